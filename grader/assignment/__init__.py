@@ -1,0 +1,1 @@
+"""What is asked: the rubric, the data set and par."""

@@ -1,0 +1,1 @@
+"""From facts and one criterion to one outcome. No I/O."""

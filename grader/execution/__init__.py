@@ -1,0 +1,1 @@
+"""Running one notebook, from outside: environment, kernel and limits."""

@@ -1,0 +1,1 @@
+"""What was handed in: folders, archives, LMS names and notebooks."""

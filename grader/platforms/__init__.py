@@ -1,0 +1,1 @@
+"""Gradebooks, releases and the services that run the grader."""

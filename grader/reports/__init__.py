@@ -1,0 +1,1 @@
+"""Feedback as pages, Markdown and terminal text. No scoring."""

@@ -1,0 +1,1 @@
+"""The result record, the output folder and the instructor's overrides."""

@@ -1,0 +1,103 @@
+"""The result of grading one submission: what `result.json` holds and every report shows."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, PlainSerializer
+
+
+def tidy(points: float) -> int | float:
+    """Points as people write them: 5, not 5.0, and two decimals at most."""
+    rounded = round(float(points), 2)
+    return int(rounded) if rounded.is_integer() else rounded
+
+
+Points = Annotated[float, PlainSerializer(tidy)]
+
+
+class CriterionResult(BaseModel):
+    id: str
+    title: str
+    status: Literal["passed", "partial", "failed", "review"]
+    points: Points
+    max_points: Points
+    message: str
+    """What was seen, and why it matters."""
+    hint: str = ""
+    """What to try."""
+    cells: list[int] = []
+    remarks: list[str] = []
+    """Advice that costs nothing."""
+    manual: bool = False
+    """Waits for the instructor's mark."""
+    bonus: bool = False
+    hidden: bool = False
+
+
+class ErrorResult(BaseModel):
+    cell: int
+    kind: Literal["exception", "timeout", "memory", "died", "limit"]
+    message: str
+    explanation: str = ""
+    """The cause in plain words, with the replacement for a removed call."""
+    environment: bool = False
+    """Caused by the grading machine's packages, not by the student."""
+    package: str | None = None
+    """The package that the grading machine lacks."""
+    follows: int | None = None
+    """The cell whose error caused this one. Reports fold such errors under their cause."""
+
+
+class Flag(BaseModel):
+    """A reason for the instructor to look at this submission."""
+
+    kind: str
+    message: str
+
+
+class ObservedModel(BaseModel):
+    family: str
+    estimator: str
+    cell: int
+    scaled: bool
+    train_rows: int
+    test_rows: int
+    """0 for a model that was never tried on held-out rows."""
+    scores: dict[str, float] = {}
+    par: dict[str, float] = {}
+
+
+class ObservedLeak(BaseModel):
+    kind: str
+    cell: int
+
+
+class Observed(BaseModel):
+    models: list[ObservedModel] = []
+    metrics: list[str] = []
+    exploration: list[str] = []
+    plots: list[str] = []
+    missing_values_checked: bool = False
+    class_balance_checked: bool = False
+    test_fraction: float | None = None
+    leakage: list[ObservedLeak] = []
+    named_winner: str | None = None
+
+
+class Result(BaseModel):
+    format: Literal[1] = 1
+    student: str
+    assignment: str
+    notebook: str | None
+    status: Literal["graded", "unreadable", "missing", "grader-error"]
+    score: Points | None = None
+    """None unless graded: never a silent zero."""
+    max_score: Points
+    message: str = ""
+    """Why there is no score, and what to do about it."""
+    criteria: list[CriterionResult] = []
+    errors: list[ErrorResult] = []
+    flags: list[Flag] = []
+    observed: Observed = Observed()
+    notes: list[str] = []
+    versions: dict[str, str] = {}
+    practice_data: bool = False
