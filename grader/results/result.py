@@ -81,6 +81,9 @@ class Observed(BaseModel):
     test_fraction: float | None = None
     leakage: list[ObservedLeak] = []
     named_winner: str | None = None
+    model_calls: int = 0
+    traced_calls: int = 0
+    """How many of the calls to models were traced to rows of the data."""
 
 
 class Result(BaseModel):
