@@ -1,5 +1,6 @@
 """The result of grading one submission: what `result.json` holds and every report shows."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, PlainSerializer
@@ -31,6 +32,10 @@ class CriterionResult(BaseModel):
     """Waits for the instructor's mark."""
     bonus: bool = False
     hidden: bool = False
+    automatic_points: Points | None = None
+    """What the grader gave, where the instructor's mark has replaced it."""
+    comment: str = ""
+    """The instructor's, with or without a mark."""
 
 
 class ErrorResult(BaseModel):
@@ -104,3 +109,11 @@ class Result(BaseModel):
     notes: list[str] = []
     versions: dict[str, str] = {}
     practice_data: bool = False
+    name: str | None = None
+    """The student's name, where an LMS or a roster gives it."""
+    lms: str | None = None
+    lms_id: str | None = None
+    submitted_at: datetime | None = None
+    late: bool = False
+    late_penalty: Points = 0
+    """The points already taken off `score` for lateness."""

@@ -1,0 +1,52 @@
+"""Writing a file so that a reader, or a crash, sees all of it or none."""
+
+import contextlib
+import os
+import secrets
+from collections.abc import Iterator
+from pathlib import Path
+
+from grader.errors import InputError
+
+
+@contextlib.contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Report a full disk, or a file that a spreadsheet holds open, as a message for people."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Put that right and run the same "
+            "command again; finished work is kept."
+        ) from error
+
+
+def write_atomically(path: Path, content: bytes, scratch: Path, *, sync: bool = False) -> None:
+    """Replace `path` by way of `scratch`, a folder on the same file system.
+
+    `sync` is for what cannot be made again after a power cut.
+    """
+    if read_if_there(path) == content:
+        return
+    draft = scratch / secrets.token_hex(8)
+    with writing_to(path):
+        scratch.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(content)
+                if sync:
+                    file.flush()
+                    os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def read_if_there(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error

@@ -1,0 +1,230 @@
+"""The output folder: its layout, its lock and what it stores.
+
+    index.html  gradebook.csv  marks.csv  students/STUDENT/{report.html,result.json}
+    .grader/    class.json, rubric.json, roster.*, records/STUDENT.json, store/KEY.zip
+
+All but `marks.csv` can be made again by grading.
+"""
+
+import contextlib
+import shutil
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from grader.assignment.rubric import Rubric
+from grader.errors import InputError
+from grader.intake.notebook import Cell
+from grader.results.files import read_if_there, write_atomically, writing_to
+from grader.results.result import Result
+from grader.results.store import Store
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+_FILE_MANAGER_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+_LOCK_WAIT_SECONDS = 3
+
+
+class Manifest(BaseModel):
+    """The class as it was last graded."""
+
+    format: Literal[1] = 1
+    assignment: str
+    students: list[str]
+    finished: bool = False
+    """False while grading runs, and after it was cut short."""
+    warnings: list[str] = []
+    templates: Path | None = None
+    roster: str | None = None
+    """The name of the roster's copy."""
+    pairs: list[dict[str, Any]] = []
+    """Similar submissions. For the instructor only."""
+    pairs_key: str = ""
+
+
+class Record(BaseModel):
+    """A student's automatic result, before `marks.csv` and any late penalty."""
+
+    format: Literal[1] = 1
+    result: Result
+    submission: str = ""
+    """A digest of the files handed in."""
+    run: str | None = None
+    view: str | None = None
+    """With `run`, keys in the store."""
+
+
+class OutputFolder:
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path).absolute()
+        self.index_path = self.path / "index.html"
+        self.gradebook_path = self.path / "gradebook.csv"
+        self.marks_path = self.path / "marks.csv"
+        self.private = self.path / ".grader"
+        self.manifest_path = self.private / "class.json"
+        self._records = self.private / "records"
+        self._scratch = self.private / "scratch"
+        self.store = Store(self.private / "store", self._scratch)
+        self._lock = FileLock(self.private / "lock", timeout=_LOCK_WAIT_SECONDS)
+
+    @classmethod
+    def open(cls, path: str | Path) -> Self:
+        """The folder of a finished `grade`."""
+        folder = cls(path)
+        folder.manifest()
+        return folder
+
+    @property
+    def is_ours(self) -> bool:
+        return self._records.is_dir()
+
+    @contextlib.contextmanager
+    def claim(self) -> Iterator[Self]:
+        """Take a new folder, an empty one or one of ours, for the length of a `grade`."""
+        with writing_to(self.path):
+            is_new = not self.path.exists()
+            if not is_new and not self._is_empty() and not self.is_ours:
+                raise InputError(
+                    f"{self.path} is already there and is not an output folder of grader. "
+                    "Choose a new or empty folder for the output."
+                )
+            self._records.mkdir(parents=True, exist_ok=True)
+        try:
+            with self.lock():
+                shutil.rmtree(self._scratch, ignore_errors=True)
+                is_new = is_new and self._is_empty()
+                yield self
+        except _Busy:
+            raise
+        except InputError:
+            if is_new and self._is_empty() and not self.manifest_path.exists():
+                shutil.rmtree(self.path, ignore_errors=True)
+            raise
+
+    @contextlib.contextmanager
+    def lock(self) -> Iterator[None]:
+        """Be the only writer. The system frees the lock of a process that was killed."""
+        with writing_to(self.private):
+            try:
+                self._lock.acquire()
+            except Timeout:
+                raise _Busy(
+                    f"Another grader command is writing to {self.path}. "
+                    "Try again when it has finished."
+                ) from None
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def write(self, path: Path, content: str | bytes, *, sync: bool = False) -> None:
+        """Replace a file of this folder atomically."""
+        data = content.encode("utf-8", "replace") if isinstance(content, str) else content
+        write_atomically(path, data, self._scratch, sync=sync)
+
+    def report_path(self, student: str) -> Path:
+        return self.path / "students" / student / "report.html"
+
+    def result_path(self, student: str) -> Path:
+        return self.path / "students" / student / "result.json"
+
+    def last_manifest(self) -> Manifest | None:
+        """What the last `grade` left, finished or not."""
+        return _load(Manifest, self.manifest_path)
+
+    def manifest(self) -> Manifest:
+        manifest = self.last_manifest()
+        if manifest is None:
+            raise InputError(f"{self.path} holds no graded class. Run `grader grade` first.")
+        if not manifest.finished:
+            raise InputError(
+                f"The grading of {self.path} has not finished. If it was cut short, run the "
+                "same `grader grade` command again."
+            )
+        return manifest
+
+    def save_manifest(self, manifest: Manifest) -> None:
+        self.write(self.manifest_path, manifest.model_dump_json(), sync=True)
+
+    def rubric(self) -> Rubric:
+        """The rubric by which the class was graded."""
+        return self._need(Rubric, self.private / "rubric.json")
+
+    def save_rubric(self, rubric: Rubric) -> None:
+        self.write(self.private / "rubric.json", rubric.model_dump_json(exclude_unset=True))
+
+    def roster(self) -> Path | None:
+        """The copy of the roster with which the class was graded."""
+        name = self.manifest().roster
+        return self.private / name if name else None
+
+    def save_roster(self, roster: Path | None) -> str | None:
+        copy = self.private / f"roster{roster.suffix}" if roster else None
+        if roster and copy:
+            self.write(copy, roster.read_bytes())
+        with writing_to(self.private):
+            for older in set(self.private.glob("roster*")) - {copy}:
+                older.unlink()
+        return copy.name if copy else None
+
+    def last_record(self, student: str) -> Record | None:
+        return _load(Record, self._record_path(student))
+
+    def record(self, student: str) -> Record:
+        return self._need(Record, self._record_path(student))
+
+    def save_record(self, record: Record) -> None:
+        self.write(self._record_path(record.result.student), record.model_dump_json())
+
+    def result(self, student: str) -> Result:
+        """As last published. `grading.publish` first brings it up to date with `marks.csv`."""
+        return self._need(Result, self.result_path(student))
+
+    def results(self) -> list[Result]:
+        return [self.result(student) for student in self.manifest().students]
+
+    def cells(self, student: str) -> list[Cell]:
+        """The student's notebook with the outputs of its run; empty if it did not run."""
+        key = self.record(student).run
+        run = self.store.run(key) if key else None
+        return run.cells if run else []
+
+    def keep_only(self, students: Collection[str]) -> None:
+        """Remove what we wrote about anyone else. Files that people added stay."""
+        with writing_to(self.path):
+            known = {path.stem for path in self._records.glob("*.json")}
+            for student in known.difference(students):
+                self.result_path(student).unlink(missing_ok=True)
+                self.report_path(student).unlink(missing_ok=True)
+                with contextlib.suppress(OSError):
+                    self.result_path(student).parent.rmdir()
+                self._record_path(student).unlink()
+
+    def _record_path(self, student: str) -> Path:
+        return self._records / f"{student}.json"
+
+    def _is_empty(self) -> bool:
+        return self.path.is_dir() and all(
+            entry.name in _FILE_MANAGER_LITTER or entry == self.private
+            for entry in self.path.iterdir()
+        )
+
+    def _need(self, model: type[Stored], path: Path) -> Stored:
+        stored = _load(model, path)
+        if stored is None:
+            raise InputError(f"{path} is missing or damaged. Run `grader grade` again to mend it.")
+        return stored
+
+
+class _Busy(InputError):
+    """The folder is another process's for now, so not ours to tidy."""
+
+
+def _load(model: type[Stored], path: Path) -> Stored | None:
+    try:
+        return model.model_validate_json(read_if_there(path) or b"")
+    except ValidationError:
+        return None
