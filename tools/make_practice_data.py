@@ -37,9 +37,10 @@ def insurance(rng: np.random.RandomState, rows: int = 800) -> pd.DataFrame:
 
 
 def hits(rng: np.random.RandomState, rows: int = 1000) -> pd.DataFrame:
-    """Hits are loud, danceable and sung. A third of the flops sound just like them."""
+    """Hits are loud, danceable and sung. Many flops are pop songs too, and hard to tell apart."""
     target = rng.permutation(np.arange(rows) % 2)
-    pop = rng.rand(rows) < np.where(target == 1, 0.98, 0.33)
+    hit = target == 1
+    pop = rng.rand(rows) < np.where(hit, 0.99, 0.5)
     quiet = ~pop & (rng.rand(rows) < 0.4)
     instrumental = ~pop & (rng.rand(rows) < 0.7)
 
@@ -47,23 +48,24 @@ def hits(rng: np.random.RandomState, rows: int = 1000) -> pd.DataFrame:
         return rng.beta(mean * firmness, (1 - mean) * firmness, rows).round(3)
 
     energy = share(np.select([pop, quiet], [0.68, 0.25], 0.85), 9)
-    duration = rng.lognormal(np.log(np.where(pop, 215_000, 250_000)), np.where(pop, 0.18, 0.35))
+    duration = rng.lognormal(np.log(np.where(hit, 215_000, 245_000)), np.where(hit, 0.16, 0.3))
+    muffling = rng.gamma(3, np.select([hit, quiet], [0.6, 3], 1.2))
     numbers = [f"{number:04d}" for number in range(1, rows + 1)]
     return pd.DataFrame(
         {
             "track": [f"Simulated song {number}" for number in numbers],
             "artist": [f"Simulated artist {number}" for number in rng.randint(1, 300, rows)],
             "uri": [f"simulated:{number}" for number in numbers],
-            "danceability": share(np.where(pop, 0.65, 0.38), 11),
+            "danceability": share(np.select([hit, pop], [0.66, 0.55], 0.38), 12),
             "energy": energy,
             "key": rng.randint(0, 12, rows),
-            "loudness": (-1 - 9 * (1 - energy) - rng.gamma(2, np.where(quiet, 4, 1))).round(3),
+            "loudness": (-1 - 9 * (1 - energy) - muffling).round(3),
             "mode": (rng.rand(rows) < 0.65).astype(int),
             "speechiness": (0.02 + rng.beta(1, 11, rows)).round(4),
             "acousticness": share(np.where(quiet, 0.8, 0.15), 4),
             "instrumentalness": share(np.where(instrumental, 0.75, 0.005), 8),
             "liveness": share(0.2, 7),
-            "valence": share(np.where(pop, 0.5, 0.33), 5),
+            "valence": share(np.where(hit, 0.5, 0.38), 5),
             "tempo": rng.normal(122, 28, rows).clip(50, 210).round(3),
             "duration_ms": duration.astype(int),
             "time_signature": rng.choice([3, 4, 5], rows, p=[0.07, 0.91, 0.02]),
