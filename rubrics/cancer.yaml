@@ -7,6 +7,21 @@ data:
   file: data.csv
   target: diagnosis
   ignore: [id]
+  # No download: the copy that scikit-learn ships, in the layout of Kaggle's file.
+  from_sklearn:
+    dataset: breast_cancer
+    row_number: id
+    label: diagnosis
+    labels: [M, B]
+    columns: [
+      id, diagnosis, radius_mean, texture_mean, perimeter_mean, area_mean, smoothness_mean,
+      compactness_mean, concavity_mean, concave points_mean, symmetry_mean,
+      fractal_dimension_mean, radius_se, texture_se, perimeter_se, area_se, smoothness_se,
+      compactness_se, concavity_se, concave points_se, symmetry_se, fractal_dimension_se,
+      radius_worst, texture_worst, perimeter_worst, area_worst, smoothness_worst,
+      compactness_worst, concavity_worst, concave points_worst, symmetry_worst,
+      fractal_dimension_worst, ""
+    ]
 
 criteria:
   - id: runs

@@ -1,0 +1,91 @@
+"""Finding an assignment: the instructor's own course first, then the built-in one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.assignment.loading import load_rubric
+from grader.assignment.rubric import Rubric
+from grader.errors import InputError
+
+_SUFFIXES = (".yaml", ".yml")
+
+
+@dataclass(frozen=True)
+class Assignment:
+    rubric: Rubric
+    rubric_path: Path
+    course: Path
+    folder: Path
+    """Holds the handout, the starter and the data. It need not exist."""
+    starter: Path | None
+    handout: Path | None
+    reference: Path | None
+    requirements: Path | None
+
+
+def builtin_course() -> Path:
+    """Inside the package in a wheel; the checkout under an editable install."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "builtin" if (package / "builtin").is_dir() else package.parent
+
+
+def find_assignment(name_or_path: str | Path) -> Assignment:
+    rubrics, path = _rubrics(), Path(name_or_path).expanduser()
+    if str(name_or_path) in rubrics:
+        return _assignment(rubrics[str(name_or_path)])
+    if path.is_file():
+        return _assignment(path.resolve())
+    if path.suffix.lower() in _SUFFIXES or len(path.parts) > 1:
+        raise InputError(f"There is no rubric file at {path}.")
+    raise InputError(
+        f"There is no assignment named {str(name_or_path)!r}. "
+        f"Give a rubric's path or one of: {', '.join(sorted(rubrics))}."
+    )
+
+
+def list_assignments() -> list[Assignment]:
+    return [_assignment(path) for _, path in sorted(_rubrics().items())]
+
+
+def _rubrics() -> dict[str, Path]:
+    return {
+        path.stem: path
+        for course in (builtin_course(), Path.cwd())
+        for suffix in reversed(_SUFFIXES)
+        for path in (course / "rubrics").glob(f"[!.]*{suffix}")
+    }
+
+
+def _assignment(path: Path) -> Assignment:
+    rubric = load_rubric(path)
+    course = path.parent.parent if path.parent.name == "rubrics" else path.parent
+    # An edited copy of a built-in rubric keeps the built-in starter, which must earn nothing.
+    homes = [(course, path.stem), (course, rubric.name), (builtin_course(), rubric.name)]
+    folders = [home / "assignments" / name for home, name in homes]
+    beside = ["starter.ipynb", *([rubric.data.file] if rubric.data else [])]
+    if any((path.parent / name).is_file() for name in beside):
+        folders.insert(2, path.parent)
+    folders = [folder for folder in folders if folder.is_dir()] or folders
+    requirements = None
+    if rubric.requirements:
+        places = [folders[0], course, path.parent, *folders[1:]]
+        requirements = _first_file([place / rubric.requirements for place in places])
+        if requirements is None:
+            raise InputError(
+                f"The rubric {path}: requirements: there is no {rubric.requirements} "
+                f"in {folders[0]} or {course}."
+            )
+    return Assignment(
+        rubric=rubric,
+        rubric_path=path,
+        course=course,
+        folder=folders[0],
+        starter=_first_file([folder / "starter.ipynb" for folder in folders]),
+        handout=_first_file([folder / "README.md" for folder in folders]),
+        reference=_first_file([home / "reference" / f"{name}.ipynb" for home, name in homes]),
+        requirements=requirements,
+    )
+
+
+def _first_file(paths: list[Path]) -> Path | None:
+    return next((path for path in paths if path.is_file()), None)

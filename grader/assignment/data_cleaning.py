@@ -1,0 +1,167 @@
+"""From a data file as it was saved to the plain table that notebooks expect."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from grader.assignment.table import Table, heading_key
+from grader.errors import InputError
+
+_GAPS = frozenset({"", "na", "n/a", "nan", "null", "none", "#n/a", "<na>"})
+_GAPS_AMONG_NUMBERS = _GAPS | {"?", "-", "--", ".", "\N{EN DASH}", "\N{EM DASH}", "missing"}
+_SPACES = " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{RIGHT SINGLE QUOTATION MARK}"
+_THOUSANDS = {".": "," + _SPACES, ",": "." + _SPACES}
+_PLAIN = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
+_WRITTEN = {
+    mark: re.compile(
+        rf"[-+\N{{MINUS SIGN}}]?(?=[{mark}]?[0-9])([0-9]*|[1-9][0-9]{{0,2}}([{groups}][0-9]{{3}})+)"
+        rf"([{mark}][0-9]*)?([eE][-+]?[0-9]+)?"
+    )
+    for mark, groups in _THOUSANDS.items()
+}
+_TOTAL = re.compile(r"(grand |sub)?(totals?|sum|average|mean)\W*", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    values: list[str]
+
+    def present(self) -> set[str]:
+        return {value for value in set(self.values) if value.lower() not in _GAPS}
+
+    def is_numeric(self) -> bool:
+        present = self.present()
+        return bool(present) and all(map(_PLAIN.fullmatch, present))
+
+
+def is_unnamed(heading: str) -> bool:
+    return re.fullmatch(r"(unnamed: \d+)?", heading.lower()) is not None
+
+
+def clean(table: Table, model: Table | None = None) -> Table:
+    """Make numbers plain and, given a `model` of the assignment's data, follow its spelling."""
+    table = _without_footer(table)
+    named = Counter(heading for heading in table.header if heading)
+    if twice := [heading for heading, count in named.items() if count > 1]:
+        raise InputError(f"{table.name} has two columns named {twice[0]!r}.")
+    if not table.rows:
+        raise InputError(f"{table.name} has a header but no rows.")
+    columns = _plain_numbers(_columns(table), table)
+    if model is not None:
+        columns = _follow(columns, _columns(model), table)
+    rows = [list(row) for row in zip(*(column.values for column in columns), strict=True)]
+    return replace(table, header=[column.name for column in columns], rows=rows, delimiter=",")
+
+
+def require_numbers(table: Table, position: int) -> None:
+    _require_numbers(_Column(table.header[position], [row[position] for row in table.rows]), table)
+
+
+def _columns(table: Table) -> list[_Column]:
+    values = zip(*table.rows, strict=True)
+    return [_Column(name, list(cells)) for name, cells in zip(table.header, values, strict=True)]
+
+
+def _without_footer(table: Table) -> Table:
+    """Drop totals and notes under a table whose first column they plainly do not belong to."""
+    end = len(table.rows)
+    while end > max(1, len(table.rows) - 10) and len(table.header) > 2:
+        first, *rest = table.rows[end - 1]
+        is_note = not any(rest) and not _PLAIN.fullmatch(first)
+        if not (is_note or _TOTAL.fullmatch(first)):
+            break
+        if any(row[0] == first for row in table.rows[: end - 1]):
+            break
+        end -= 1
+    return replace(table, rows=table.rows[:end], lines=table.lines[:end])
+
+
+def _plain_numbers(columns: list[_Column], table: Table) -> list[_Column]:
+    """Rewrite `1.234,5` and `1,234.5`. Other columns say which of the two `1,234` is."""
+    present = [
+        {value for value in column.present() if value.lower() not in _GAPS_AMONG_NUMBERS}
+        for column in columns
+    ]
+    fits = [
+        [mark for mark, number in _WRITTEN.items() if all(map(number.fullmatch, values))]
+        for values in present
+    ]
+    used = {marks[0] for marks in fits if len(marks) == 1}
+    cleaned = []
+    for column, values, marks in zip(columns, present, fits, strict=True):
+        if len(marks) == 2:
+            with_comma = next((v for v in column.values if v in values and "," in v), None)
+            if with_comma and len(used) != 1:
+                line = table.lines[column.values.index(with_comma)]
+                raise InputError(
+                    f"{table.name}, line {line}: in {with_comma!r} ({column.name}) the comma may "
+                    "mark decimals or thousands. Save the numbers with a decimal point only."
+                )
+            marks = [","] if used == {","} else ["."]
+        if marks and (marks == [","] or not all(map(_PLAIN.fullmatch, values))):
+            swaps = dict.fromkeys(_THOUSANDS[marks[0]], "") | {marks[0]: ".", "\N{MINUS SIGN}": "-"}
+            swap = str.maketrans(swaps)
+            plain = [value.translate(swap) if value in values else value for value in column.values]
+            column = _Column(column.name, plain)
+        cleaned.append(column)
+    return cleaned
+
+
+def _follow(columns: list[_Column], model: list[_Column], table: Table) -> list[_Column]:
+    """Notebooks name columns, count on their order and spell out categories."""
+    keys = ["" if is_unnamed(column.name) else heading_key(column.name) for column in model]
+    expected = dict(zip(keys, model, strict=True))
+    known: dict[str, _Column] = {}
+    extra: list[_Column] = []
+    for position, column in enumerate(columns):
+        key = heading_key(column.name)
+        if key and key in expected:
+            if key in known:
+                raise InputError(f"{table.name} has two columns named {expected[key].name!r}.")
+            known[key] = _like(column, expected[key], table)
+        elif _is_index(column, position):
+            if not keys[0]:
+                known[""] = _Column(model[0].name, column.values)
+        elif column.present() or not is_unnamed(column.name):
+            extra.append(column)
+    if len(known) * 2 < len(model):
+        return columns  # another data set altogether
+    ordered = []
+    for key, column in zip(keys, model, strict=True):
+        if not key and not column.present():
+            ordered.append(_Column(column.name, [""] * len(table.rows)))
+        elif key in known:
+            ordered.append(known[key])
+    # The last column stays last: `iloc[:, -1]` is a usual way to take the target.
+    return ordered[:-1] + extra + ordered[-1:]
+
+
+def _is_index(column: _Column, position: int) -> bool:
+    values = column.values
+    if is_unnamed(column.name) or heading_key(column.name) == "index":
+        return all(map(str.isdigit, values)) and len(set(values)) == len(values)
+    counts = ([str(start + n) for n in range(len(values))] for start in (0, 1))
+    return position == 0 and values in counts
+
+
+def _like(column: _Column, model: _Column, table: Table) -> _Column:
+    if model.is_numeric():
+        gaps = _GAPS_AMONG_NUMBERS
+        column = _Column(model.name, ["" if v.lower() in gaps else v for v in column.values])
+        _require_numbers(column, table)
+        return column
+    words = model.present()
+    spelling = {word.casefold(): word for word in words}
+    if len(spelling) < len(words) or len(words) > 50:  # case matters, or this is free text
+        spelling = {}
+    return _Column(model.name, [spelling.get(value.casefold(), value) for value in column.values])
+
+
+def _require_numbers(column: _Column, table: Table) -> None:
+    for line, value in zip(table.lines, column.values, strict=True):
+        if value.lower() not in _GAPS and not _PLAIN.fullmatch(value):
+            raise InputError(
+                f"{table.name}, line {line}: {column.name} is {value!r:.60}, not a number. "
+                "Write plain numbers, with no unit and one decimal mark, and leave gaps empty."
+            )

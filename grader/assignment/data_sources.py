@@ -1,0 +1,85 @@
+"""The two ways to get data that is not on this machine yet. Both fill the cache, once."""
+
+import hashlib
+import logging
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from grader.assignment.cache import cache_folder
+from grader.assignment.rubric import DataSpec, SklearnCopy
+from grader.assignment.table import read_file, write_rows
+from grader.errors import InputError
+
+
+def matches(content: bytes, sha256: str | None) -> bool:
+    """Whether this is the rubric's file. Line ends and a byte-order mark change no data."""
+    bare = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").rstrip(b"\n")
+    unix = (bare, bare + b"\n")
+    forms = (content, *unix, *(form.replace(b"\n", b"\r\n") for form in unix))
+    return sha256 is None or any(hashlib.sha256(form).hexdigest() == sha256 for form in forms)
+
+
+def obtain(spec: DataSpec) -> bytes | None:
+    """The data from the cache, else built or downloaded. None if the rubric names no source."""
+    recipe = spec.from_sklearn
+    key = hashlib.sha256(recipe.model_dump_json().encode()).hexdigest() if recipe else spec.sha256
+    if key is None:
+        return None
+    path = cache_folder() / "data" / key[:16] / spec.file
+    with suppress(OSError):
+        if matches(content := path.read_bytes(), spec.sha256):
+            return content
+    if recipe:
+        content = _build(recipe)
+    elif spec.url:
+        content = _download(spec.url, spec.sha256)
+    else:
+        return None
+    with suppress(OSError):  # a cache that cannot be written only costs time
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+            whole = Path(folder, spec.file)
+            whole.write_bytes(content)
+            whole.replace(path)
+    return content
+
+
+def _download(url: str, sha256: str | None) -> bytes:
+    import pooch
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            # The checksum is compared below, where other line ends pass.
+            downloader = pooch.HTTPDownloader(timeout=20, chunk_size=1 << 16)
+            content = read_file(Path(pooch.retrieve(url, None, "data", folder, None, downloader)))
+        except (OSError, ValueError) as error:
+            status = getattr(getattr(error, "response", None), "status_code", None)
+            cause = f"the server answered {status}" if status else "no connection"
+            raise InputError(f"It could not be downloaded from {url} ({cause}).") from error
+    if not matches(content, sha256):
+        raise InputError(f"The file at {url} does not have the rubric's checksum.")
+    return content
+
+
+def _build(recipe: SklearnCopy) -> bytes:
+    from sklearn import datasets
+
+    features, target = getattr(datasets, f"load_{recipe.dataset}")(return_X_y=True)
+    names = [name for name in recipe.columns if name not in ("", recipe.row_number, recipe.label)]
+    if len(set(names)) != len(names) or len(names) != features.shape[1]:
+        raise InputError(
+            f"In the rubric, data: from_sklearn: columns must name the {features.shape[1]} "
+            f"features of {recipe.dataset}, once each; it has {len(names)} such names."
+        )
+    if recipe.labels and set(target) != set(range(len(recipe.labels))):
+        raise InputError(
+            f"In the rubric, data: from_sklearn: labels needs one for each class of {recipe.dataset}."
+        )
+    columns: dict[str | None, list[object]] = dict(zip(names, features.T.tolist(), strict=True))
+    columns[""] = [""] * len(target)
+    columns[recipe.row_number] = list(range(1, len(target) + 1))
+    columns[recipe.label] = [recipe.labels[int(y)] if recipe.labels else y for y in target.tolist()]
+    rows = zip(*(columns[name] for name in recipe.columns), strict=True)
+    return write_rows([recipe.columns, *rows]).encode("utf-8")
