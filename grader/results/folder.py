@@ -45,6 +45,14 @@ class Manifest(BaseModel):
     pairs_key: str = ""
 
 
+class MarkedWork(BaseModel):
+    """A mark of the instructor's, and the submission that was there when it was given."""
+
+    points: float | None
+    comment: str
+    submission: str
+
+
 class Record(BaseModel):
     """A student's automatic result, before `marks.csv` and any late penalty."""
 
@@ -55,6 +63,8 @@ class Record(BaseModel):
     run: str | None = None
     view: str | None = None
     """With `run`, keys in the store."""
+    marked: dict[str, MarkedWork] = {}
+    """By criterion."""
 
 
 class OutputFolder:
@@ -109,7 +119,7 @@ class OutputFolder:
         """Be the only writer. The system frees the lock of a process that was killed."""
         with writing_to(self.private):
             try:
-                self._lock.acquire()
+                self._lock.acquire(poll_interval=0.005)
             except Timeout:
                 raise _Busy(
                     f"Another grader command is writing to {self.path}. "
@@ -192,8 +202,11 @@ class OutputFolder:
         run = self.store.run(key) if key else None
         return run.cells if run else []
 
-    def keep_only(self, students: Collection[str]) -> None:
-        """Remove what we wrote about anyone else. Files that people added stay."""
+    def keep_only(self, students: Collection[str], marked: Collection[str] = ()) -> None:
+        """Remove what we wrote about anyone else. Files that people added stay.
+
+        The records of `marked` students stay too, to tell a later resubmission from the same work.
+        """
         with writing_to(self.path):
             known = {path.stem for path in self._records.glob("*.json")}
             for student in known.difference(students):
@@ -201,7 +214,8 @@ class OutputFolder:
                 self.report_path(student).unlink(missing_ok=True)
                 with contextlib.suppress(OSError):
                     self.result_path(student).parent.rmdir()
-                self._record_path(student).unlink()
+                if student not in marked:
+                    self._record_path(student).unlink()
 
     def _record_path(self, student: str) -> Path:
         return self._records / f"{student}.json"

@@ -48,7 +48,8 @@ class Store:
         )
 
     def facts(self, key: str) -> dict[str, Any] | None:
-        parts = self._get(key, "facts.json")
+        # The rest is read too, so that damage to any of it has the whole view made again.
+        parts = self._get(key, "facts.json", "notebook.html", "first-lines.json")
         return json.loads(parts[0]) if parts else None
 
     def page(self, key: str) -> tuple[str, dict[int, str]] | None:

@@ -1,0 +1,6 @@
+"""`python -m grader`: the same as the `grader` command."""
+
+from grader.cli.main import main
+
+if __name__ == "__main__":
+    main()

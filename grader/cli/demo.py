@@ -1,0 +1,24 @@
+"""`grader demo`: a small sample class."""
+
+from pathlib import Path
+
+from grader.cli import options
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def demo(out: options.Out = Path("grader-demo")) -> None:
+    """Grade a small sample class, offline."""
+    from grader.cli.batch_view import progress_bar, show_class
+    from grader.grading.batch import grade_class
+    from grader.grading.setting import Setting
+
+    with progress_bar() as progress:
+        graded = grade_class(
+            _PACKAGE / "demo",
+            Setting("insurance", data="practice"),
+            out,
+            sandbox="if-available",
+            progress=progress,
+        )
+    show_class(graded)

@@ -1,0 +1,49 @@
+"""`grader grade`: a class."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.cli import options
+
+
+def grade(
+    submissions: Annotated[
+        Path, typer.Argument(metavar="FOLDER_OR_ZIP", help="The submissions, or an LMS's download.")
+    ],
+    assignment: options.Assignment,
+    out: options.Out,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", metavar="N", help="Notebooks at once. Default: one a core."),
+    ] = None,
+    roster: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The LMS's gradebook export, to see who is missing."),
+    ] = None,
+    data: options.Data = None,
+    python: options.Python = None,
+    cell_timeout: options.CellTimeout = None,
+    memory: options.Memory = None,
+    no_sandbox: options.NoSandbox = False,
+) -> None:
+    """Grade a class. Run it again to resume or to regrade."""
+    from grader.cli.batch_view import progress_bar, show_class
+    from grader.grading.batch import grade_class
+    from grader.grading.setting import Setting
+
+    setting = Setting(
+        assignment, data=data, python=python, cell_timeout=cell_timeout, memory=memory
+    )
+    with progress_bar() as progress:
+        graded = grade_class(
+            submissions,
+            setting,
+            out,
+            jobs=jobs,
+            roster=roster,
+            sandbox="off" if no_sandbox else "required",
+            progress=progress,
+        )
+    show_class(graded)

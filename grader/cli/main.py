@@ -1,0 +1,70 @@
+"""The `grader` command. Each command imports what it needs when it runs, to keep help quick."""
+
+import io
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from grader.cli.check import check
+from grader.cli.demo import demo
+from grader.cli.doctor import doctor
+from grader.cli.grade import grade
+from grader.cli.list import list_
+from grader.errors import GraderError, InputError
+
+app = typer.Typer(
+    name="grader",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (demo, check, grade, doctor):
+    app.command()(command)
+app.command("list")(list_)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import PackageNotFoundError, version
+
+        try:
+            print(f"grader {version('notebook-grader')}")
+        except PackageNotFoundError:
+            print("grader (a copy that is not installed)")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Grade data-science notebooks by watching what they do."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A name that the terminal's encoding lacks must not end the command.
+            stream.reconfigure(errors="replace")
+    # `kill` then ends the kernels and clears up, as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        app()
+    except InputError as error:
+        _fail(str(error), 2)
+    except GraderError as error:
+        _fail(f"The grader itself failed: {error}", 3)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    from grader.reports.text import printable
+
+    print(f"Error: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,129 @@
+"""Grading a class into an output folder."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.errors import InputError
+from grader.grading.kernels import Kernels, Sandbox
+from grader.grading.plan import Task, plan
+from grader.grading.reuse import Keys
+from grader.grading.setting import Setting
+from grader.intake.collect import collect
+from grader.results.folder import Manifest, OutputFolder
+from grader.results.result import Result
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class GradedClass:
+    folder: OutputFolder
+    results: list[Result]
+    warnings: list[str]
+    ran: int
+    """How many notebooks were run. The others' stored runs were still good."""
+
+
+def grade_class(
+    source: Path,
+    setting: Setting,
+    out: Path,
+    *,
+    jobs: int | None = None,
+    roster: Path | None = None,
+    sandbox: Sandbox = "required",
+    fork: bool = True,
+    progress: Progress | None = None,
+) -> GradedClass:
+    if jobs is not None and jobs < 1:
+        raise InputError(f"The number of jobs must be 1 or more, not {jobs}.")
+    folder = OutputFolder(out)
+    private = [source.absolute(), folder.path, setting.assignment.course]
+    kernels = Kernels(setting.environment, sandbox, fork=fork, private=private)
+    keys = Keys(setting, sandbox, fork)
+    with (
+        collect(source, setting.assignment, roster, _output_folders(source, folder)) as found,
+        folder.claim(),
+        contextlib.closing(kernels),
+    ):
+        last = _last_manifest(folder, setting)
+        tasks = plan(found.submissions, keys, folder.store.entries(), kernels)
+
+        # The data and these imports take a while, which the parent spends warming up.
+        setting.load()
+        from grader.grading.line import Line
+        from grader.grading.pairing import find_pairs
+        from grader.grading.publish import Publisher
+
+        templates = setting.assignment.course / "templates"
+        manifest = Manifest(
+            assignment=setting.rubric.name,
+            students=[submission.student for submission in found.submissions],
+            warnings=list(found.warnings),
+            templates=templates.absolute() if templates.is_dir() else None,
+            pairs_key=keys.pairs({task.submission.student: task.digest for task in tasks}),
+        )
+        publisher = Publisher(folder, manifest, setting.rubric)
+        folder.save_manifest(manifest)
+        folder.save_rubric(setting.rubric)
+        manifest.roster = folder.save_roster(roster)
+        folder.keep_only(manifest.students, publisher.marked_strangers)
+
+        line = Line(setting, keys, kernels, publisher)
+        with _working(line.grade, tasks, jobs or _cores(), kernels, progress):
+            pairs = find_pairs(tasks, setting, manifest, last)
+        publisher.finish(pairs)
+        folder.store.keep_only(line.keys_in_use)
+        return GradedClass(folder, publisher.results, publisher.warnings, len(line.ran))
+
+
+@contextlib.contextmanager
+def _working(
+    work: Callable[[Task], None],
+    tasks: Sequence[Task],
+    jobs: int,
+    kernels: Kernels,
+    progress: Progress | None,
+) -> Iterator[None]:
+    """Work through the tasks during the block, and wait for the rest at its end."""
+    pool = ThreadPoolExecutor(jobs, thread_name_prefix="grader")
+    try:
+        if progress:
+            progress(0, len(tasks))
+        futures = [pool.submit(work, task) for task in tasks]
+        yield
+        for done, future in enumerate(as_completed(futures), start=1):
+            future.result()
+            if progress:
+                progress(done, len(tasks))
+    finally:
+        # On Ctrl-C or a failed write: start nothing more, end what runs, let writes finish.
+        pool.shutdown(wait=False, cancel_futures=True)
+        kernels.close()
+        pool.shutdown()
+
+
+def _last_manifest(folder: OutputFolder, setting: Setting) -> Manifest | None:
+    last = folder.last_manifest()
+    if last and last.assignment != setting.rubric.name:
+        raise InputError(
+            f"{folder.path} holds the marks for {last.assignment!r}. Choose another output "
+            f"folder for {setting.rubric.name!r}."
+        )
+    return last
+
+
+def _output_folders(source: Path, folder: OutputFolder) -> list[Path]:
+    """This output folder and any earlier ones among the submissions, which are not students."""
+    beside = [marker.parent for marker in source.glob(f"*/{folder.private.name}")]
+    return [folder.path, *(path for path in beside if OutputFolder(path).is_ours)]
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

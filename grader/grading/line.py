@@ -1,0 +1,78 @@
+"""One submission of a batch, from its files to its report, reusing what is stored."""
+
+from grader.evidence.facts import Facts
+from grader.grading import marking
+from grader.grading.kernels import Kernels, run_job
+from grader.grading.outcomes import conclude, identify
+from grader.grading.plan import Task
+from grader.grading.publish import Publisher
+from grader.grading.reuse import Keys, submission_digest
+from grader.grading.setting import Setting
+from grader.intake.reading import read_notebook
+from grader.reports.notebook import render_notebook
+from grader.results.folder import Record
+from grader.results.result import Result
+
+
+class Line:
+    """Shared by the batch's threads. It keeps nothing of a student but the keys in use."""
+
+    def __init__(self, setting: Setting, keys: Keys, kernels: Kernels, publisher: Publisher):
+        self.ran: set[str] = set()
+        """The students whose notebooks were run, not reused."""
+        self.keys_in_use: set[str] = set()
+        self._setting = setting
+        self._keys = keys
+        self._kernels = kernels
+        self._publisher = publisher
+        self._store = publisher.folder.store
+
+    def grade(self, task: Task) -> None:
+        conclude(
+            task.submission,
+            self._setting.rubric,
+            lambda: self._attempt(task),
+            lambda result: self._publisher.add(self._record(task, result)),
+        )
+
+    def _attempt(self, task: Task) -> None:
+        submission = task.submission
+        stored = self._store.facts(self._run_and_view(task)[1])
+        facts = self._examine(task) if stored is None else Facts.model_validate(stored)
+        name = submission.notebook_name or ""
+        result = marking.mark(facts, self._setting.rubric, submission.student, name)
+        record = self._record(task, identify(result, submission))
+        record.run, record.view = self._run_and_view(task)
+        self._publisher.add(record)
+
+    def _examine(self, task: Task) -> Facts:
+        setting = self._setting
+        content, files = task.submission.load()
+        # The files may have changed since they were planned.
+        task.digest = submission_digest(content, files)
+        notebook = read_notebook(content, task.submission.notebook_name or "")
+        run_key, view_key = self._run_and_view(task)
+        run = self._store.run(run_key)
+        if run is None:
+            run = run_job(setting.job(notebook, files), self._kernels)
+            self._store.put_run(run_key, run)
+            self.ran.add(task.submission.student)
+        facts = marking.gather(notebook, run, setting.rubric, setting.dataset, setting.given)
+        self._store.put_view(
+            view_key,
+            facts.model_dump(mode="json"),
+            render_notebook(run.cells),
+            {cell.number: cell.first_line for cell in run.cells},
+        )
+        return facts
+
+    def _run_and_view(self, task: Task) -> tuple[str, str]:
+        run = self._keys.run(self._keys.job(task.digest, task.submission.notebook_name or ""))
+        view = self._keys.view(run)
+        self.keys_in_use.update((run, view))
+        return run, view
+
+    def _record(self, task: Task, result: Result) -> Record:
+        dataset = self._setting.dataset
+        result.practice_data = bool(dataset and dataset.practice)
+        return Record(result=result, submission=task.digest)

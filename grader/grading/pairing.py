@@ -1,0 +1,50 @@
+"""The similar pairs of a batch: found once for a class, and then kept while it is unchanged."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+
+from grader.grading.plan import Task
+from grader.grading.setting import Setting
+from grader.grading.similarity import find_similar
+from grader.intake.notebook import Cell
+from grader.intake.reading import Unreadable, read_notebook
+from grader.reports.pairs import SimilarPair
+from grader.results.folder import Manifest
+
+
+def find_pairs(
+    tasks: Sequence[Task], setting: Setting, manifest: Manifest, last: Manifest | None
+) -> list[SimilarPair]:
+    """A fault here costs no marks: it becomes a warning in `manifest`."""
+    if last and last.finished and last.pairs_key == manifest.pairs_key:
+        return [SimilarPair.model_validate(pair) for pair in last.pairs]
+    try:
+        return find_similar(_Code(tasks), setting.starter, setting.reference)
+    except Exception as error:
+        logging.getLogger("grader").debug("Fault while comparing submissions", exc_info=True)
+        manifest.warnings.append(f"The submissions could not be compared for shared code: {error}")
+        manifest.pairs_key = ""
+        return []
+
+
+class _Code(Mapping[str, list[Cell]]):
+    """Each student's cells, read when asked for, so that a class is never all in memory."""
+
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self._submissions = {
+            task.submission.student: task.submission for task in tasks if task.digest
+        }
+
+    def __getitem__(self, student: str) -> list[Cell]:
+        submission = self._submissions[student]
+        try:
+            notebook = read_notebook(submission.load()[0], submission.notebook_name or "")
+        except Unreadable:
+            return []
+        return [cell.model_copy(update={"outputs": []}) for cell in notebook.cells]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(self._submissions))
+
+    def __len__(self) -> int:
+        return len(self._submissions)

@@ -1,0 +1,80 @@
+"""The keys under which work is stored. A key is a digest of all that the work depends on."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+
+from grader.grading.kernels import Sandbox
+from grader.grading.setting import Setting
+
+_PACKAGE = Path(__file__).parent.parent
+_RUNNING_CODE = ("intake", "execution", "runtime")
+_JUDGING_LIBRARIES = ("numpy", "pandas", "scikit-learn")
+
+
+def digest(*parts: str | bytes) -> str:
+    total = hashlib.sha256()
+    for part in parts:
+        data = part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part
+        total.update(len(data).to_bytes(8))
+        total.update(data)
+    return total.hexdigest()[:32]
+
+
+def submission_digest(notebook: bytes, files: Mapping[str, bytes]) -> str:
+    return digest(notebook, *(part for name in sorted(files) for part in (name, files[name])))
+
+
+@cache
+def code_digest(*folders: str) -> str:
+    """Of these folders of the package, or all of it. A version number would miss a local edit."""
+    roots = [_PACKAGE / folder for folder in folders] or [_PACKAGE]
+    sources = sorted(path for root in roots for path in root.rglob("*.py"))
+    return digest(*(path.read_bytes() for path in sources))
+
+
+class Keys:
+    def __init__(self, setting: Setting, sandbox: Sandbox, fork: bool) -> None:
+        self._setting = setting
+        self._conditions = digest(
+            setting.environment.fingerprint,
+            setting.limits.model_dump_json(),
+            f"{sandbox} {fork}",
+            code_digest(*_RUNNING_CODE),
+        )
+
+    def job(self, submission: str, notebook_name: str) -> str:
+        """A run's key less the data, so that we know of work to do before the data is loaded."""
+        return digest(self._conditions, submission, notebook_name)
+
+    def run(self, job: str) -> str:
+        return f"{job}-{self._data}"
+
+    def view(self, run: str) -> str:
+        """For the facts and the notebook's HTML, which points and margins do not touch."""
+        return digest(run, self._judging)
+
+    def pairs(self, submissions: Mapping[str, str]) -> str:
+        reference = [cell.source for cell in self._setting.reference or []]
+        return digest(json.dumps([submissions, reference], sort_keys=True), self._judging)
+
+    @staticmethod
+    def jobs_among(entries: Iterable[str]) -> set[str]:
+        return {entry.partition("-")[0] for entry in entries}
+
+    @cached_property
+    def _data(self) -> str:
+        dataset = self._setting.dataset
+        return digest(dataset.file_name, dataset.digest)[:16] if dataset else "none"
+
+    @cached_property
+    def _judging(self) -> str:
+        return digest(
+            json.dumps(self._setting.given),
+            self._setting.rubric.model_dump_json(include={"task", "data"}),
+            code_digest(),
+            *(version(library) for library in _JUDGING_LIBRARIES),
+        )

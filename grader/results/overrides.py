@@ -1,0 +1,181 @@
+"""`marks.csv`: the instructor's own marks and comments, from the review page or a spreadsheet."""
+
+import codecs
+import copy
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, Self
+
+from grader.assignment.rubric import Rubric
+from grader.assignment.table import Table, read_rows, write_rows
+from grader.errors import InputError
+from grader.results.result import tidy
+from grader.results.spreadsheet import guarded, plain
+
+NAME = "marks.csv"
+COLUMNS = ("student", "criterion", "points", "comment")
+LATE_PENALTY = "late_penalty"
+"""In place of a criterion: the points to take off for lateness. 0 excuses it."""
+MAX_COMMENT = 10_000
+
+_NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)")
+
+
+class Mark(NamedTuple):
+    points: float | None
+    """None leaves the automatic points."""
+    comment: str
+
+
+class _Row(NamedTuple):
+    cells: list[str]
+    key: tuple[str, str] | None = None
+    """The student and criterion, where both are known."""
+    mark: Mark | None = None
+    problem: str = ""
+
+
+class MarkSheet:
+    """Rows that cannot be applied, and columns of the instructor's own, are kept as they are."""
+
+    def __init__(self, content: bytes | None, students: Sequence[str], rubric: Rubric) -> None:
+        self.content = content
+        """The file as it is on disk; None if there is none."""
+        self.strangers: set[str] = set()
+        """Names that are not in the class."""
+        self._students = set(students)
+        self._spellings: dict[str, list[str]] = defaultdict(list)
+        for student in students:
+            self._spellings[_spelling(student)].append(student)
+        self._ids = {each.id.lower(): each.id for each in rubric.criteria}
+        self._ids[LATE_PENALTY] = LATE_PENALTY
+        self._most = {each.id: each.points for each in rubric.criteria}
+        self._most[LATE_PENALTY] = sum(self._most.values())
+
+        self._table = _read(content)
+        self._columns = [at for name in COLUMNS if (at := self._table.column(name)) is not None]
+        self._rows = [self._parse(cells) for cells in self._table.rows]
+        self._numbers = list(_row_numbers(self._table))
+        self._marks: dict[str, dict[str, Mark]] = {}
+        for row in self._rows:
+            if row.key and row.mark:
+                self._marks.setdefault(row.key[0], {})[row.key[1]] = row.mark
+
+    def marks_of(self, student: str) -> Mapping[str, Mark]:
+        return self._marks.get(student, {})
+
+    def problems(self, ungraded: Mapping[str, str]) -> list[str]:
+        """A line for each row that is not applied. `ungraded` gives such students' status."""
+        numbered = list(zip(self._numbers, self._rows, strict=True))
+        last = {row.key: number for number, row in numbered if row.mark}
+        lines = []
+        for number, row in numbered:
+            problem = row.problem
+            if row.key and row.mark:
+                student, criterion = row.key
+                if student in ungraded:
+                    problem = f"{student} has no graded notebook ({ungraded[student]})"
+                elif row.mark != self._marks[student][criterion]:
+                    problem = f"row {last[row.key]} marks {criterion} for {student} again"
+            if problem:
+                lines.append(f"{NAME}, row {number}: {problem}. The row is kept but not applied.")
+        return lines
+
+    def with_mark(self, student: str, criterion: str, points: float | None, comment: str) -> Self:
+        """The sheet with this mark in place of any other, and its `content` to be written."""
+        if criterion not in self._most:
+            raise InputError(f"The rubric has no criterion {criterion!r}.")
+        if points is not None and not 0 <= points <= self._most[criterion]:
+            raise InputError(f"Points for {criterion} go from 0 to {tidy(self._most[criterion])}.")
+        if len(comment) > MAX_COMMENT:
+            raise InputError(f"A comment can have at most {MAX_COMMENT:,} characters.")
+        key = student, criterion
+        rows = list(self._rows)
+        same = [at for at, row in enumerate(rows) if row.key == key]
+        cells = list(rows[same[-1]].cells) if same else [""] * len(self._table.header)
+        values = guarded(student), criterion, self._written(points), guarded(_storable(comment))
+        for at, value in zip(self._columns, values, strict=True):
+            cells[at] = value
+        new = self._parse(cells)
+        for at in reversed(same):
+            del rows[at]
+        if new.mark or sum(map(bool, cells)) > 2:
+            rows.insert(same[0] if same else len(rows), new)
+
+        sheet = copy.copy(self)
+        marks = {id: mark for id, mark in self.marks_of(student).items() if id != criterion}
+        sheet._marks = self._marks | {student: marks | ({criterion: new.mark} if new.mark else {})}
+        sheet._rows = rows
+        sheet._numbers = list(range(2, len(rows) + 2))
+        text = write_rows([self._table.header, *(row.cells for row in rows)], self._table.delimiter)
+        # A spreadsheet that wrote the mark needs it to read accents again.
+        marked = (self.content or b"").startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE))
+        sheet.content = text.encode("utf-8-sig" if marked else "utf-8")
+        return sheet
+
+    def _parse(self, cells: list[str]) -> _Row:
+        name, id, written, comment = (plain(cells[at]) for at in self._columns)
+        matches = [name] if name in self._students else self._spellings.get(_spelling(name), [])
+        if len(matches) != 1:
+            self.strangers.add(name)
+            return _Row(cells, problem=f"there is no student {name[:80]!r} in this class")
+        criterion = self._ids.get(id.lower())
+        if criterion is None:
+            return _Row(cells, problem=f"the rubric has no criterion {id[:80]!r}")
+        key = matches[0], criterion
+        if not written:
+            return _Row(cells, key, Mark(None, comment) if comment else None)
+        most = self._most[criterion]
+        if _NUMBER.fullmatch(written) and (points := float(written.replace(",", "."))) <= most:
+            return _Row(cells, key, Mark(round(points, 2), comment))
+        problem = f"points for {criterion} go from 0 to {tidy(most)}, not {written[:80]!r}"
+        return _Row(cells, key, problem=problem)
+
+    def _written(self, points: float | None) -> str:
+        text = "" if points is None else str(tidy(points))
+        # A spreadsheet that separates with semicolons would take 4.5 for the 4th of May.
+        return text.replace(".", ",") if self._table.delimiter == ";" else text
+
+
+def blank_sheet() -> bytes:
+    return write_rows([COLUMNS]).encode("utf-8")
+
+
+def _read(content: bytes | None) -> Table:
+    if not (content or b"").removeprefix(codecs.BOM_UTF8).strip():
+        content = None
+    table = read_rows(content or blank_sheet(), NAME, COLUMNS)
+    if absent := [name for name in COLUMNS[:3] if table.column(name) is None]:
+        raise InputError(
+            f"{NAME} has no column {absent[0]!r}. Its first row must be {','.join(COLUMNS)}."
+        )
+    if table.column("comment") is None:
+        if (at := table.column("comments")) is not None:
+            table.header[at] = "comment"
+        else:
+            table.header.append("comment")
+            for cells in table.rows:
+                cells.append("")
+    return table
+
+
+def _row_numbers(table: Table) -> Iterator[int]:
+    """As a spreadsheet counts: a comment of several lines is one row."""
+    breaks = 0
+    for line, cells in zip(table.lines, table.rows, strict=True):
+        yield line - breaks
+        breaks += "".join(cells).count("\n")
+
+
+def _spelling(student: str) -> str:
+    """What survives retyping, and a spreadsheet's dropping of an id's leading zeros."""
+    text = unicodedata.normalize("NFKC", student).casefold()
+    return text.lstrip("0") or "0" if text.isdigit() else text
+
+
+def _storable(comment: str) -> str:
+    """The comment as it will be read back from the file."""
+    text = re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff]", "", re.sub(r"\r\n?", "\n", comment))
+    return text.strip()
