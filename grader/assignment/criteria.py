@@ -124,6 +124,9 @@ class Metrics(BaseCriterion):
 
     check: Literal["metrics"]
     metrics: list[Metric] = Field(min_length=1)
+    each_model: bool = Field(
+        False, description="A metric's share is split over the required models that were trained."
+    )
 
 
 class Discussion(BaseCriterion):

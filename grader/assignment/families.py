@@ -68,3 +68,10 @@ METRIC_NAMES: dict[str, str] = {
 }
 
 LOWER_IS_BETTER = frozenset({"mae", "mse", "rmse", "inertia"})
+
+_EITHER = ("polynomial", "regularised", "tree", "forest", "boosting", "svm", "knn", "mlp")
+PAR_FAMILIES: dict[str, tuple[str, ...]] = {
+    "regression": ("linear", *_EITHER),
+    "classification": ("logistic", "bayes", *_EITHER),
+    "clustering": ("kmeans", "dbscan"),
+}

@@ -1,0 +1,59 @@
+"""Par: what a family's standard pipeline predicts for each row, without having seen it."""
+
+import functools
+import hashlib
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from grader.assignment.cache import cache_folder
+from grader.assignment.dataset import Dataset
+from grader.assignment.families import PAR_FAMILIES, Task
+from grader.assignment.scores import Floats, Ints, target_values
+
+
+@functools.cache
+def _recipe() -> bytes:
+    """Changes whenever the standard pipelines do."""
+    return Path(__file__).with_name("par_models.py").read_bytes()
+
+
+class Par:
+    def __init__(self, dataset: Dataset, task: Task) -> None:
+        self.dataset, self.task = dataset, task
+        self.target = target_values(dataset, task)
+        self._standard: dict[str, Floats] = {}
+
+    def covers(self, family: str) -> bool:
+        return family in PAR_FAMILIES.get(self.task, ())
+
+    def standard(self, family: str) -> Floats:
+        """Out-of-fold predictions of the data's own target, on all rows."""
+        if family not in self._standard:
+            self._standard[family] = self.afresh(family, self.target)
+        return self._standard[family]
+
+    def afresh(self, family: str, target: Floats, train: Ints | None = None) -> Floats:
+        """The same for a student's own target, which is NaN in the rows that they dropped.
+
+        With `train`, the pipeline learns from those rows alone.
+        """
+        key = hashlib.sha256(_recipe())
+        key.update(repr((self.dataset.digest, self.dataset.features, self.task, family)).encode())
+        key.update(target.astype(np.float32).tobytes())
+        key.update(b"" if train is None else np.unique(train).tobytes())
+        path = cache_folder() / "par" / f"{key.hexdigest()[:32]}.npy"
+        if not path.exists():
+            self._compute(path, family, target, train)
+        return np.asarray(np.load(path, allow_pickle=False), dtype=float)
+
+    def _compute(self, path: Path, family: str, target: Floats, train: Ints | None) -> None:
+        from grader.assignment.par_models import predict
+
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                unfinished = path.with_suffix(".part.npy")
+                np.save(unfinished, predict(self.dataset, self.task, family, target, train))
+                unfinished.replace(path)

@@ -1,0 +1,77 @@
+"""What an estimator really is, and what it wraps."""
+
+from __future__ import annotations
+
+from typing import Any
+
+# The libraries' own classes, by identity: a student's class earns nothing by borrowing a name.
+library_classes: set[type] = set()
+
+# Where a wrapper keeps the model that makes its predictions.
+INNER_MODEL = {
+    "BaseSearchCV": "best_estimator_",
+    "TransformedTargetRegressor": "regressor_",
+    "CalibratedClassifierCV": "estimator",
+    "FixedThresholdClassifier": "estimator_",
+    "TunedThresholdClassifierCV": "estimator_",
+    "OneVsRestClassifier": "estimator",
+    "OneVsOneClassifier": "estimator",
+    "MultiOutputRegressor": "estimator",
+}
+
+
+def ancestry(estimator: Any) -> list[str]:
+    return [cls.__name__ for cls in type(estimator).__mro__ if cls in library_classes]
+
+
+def chain(estimator: Any) -> list[Any]:
+    """The estimator, the model that it wraps, and so on down to the one that does the work."""
+    kinds = ancestry(estimator)
+    if "Pipeline" in kinds:
+        inner = estimator.steps[-1][1]
+    else:
+        attribute = next((INNER_MODEL[kind] for kind in kinds if kind in INNER_MODEL), "")
+        inner = vars(estimator).get(attribute) if attribute else None
+    return [estimator, *chain(inner)] if ancestry(inner) else [estimator]
+
+
+def parts(estimator: Any) -> list[Any]:
+    """Every estimator inside this one that its data passes through, itself included."""
+    found = []
+    for link in chain(estimator):
+        found.append(link)
+        kinds = ancestry(link)
+        steps = []
+        if "Pipeline" in kinds:
+            steps = link.steps[:-1]
+        elif "ColumnTransformer" in kinds:
+            steps = getattr(link, "transformers_", link.transformers)
+        elif "FeatureUnion" in kinds:
+            steps = link.transformer_list
+        found += [part for step in steps if ancestry(step[1]) for part in parts(step[1])]
+    return found
+
+
+def describe(estimator: Any) -> dict[str, Any]:
+    core = chain(estimator)[-1]
+    return {
+        "classes": ancestry(core),
+        "steps": sorted({kind for part in parts(estimator) for kind in ancestry(part)}),
+        "settings": settings(core),
+    }
+
+
+def settings(estimator: Any) -> dict[str, Any]:
+    return {
+        name: _plain(value)
+        for name, value in list(vars(estimator).items())[:80]
+        if not name.startswith("_") and not name.endswith("_")
+    }
+
+
+def _plain(value: Any) -> Any:
+    if getattr(value, "shape", None) == ():
+        value = value.item()
+    if value is None or isinstance(value, (bool, int, float)):
+        return value
+    return str(value)[:60] if isinstance(value, (str, tuple)) else type(value).__name__
