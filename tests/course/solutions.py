@@ -97,8 +97,8 @@ def load(path):
 def look(people):
     _, (left, middle, right) = pyplot.subplots(1, 3, figsize=(9, 3))
     sns.heatmap(people.corr(numeric_only=True), ax=left)
-    sns.scatterplot(people, x="age", y="charges", ax=middle)
-    sns.boxplot(people, x="smoker", y="charges", ax=right)
+    sns.scatterplot(data=people, x="age", y="charges", ax=middle)
+    sns.boxplot(data=people, x="smoker", y="charges", ax=right)
     pyplot.show()
 
 def as_numbers(people):
