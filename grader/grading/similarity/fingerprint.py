@@ -1,0 +1,137 @@
+"""A notebook's code as a set of short runs of tokens that renaming does not change."""
+
+import keyword
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from grader.intake.notebook import Cell
+from grader.reports.text import printable
+
+RUN = 16
+"""Tokens in a run: more than most single statements, so that the order of statements counts."""
+MAX_CODE = 200_000
+"""Characters of a notebook's code that are compared."""
+
+# Not Python's own tokeniser: students' cells need not parse, and this is several times quicker.
+_TOKEN = re.compile(
+    r"""
+      \#[^\n]*
+    | [rRbBfFuU]{0,2} (?: "{3}.*?(?:"{3}|\Z) | '{3}.*?(?:'{3}|\Z)
+                        | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'? )
+    | \w+ | \n | [^\s\\]
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_DEFINITION = re.compile(r"\b(?:def|class)[ \t]+(\w+)|\b(\w+)[ \t]*=[ \t]*lambda\b")
+_ALIAS = re.compile(r"\bas[ \t]+(\w+)")
+_LABEL = re.compile(r"""["'](\w{1,30})["']""")
+_KEYWORDS = frozenset(keyword.kwlist)
+_NOT_CODE = frozenset({"import", "from", "%", "!"})
+_NAME, _TEXT = "<name>", "<text>"
+
+
+class Statement(NamedTuple):
+    tokens: tuple[str, ...]
+    first_line: int
+    last_line: int
+
+
+class Place(NamedTuple):
+    cell: int
+    first_line: int
+    last_line: int
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    runs: list[int]
+    """The hash of the run that starts at each token."""
+    places: list[Place]
+    """Where each token's statement is."""
+    lines: dict[int, list[str]]
+    """Each code cell's source."""
+
+    def code_at(self, place: Place) -> str:
+        code = "\n".join(self.lines[place.cell][place.first_line : place.last_line + 1])
+        return printable(code if len(code) <= 400 else code[:400] + "...")
+
+
+def statements_of(cells: list[Cell]) -> Iterator[tuple[Cell, Statement]]:
+    sources, room = [], MAX_CODE
+    for cell in cells:
+        if cell.kind == "code" and room > 0:
+            sources.append((cell, cell.source[:room]))
+            room -= len(cell.source)
+    own = frozenset().union(*(_own_names(source) for _, source in sources))
+    for cell, source in sources:
+        for statement in _statements(source, own):
+            yield cell, statement
+
+
+def fingerprint(cells: list[Cell], given: Collection[tuple[str, ...]] = ()) -> Fingerprint:
+    """`given` holds the tokens of statements to leave out: the starter's."""
+    tokens: list[str] = []
+    places: list[Place] = []
+    lines: dict[int, list[str]] = {}
+    for cell, statement in statements_of(cells):
+        if statement.tokens not in given:
+            tokens += statement.tokens
+            place = Place(cell.number, statement.first_line, statement.last_line)
+            places += [place] * len(statement.tokens)
+            if cell.number not in lines:
+                lines[cell.number] = cell.source[:MAX_CODE].split("\n")
+    runs = zip(*(tokens[start:] for start in range(RUN)), strict=False)
+    return Fingerprint(list(map(hash, runs)), places, lines)
+
+
+def _own_names(source: str) -> set[str]:
+    """Names that the student chose although they are called, unlike `print` or `SVR`."""
+    if not any(word in source for word in ("def", "class", "lambda", " as ")):
+        return set()
+    return {a or b for a, b in _DEFINITION.findall(source)}.union(_ALIAS.findall(source))
+
+
+@lru_cache(maxsize=4096)
+def _statements(source: str, own: frozenset[str]) -> list[Statement]:
+    """Without comments, imports, magics or layout, and with every chosen name made alike."""
+    found = []
+    tokens: list[str] = []
+    line = first_line = 0
+    calls: list[bool] = []  # For each open bracket, whether it is the call of a library function.
+    words = _TOKEN.findall(source + "\n")
+    for word, after in zip(words, [*words[1:], ""], strict=True):
+        start = word[0]
+        if start == "\n":
+            if not calls or not after:
+                if tokens and tokens[0] not in _NOT_CODE and tokens != [_TEXT]:
+                    found.append(Statement(tuple(tokens), first_line, line))
+                tokens, first_line = [], line + 1
+            line += 1
+        elif start == "#":
+            continue
+        elif start in "([{":
+            calls.append(start == "(" and bool(tokens) and tokens[-1].isidentifier())
+            tokens.append(word)
+        elif start in ")]}":
+            del calls[-1:]
+            if tokens and tokens[-1] == ",":  # Formatters add trailing commas.
+                tokens.pop()
+            tokens.append(word)
+        elif "'" in word or '"' in word:
+            # Column names and settings say what the code does; messages are easily reworded.
+            label = _LABEL.fullmatch(word)
+            tokens.append(f"'{label[1]}'" if label else _TEXT)
+            line += word.count("\n")
+        elif word.isidentifier() and word not in _KEYWORDS:
+            is_library = word not in own and (
+                after == "("
+                or (bool(tokens) and tokens[-1] == ".")
+                or (after == "=" and bool(calls) and calls[-1])
+            )
+            tokens.append(word if is_library else _NAME)
+        else:
+            tokens.append(word)
+    return found

@@ -1,0 +1,143 @@
+"""What every view of one result says, and in which order. Nothing here changes a mark."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from grader.assignment.families import FAMILY_NAMES, LOWER_IS_BETTER, METRIC_NAMES
+from grader.reports.text import capital, count, points
+from grader.results.result import CriterionResult, ErrorResult, ObservedModel, Result
+
+PRACTICE_NOTICE = "Marked on simulated practice data. Marks on the real data may differ."
+PAR_NOTICE = "Par is what a standard model of the same kind scores on your own test rows."
+UNGRADED = {
+    "unreadable": ("The notebook could not be read", "Hand it in again once it opens in Jupyter."),
+    "missing": ("No notebook was found", "If you did hand one in, tell your instructor."),
+    "grader-error": ("The grader failed", "This is not your mistake. Tell your instructor."),
+}
+"""A heading and the next step, for each status without a score."""
+STATUS_WORDS = {
+    "passed": "Passed",
+    "partial": "Partly",
+    "failed": "Not met",
+    "review": "For review",
+    "waiting": "To be marked",
+}
+_HEADLINE_METRICS = ("r2", "accuracy", "f1", "silhouette")
+_MAX_MODELS = 16
+
+
+def status_of(criterion: CriterionResult) -> str:
+    """A key of STATUS_WORDS."""
+    return "waiting" if criterion.manual and criterion.status == "review" else criterion.status
+
+
+def lost(criterion: CriterionResult) -> float:
+    """Points missed. A bonus is not missed, nor is a mark that nobody has given yet."""
+    if criterion.bonus or status_of(criterion) == "waiting":
+        return 0
+    return max(0, round(criterion.max_points - criterion.points, 2))
+
+
+def override_notice(criterion: CriterionResult) -> str:
+    """What the instructor changed or said, if anything."""
+    parts = []
+    if criterion.automatic_points is not None:
+        changed = criterion.automatic_points != criterion.points
+        before = f" (the grader gave {points(criterion.automatic_points)})" if changed else ""
+        parts.append(f"Marked by your instructor: {count(criterion.points, 'point')}{before}.")
+    if criterion.comment:
+        parts.append(criterion.comment if parts else f"Your instructor: {criterion.comment}")
+    return " ".join(parts)
+
+
+def late_notice(result: Result) -> str:
+    if not result.late_penalty:
+        return ""
+    return f"Handed in late: {count(result.late_penalty, 'point')} taken off the score."
+
+
+def to_fix(result: Result) -> list[CriterionResult]:
+    """The criteria that lost points, the most useful to fix first.
+
+    An error comes first, since other losses often follow from it. Then the largest loss, except
+    in work that is mostly still to do: there the rubric's order is the order of the work.
+    """
+    missed = [criterion for criterion in result.criteria if lost(criterion)]
+    if sum(map(lost, missed)) <= result.max_score / 2:
+        missed.sort(key=lost, reverse=True)
+    failed_cells = {error.cell for error in result.errors if not error.environment}
+    for criterion in result.criteria:
+        if lost(criterion) and failed_cells.intersection(criterion.cells):
+            return [criterion, *(other for other in missed if other is not criterion)]
+    return missed
+
+
+@dataclass(frozen=True)
+class ErrorGroup:
+    cause: ErrorResult
+    followers: list[ErrorResult]
+
+
+def error_groups(result: Result) -> list[ErrorGroup]:
+    groups: list[ErrorGroup] = []
+    group_of: dict[int | None, ErrorGroup] = {}
+    for error in sorted(result.errors, key=lambda error: error.cell):
+        if group := group_of.get(error.follows):
+            group.followers.append(error)
+        else:
+            groups.append(group := ErrorGroup(error, []))
+        group_of.setdefault(error.cell, group)
+    return groups
+
+
+def family_name(family: str) -> str:
+    return capital(FAMILY_NAMES.get(family, family))
+
+
+def metric_name(metric: str) -> str:
+    return capital(METRIC_NAMES.get(metric, metric))
+
+
+def metrics_of(models: Iterable[ObservedModel]) -> list[str]:
+    """The metrics that these models have, with the one to compare them by in front."""
+    found = dict.fromkeys(metric for model in models for metric in model.scores)
+    if "rmse" in found:
+        found.pop("mse", None)
+    return list(dict.fromkeys([*(name for name in _HEADLINE_METRICS if name in found), *found]))
+
+
+def best_of_each_family(models: Iterable[ObservedModel], metric: str) -> list[ObservedModel]:
+    sign = -1 if metric in LOWER_IS_BETTER else 1
+    best: dict[str, ObservedModel] = {}
+    for model in models:
+        if math.isfinite(model.scores.get(metric, math.nan)):
+            holder = best.setdefault(model.family, model)
+            if sign * model.scores[metric] > sign * holder.scores[metric]:
+                best[model.family] = model
+    return list(best.values())
+
+
+@dataclass(frozen=True)
+class Models:
+    metrics: list[str]
+    best: list[ObservedModel]
+    """Of each family, by the first metric."""
+    listed: list[ObservedModel]
+    left_out: int
+
+    @property
+    def charted(self) -> list[float]:
+        """The figures that a chart of the best models must have room for."""
+        tables = (table for model in self.best for table in (model.scores, model.par))
+        return [table[self.metrics[0]] for table in tables if self.metrics[0] in table]
+
+
+def models_of(result: Result) -> Models:
+    """A search written as a loop fits dozens of models: list the best and the first few."""
+    models = result.observed.models
+    metrics = metrics_of(models)
+    best = best_of_each_family(models, metrics[0]) if metrics else []
+    kept = set(list(dict.fromkeys(map(id, [*best, *models])))[:_MAX_MODELS])
+    listed = [model for model in models if id(model) in kept]
+    return Models(metrics, best, listed, len(models) - len(listed))

@@ -1,0 +1,165 @@
+"""What the instructor is told about a whole class. Nothing here changes a mark."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import mean, median
+
+from grader.reports.feedback import best_of_each_family, lost, metrics_of, status_of
+from grader.results.result import Result
+
+URGENT = {
+    "grader-error": "Grader error",
+    "environment": "Environment",
+    "unreached": "Work not reached",
+}
+"""Kinds of reason for which a low or absent mark may not be the student's fault."""
+_LABELS = URGENT | {
+    "unreadable": "Unreadable",
+    "too-good": "Too good",
+    "similar": "Similar code",
+    "stale-override": "Earlier mark",
+    "review": "For review",
+    "missing": "Missing",
+}
+_RANKS = dict.fromkeys(URGENT, 0) | {"unreadable": 1, "review": 3, "missing": 4}
+_RANK_OF_OTHER_FLAGS = 2
+
+
+@dataclass(frozen=True)
+class Reason:
+    kind: str
+    message: str
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self.kind, self.kind.replace("-", " ").capitalize())
+
+    @property
+    def tone(self) -> str:
+        """The status whose colour it borrows."""
+        return ("failed", "failed", "partial", "review", "")[self.rank]
+
+    @property
+    def rank(self) -> int:
+        return _RANKS.get(self.kind, _RANK_OF_OTHER_FLAGS)
+
+
+@dataclass(frozen=True)
+class Case:
+    """A student who needs a human, and why."""
+
+    result: Result
+    reasons: list[Reason]
+
+    @property
+    def urgent(self) -> bool:
+        return self.reasons[0].kind in URGENT
+
+
+def reasons_for(result: Result) -> list[Reason]:
+    """The most pressing first. Manual marks are not among them: everybody waits for those."""
+    reasons = [Reason(flag.kind, flag.message) for flag in result.flags]
+    if result.status != "graded":
+        reasons.append(Reason(result.status, result.message))
+    reasons += [
+        Reason("review", f"{criterion.title}: {criterion.message}")
+        for criterion in result.criteria
+        if status_of(criterion) == "review"
+    ]
+    return sorted(reasons, key=lambda reason: reason.rank)
+
+
+def cases_in(results: Sequence[Result]) -> list[Case]:
+    cases = [Case(result, reasons) for result in results if (reasons := reasons_for(result))]
+    return sorted(cases, key=lambda case: (case.reasons[0].rank, case.result.score or 0))
+
+
+def waiting_marks(results: Sequence[Result]) -> Counter[str]:
+    """How many manual marks are still to give, by the criterion's title."""
+    criteria = (criterion for result in results for criterion in result.criteria)
+    return Counter(criterion.title for criterion in criteria if status_of(criterion) == "waiting")
+
+
+@dataclass(frozen=True)
+class Scores:
+    graded: int
+    out_of: float
+    median: float
+    mean: float
+    tenths: list[int]
+    """Students by tenth of the full score. The last includes the full score and above."""
+
+
+def scores_in(results: Sequence[Result]) -> Scores | None:
+    scores = [result.score for result in results if result.score is not None]
+    if not scores:
+        return None
+    out_of = max(result.max_score for result in results)
+    tenths = Counter(min(max(int(10 * score / (out_of or 1)), 0), 9) for score in scores)
+    return Scores(len(scores), out_of, median(scores), mean(scores), [tenths[i] for i in range(10)])
+
+
+@dataclass(frozen=True)
+class Missed:
+    title: str
+    students: int
+    hint: str
+    """The advice given most often."""
+
+
+def most_missed(results: Sequence[Result]) -> list[Missed]:
+    hints: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for result in results:
+        for criterion in filter(lost, result.criteria):
+            hints[criterion.id, criterion.title][criterion.hint] += 1
+    missed = [
+        Missed(title, given.total(), given.most_common(1)[0][0])
+        for (_, title), given in hints.items()
+    ]
+    return sorted(missed, key=lambda row: -row.students)
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Each student's best score with one family of models."""
+
+    family: str
+    scores: list[float]
+    par: float | None
+    """The median: par differs with each student's test rows."""
+
+    @property
+    def median(self) -> float:
+        return median(self.scores)
+
+    @property
+    def charted(self) -> list[float]:
+        return [min(self.scores), max(self.scores), *([] if self.par is None else [self.par])]
+
+
+def model_spreads(results: Sequence[Result]) -> tuple[str, list[Spread]]:
+    """The metric that the class is compared by, and each family's scores."""
+    metrics = metrics_of(model for result in results for model in result.observed.models)
+    metric = metrics[0] if metrics else ""
+    scores: dict[str, list[float]] = defaultdict(list)
+    pars: dict[str, list[float]] = defaultdict(list)
+    for result in results:
+        for model in best_of_each_family(result.observed.models, metric):
+            scores[model.family].append(model.scores[metric])
+            if metric in model.par:
+                pars[model.family].append(model.par[metric])
+    spreads = [
+        Spread(family, values, median(pars[family]) if pars[family] else None)
+        for family, values in scores.items()
+    ]
+    return metric, sorted(spreads, key=lambda spread: -len(spread.scores))
+
+
+def missing_packages(results: Sequence[Result]) -> Counter[str]:
+    """How many notebooks asked for each package that the grading machine lacks."""
+    return Counter(
+        package
+        for result in results
+        for package in sorted({error.package for error in result.errors if error.package})
+    )

@@ -1,0 +1,156 @@
+"""The HTML pages: a student's report and the class dashboard."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup, escape
+
+from grader.errors import InputError
+from grader.reports import feedback, overview, text
+from grader.reports.charts import Axis
+from grader.reports.pairs import SimilarPair
+from grader.results.result import Result
+
+BUILT_IN = Path(__file__).with_name("templates")
+
+
+def template_environment(*folders: Path) -> jinja2.Environment:
+    """Templates from these folders, then ours. `builtin/NAME` is always ours, to extend."""
+    ours = jinja2.FileSystemLoader(BUILT_IN)
+    theirs = jinja2.FileSystemLoader(folders, encoding="utf-8-sig")
+    environment = jinja2.Environment(
+        loader=jinja2.ChoiceLoader([theirs, ours, jinja2.PrefixLoader({"builtin": ours})]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        points=text.points,
+        counted=text.count,
+        figure=text.figure,
+        prose=_prose,
+        shortened=_shortened,
+        path=lambda name: quote(name, safe="", errors="replace"),
+        family=feedback.family_name,
+        metric=feedback.metric_name,
+        status=feedback.status_of,
+        lost=feedback.lost,
+    )
+    environment.globals.update(
+        STATUS_WORDS=feedback.STATUS_WORDS,
+        UNGRADED=feedback.UNGRADED,
+        PRACTICE_NOTICE=feedback.PRACTICE_NOTICE,
+        PAR_NOTICE=feedback.PAR_NOTICE,
+        late_notice=feedback.late_notice,
+        override_notice=feedback.override_notice,
+        axis_around=Axis.around,
+    )
+    return environment
+
+
+def _shortened(message: str, limit: int = 1000) -> str:
+    return text.both_ends(text.printable(message), limit)
+
+
+def _prose(message: str) -> Markup:
+    """A message as text, with what it puts in backticks set as code."""
+    shown = str(escape(_shortened(message, 12_000)))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", shown))
+
+
+def _digest(source: str) -> str:
+    return base64.b64encode(hashlib.sha256(source.encode("utf-8")).digest()).decode("ascii")
+
+
+class Pages:
+    """Make one and keep it: templates are compiled on first use.
+
+    `templates` is a course's folder, whose files replace ours of the same name.
+    """
+
+    def __init__(self, title: str, templates: Path | None = None) -> None:
+        self._title = title
+        self._templates = templates
+        self._environment = template_environment(*([templates] if templates else []))
+
+    def student(self, result: Result, notebook_html: str, first_lines: Mapping[int, str]) -> str:
+        """`notebook_html` comes from `render_notebook`, and goes into the page as it is."""
+        return self._render(
+            "student.html",
+            **self._student_assets,
+            # Flags may name other students, so not even a course's own template gets them.
+            result=result.model_copy(update={"flags": []}),
+            to_fix=feedback.to_fix(result),
+            errors=feedback.error_groups(result),
+            models=feedback.models_of(result),
+            first_lines=first_lines,
+            notebook=Markup(notebook_html),
+        )
+
+    def index(
+        self,
+        results: Sequence[Result],
+        warnings: Sequence[str] = (),
+        pairs: Sequence[SimilarPair] = (),
+    ) -> str:
+        cases = overview.cases_in(results)
+        metric, spreads = overview.model_spreads(results)
+        return self._render(
+            "index.html",
+            **self._index_assets,
+            results=results,
+            warnings=warnings,
+            pairs=pairs,
+            cases=cases,
+            reasons={case.result.student: case.reasons for case in cases},
+            losses={
+                result.student: [each.title for each in result.criteria if feedback.lost(each)]
+                for result in results
+            },
+            waiting=overview.waiting_marks(results),
+            packages=overview.missing_packages(results),
+            scores=overview.scores_in(results),
+            missed=overview.most_missed(results),
+            metric=metric,
+            spreads=spreads,
+        )
+
+    @cached_property
+    def _student_assets(self) -> dict[str, Markup]:
+        return self._assets("student.css", "notebook.css")
+
+    @cached_property
+    def _index_assets(self) -> dict[str, Markup]:
+        return self._assets("index.css", "pairs.css", script=self._render("index.js"))
+
+    def _assets(self, *sheets: str, script: str = "") -> dict[str, Markup]:
+        """A page's style and script, with a policy that allows those two and nothing else."""
+        style = "\n".join(map(self._render, ("page.css", *sheets, "course.css")))
+        policy = (
+            f"default-src 'none'; img-src data:; style-src 'sha256-{_digest(style)}'; "
+            + (f"script-src 'sha256-{_digest(script)}'; " if script else "")
+            + "base-uri 'none'; form-action 'none'"
+        )
+        return {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
+
+    def _render(self, name: str, **values: Any) -> str:
+        try:
+            page = self._environment.get_template(name).render(title=self._title, **values)
+        except (jinja2.TemplateError, UnicodeDecodeError, RecursionError) as error:
+            if self._templates is None or not self._templates.is_dir():
+                raise
+            if isinstance(error, jinja2.TemplateSyntaxError):
+                name = f"{error.name}, line {error.lineno}"
+            raise InputError(
+                f"A template in {self._templates} cannot be used ({name}): {error}"
+            ) from error
+        return page.encode("utf-8", "replace").decode("utf-8")  # File names can hold surrogates.
