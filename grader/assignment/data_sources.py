@@ -75,7 +75,7 @@ def _build(recipe: SklearnCopy) -> bytes:
         )
     if recipe.labels and set(target) != set(range(len(recipe.labels))):
         raise InputError(
-            f"In the rubric, data: from_sklearn: labels needs one for each class of {recipe.dataset}."
+            f"In the rubric, data: from_sklearn: labels must name each class of {recipe.dataset}."
         )
     columns: dict[str | None, list[object]] = dict(zip(names, features.T.tolist(), strict=True))
     columns[""] = [""] * len(target)

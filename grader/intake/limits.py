@@ -1,4 +1,4 @@
-"""What one submission may hold. Each limit is far above real use; docs/submissions.md lists them."""
+"""What one submission may hold. Each limit is far above real use."""
 
 MB = 1_000_000
 
@@ -14,3 +14,10 @@ SUBMISSION_FILES = 10_000
 FOLDER_DEPTH = 30
 ARCHIVE_DEPTH = 3
 """Zips inside zips, within one submission."""
+ARCHIVE_INDEX_BYTES = 20 * MB
+"""The list of names in a student's zip: room for a whole virtual environment."""
+NOTEBOOKS = 200
+ARCHIVES = 100
+
+CLASS_BYTES = 20_000 * MB
+"""A class's zip that lies inside another zip."""

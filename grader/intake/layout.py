@@ -1,0 +1,122 @@
+"""Working out how a folder or zip is laid out, and so whose each file is."""
+
+import re
+from collections.abc import Callable
+
+from grader.intake.choosing import Chooser
+from grader.intake.files import File, Reader, stem
+from grader.intake.lms import blackboard, brightspace, canvas, classroom, moodle, nbgrader
+from grader.intake.lms.upload import Download, Entry, Upload, entries_of
+from grader.intake.reading import Unreadable
+
+_MAX_WRAPPERS = 3
+_CLASS_NAME = re.compile(r"submissions|^submitted$|^class\b|^students$|download", re.IGNORECASE)
+_NOT_STUDENTS = {"data", "datasets", "figures", "images", "img", "input", "models", "output"}
+_NBGRADER_FOLDERS = {"source", "release", "autograded", "feedback", "nbgrader_config.py"}
+_OTHER_WORK = (".pdf", ".html", ".py", ".doc", ".docx", ".rar", ".7z", ".gz", ".tar", ".tgz")
+
+
+class Layout:
+    def __init__(self, reader: Reader, chooser: Chooser, assignment: str) -> None:
+        self._reader, self._chooser, self._assignment = reader, chooser, assignment
+
+    def read(self, files: list[File], root: str, zipped: bool) -> Download:
+        """`root` is the name of the folder or zip that holds the files."""
+        entries = entries_of(files)
+        download = self._named(entries, root) or self._wrapped(entries, root, zipped) or Download()
+        if not download.uploads:
+            download.rest = entries
+        elif strays := [entry.name for entry in download.rest if entry.may_hold_work]:
+            download.warnings.append(
+                f"Not named like the rest, so graded under their own names: {_listed(strays)}."
+            )
+        _add_plain(download)
+        return download
+
+    def _named(self, entries: list[Entry], root: str) -> Download | None:
+        """The download as an LMS named it, if most of the work in it follows that naming."""
+        reader, name = self._reader, self._assignment
+        systems: list[Callable[[], Download]] = [
+            lambda: moodle.read(entries),
+            lambda: blackboard.read(entries, reader),
+            lambda: brightspace.read(entries),
+            lambda: canvas.read(entries),
+            lambda: classroom.read(entries, root, reader),
+            lambda: nbgrader.read(entries, root, reader, name, self._on_topic),
+        ]
+        for system in systems:
+            download = system()
+            strays = sum(entry.may_hold_work for entry in download.rest)
+            if download.uploads and len(download.uploads) >= strays:
+                return download
+        return None
+
+    def _wrapped(
+        self, entries: list[Entry], root: str, zipped: bool, depth: int = 0
+    ) -> Download | None:
+        """The class inside a lone folder or zip, unless that is one student's own."""
+        wrappers = [entry for entry in entries if entry.may_hold_work]
+        if _NBGRADER_FOLDERS.intersection(entry.name for entry in entries):
+            wrappers = [entry for entry in wrappers if entry.name == "submitted"] or wrappers
+        if len(wrappers) != 1 or depth == _MAX_WRAPPERS:
+            return None
+        wrapper = wrappers[0]
+        name = wrapper.name if wrapper.is_folder else stem(wrapper.name)
+        inside = self._inside(wrapper, name)
+        if found := self._named(inside, name) or self._wrapped(inside, name, False, depth + 1):
+            return found
+        # Zipping a class's folder puts that folder at the top of the zip.
+        several = sum(entry.may_hold_work for entry in inside) > 1
+        alone = sum(entry.is_folder for entry in entries) <= 1
+        if inside and (
+            _CLASS_NAME.search(name) or (zipped and alone and (several or name == root))
+        ):
+            download = Download(rest=inside)
+            _add_plain(download)
+            return download
+        return None
+
+    def _inside(self, wrapper: Entry, name: str) -> list[Entry]:
+        if wrapper.is_folder:
+            return entries_of(wrapper.files)
+        file = wrapper.files[0]
+        try:
+            if not file.is_zip:
+                return []
+            if not _CLASS_NAME.search(name):
+                self._reader.members(file)  # perhaps a student's, so first within their limits
+            return entries_of(self._reader.members_of_class(file))
+        except Unreadable:
+            return []
+
+    def _on_topic(self, notebook: File) -> bool:
+        return notebook.kind == "file" and self._chooser.examine(notebook, self._reader).on_topic
+
+
+def _add_plain(download: Download) -> None:
+    """A folder, a notebook or a zip is one student. A loose file belongs to nobody."""
+    named = bool(download.uploads)
+    loose = []
+    for entry in download.rest:
+        if entry.is_folder:
+            if entry.may_hold_work or not (named or entry.name.lower() in _NOT_STUDENTS):
+                download.uploads.append(Upload(f"{entry.name}/", entry.name, entry.files))
+            else:
+                loose.append(entry.name)
+        elif entry.may_hold_work or (entry.files[0].kind != "file" and "." not in entry.name):
+            download.uploads.append(Upload(entry.name, stem(entry.name), entry.files))
+        else:
+            loose.append(entry.name)
+    labels = {upload.label for upload in download.uploads}
+    work = [
+        name for name in loose if name.lower().endswith(_OTHER_WORK) and stem(name) not in labels
+    ]
+    if work:
+        download.warnings.append(
+            f"Not graded, and given to no student, as they are not notebooks: {_listed(work)}."
+        )
+    download.rest = []
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:20]) + (f" and {len(names) - 20} more" if len(names) > 20 else "")

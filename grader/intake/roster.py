@@ -1,0 +1,114 @@
+"""The class list, read from an LMS's own gradebook export or from a plain table."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from grader.assignment.table import Table, heading_key, read_file, read_rows
+from grader.errors import InputError
+
+CHOICE_COLUMN = "Grader student"
+"""Added by the instructor to say whose a submission is."""
+
+_NAMES = ("Full name", "Name", "Student name", "Student")
+_FIRST = ("First name", "Given name")
+_LAST = ("Last name", "Surname", "Family name")
+_LOGINS = ("Username", "github_username", "Login", "SIS Login ID", "User", "NetID")
+_EMAILS = ("Email", "Email address")
+_IDS = ("ID", "Student ID", "SIS User ID", "OrgDefinedId", "ID number", "Identifier")
+_PARTICIPANT = re.compile(r"\D+?(\d+)")
+_CANVAS_TEST_STUDENT = {"student, test", "test student"}
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    row: int
+    """A position in the table's rows."""
+    name: str
+    lms_id: str
+    """What stands for them in the same LMS's download; empty if the roster does not have it."""
+    login: str
+    ids: tuple[str, ...]
+    """Every username, address and number."""
+    choice: str
+    late: bool
+
+    def __str__(self) -> str:
+        known_as = self.login or self.lms_id or next(iter(self.ids), "")
+        return f"{self.name} ({known_as})" if self.name and known_as else self.name or known_as
+
+
+@dataclass(frozen=True)
+class Roster:
+    table: Table
+    lms: str | None
+    people: list[Person]
+
+
+def read_roster(path: Path) -> Roster:
+    known = (*_NAMES, *_FIRST, *_LAST, *_LOGINS, *_EMAILS, *_IDS)
+    table = read_rows(read_file(path), str(path), known)
+    lms = _system(table)
+    people = [person for row in range(len(table.rows)) if (person := _person(table, row, lms))]
+    if not people:
+        raise InputError(
+            f"{path} lists no students. A roster is the LMS's gradebook export, or a table with "
+            "a column called name, student, username or email."
+        )
+    return Roster(table, lms, people)
+
+
+def _system(table: Table) -> str | None:
+    def has(*names: str) -> bool:
+        return all(table.column(name) is not None for name in names)
+
+    if has("ID", "Section") and (has("Student") or has("LastName", "FirstName")):
+        return "canvas"
+    if has("End-of-Line Indicator") or has("OrgDefinedId"):
+        return "brightspace"
+    if has("Username") and (has("Last Access") or any("|" in text for text in table.header)):
+        return "blackboard"
+    # Moodle's worksheet is in the teacher's language, so its shape has to tell.
+    numbered = all(_PARTICIPANT.fullmatch(row[0]) for row in table.rows)
+    words = {row[0].rstrip("0123456789") for row in table.rows}
+    translated = len(table.header) >= 7 and sum("(" in text for text in table.header) >= 2
+    if numbered and len(words) == 1 and (has("Identifier", "Grade") or translated):
+        return "moodle"
+    return None
+
+
+def _person(table: Table, position: int, lms: str | None) -> Person | None:
+    row = table.rows[position]
+
+    def cells(names: tuple[str, ...]) -> list[str]:
+        columns = (table.column(name) for name in names)
+        # Brightspace puts # before every id.
+        return [row[at].removeprefix("#") for at in columns if at is not None and row[at]]
+
+    def cell(*names: str) -> str:
+        return next(iter(cells(names)), "")
+
+    name, login, lms_id = cell(*_NAMES), cell(*_LOGINS), ""
+    if cell(*_FIRST) or cell(*_LAST):
+        order = "{1}, {0}" if lms == "canvas" else "{0} {1}"
+        name = order.format(cell(*_FIRST), cell(*_LAST)).strip(", ")
+    ids = cells((*_LOGINS, *_EMAILS, *_IDS))
+    if lms == "canvas":
+        lms_id = cell("ID")
+        if not lms_id or name.lower() in _CANVAS_TEST_STUDENT:
+            return None  # also "Points Possible" and the other rows below the header
+    elif lms == "moodle":
+        lms_id = row[0][len(row[0].rstrip("0123456789")) :]
+        if table.column("Identifier") is None:
+            name, ids = row[1], [text for text in row[2:5] if "@" in text]
+    elif lms == "blackboard":
+        lms_id = login
+    if not name and not ids:
+        return None
+    ids += [text.partition("@")[0] for text in ids if "@" in text[1:]]
+    late = lms == "moodle" and re.search(r"\blate\b", cell("Status")) is not None
+    return Person(position, name, lms_id, login, tuple(ids), cell(CHOICE_COLUMN), late)
+
+
+def is_choice_column(heading: str) -> bool:
+    return heading_key(heading) == heading_key(CHOICE_COLUMN)
