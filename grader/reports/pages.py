@@ -67,6 +67,17 @@ def _prose(message: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", shown))
 
 
+def page_assets(style: str, script: str = "", *, connects: bool = False) -> dict[str, Markup]:
+    """What `base.html` needs: a style and a script, and a policy that allows nothing else."""
+    policy = (
+        f"default-src 'none'; img-src data:; style-src 'sha256-{_digest(style)}'; "
+        + (f"script-src 'sha256-{_digest(script)}'; " if script else "")
+        + ("connect-src 'self'; " if connects else "")
+        + "base-uri 'none'; form-action 'none'"
+    )
+    return {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
+
+
 def _digest(source: str) -> str:
     return base64.b64encode(hashlib.sha256(source.encode("utf-8")).digest()).decode("ascii")
 
@@ -126,21 +137,14 @@ class Pages:
 
     @cached_property
     def _student_assets(self) -> dict[str, Markup]:
-        return self._assets("student.css", "notebook.css")
+        return page_assets(self._style("student.css", "notebook.css"))
 
     @cached_property
     def _index_assets(self) -> dict[str, Markup]:
-        return self._assets("index.css", "pairs.css", script=self._render("index.js"))
+        return page_assets(self._style("index.css", "pairs.css"), self._render("index.js"))
 
-    def _assets(self, *sheets: str, script: str = "") -> dict[str, Markup]:
-        """A page's style and script, with a policy that allows those two and nothing else."""
-        style = "\n".join(map(self._render, ("page.css", *sheets, "course.css")))
-        policy = (
-            f"default-src 'none'; img-src data:; style-src 'sha256-{_digest(style)}'; "
-            + (f"script-src 'sha256-{_digest(script)}'; " if script else "")
-            + "base-uri 'none'; form-action 'none'"
-        )
-        return {"style": Markup(style), "script": Markup(script), "policy": Markup(policy)}
+    def _style(self, *sheets: str) -> str:
+        return "\n".join(map(self._render, ("page.css", *sheets, "course.css")))
 
     def _render(self, name: str, **values: Any) -> str:
         try:

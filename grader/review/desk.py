@@ -1,0 +1,49 @@
+"""The class being reviewed: marks are saved at once, and the dashboard follows a moment later."""
+
+import logging
+import threading
+from pathlib import Path
+
+from grader.errors import InputError
+from grader.grading.publish import publish
+from grader.results.result import Result
+
+_PAUSE_SECONDS = 1.0
+
+
+class Desk:
+    def __init__(self, out: Path) -> None:
+        self.publisher = publish(out)
+        self._timer: threading.Timer | None = None
+        self._timer_lock = threading.Lock()
+
+    def refresh(self) -> None:
+        """Follow a regrade, or an edit of `marks.csv` in a spreadsheet."""
+        if self.publisher.refresh():
+            self._write_index_soon()
+
+    def save(self, student: str, criterion: str, points: float | None, comment: str) -> Result:
+        result = self.publisher.save_mark(student, criterion, points, comment)
+        self._write_index_soon()
+        return result
+
+    def close(self) -> None:
+        with self._timer_lock:
+            if self._timer:
+                self._timer.cancel()
+                self._timer.join()
+                self._write_index()
+
+    def _write_index_soon(self) -> None:
+        """At the next pause: a large class's dashboard takes longer to write than a mark."""
+        with self._timer_lock:
+            if self._timer:
+                self._timer.cancel()
+            self._timer = threading.Timer(_PAUSE_SECONDS, self._write_index)
+            self._timer.start()
+
+    def _write_index(self) -> None:
+        try:
+            self.publisher.write_index()
+        except InputError as error:
+            logging.getLogger("grader").warning("index.html was not updated: %s", error)
