@@ -116,6 +116,7 @@ criteria:
     points: 9
     check: metrics
     metrics: [r2, mae, rmse]
+    each_model: true
 
   - id: discussion
     title: Discussion

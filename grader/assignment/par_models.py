@@ -21,7 +21,13 @@ from grader.assignment.scores import Floats, Ints
 FOLDS = 5
 MAX_CATEGORIES = 30
 # These learn from a sample of large data, so that par takes seconds. That only makes it kinder.
-MAX_TRAINING_ROWS = {"svm": 5200, "forest": 10_000, "mlp": 5200, "knn": 10_000, "polynomial": 20_000}
+MAX_TRAINING_ROWS = {
+    "svm": 5200,
+    "forest": 10_000,
+    "mlp": 5200,
+    "knn": 10_000,
+    "polynomial": 20_000,
+}
 MAX_POLYNOMIAL_COLUMNS = 40
 
 _FOREST = {"n_estimators": 101, "min_samples_leaf": 5, "random_state": 0}

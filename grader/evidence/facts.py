@@ -1,7 +1,123 @@
-"""Everything that checks may know about a run."""
+"""Everything that checks may know about a run. It is plain data, so it can be stored."""
+
+from typing import Literal
 
 from pydantic import BaseModel
 
+from grader.assignment.criteria import LeakKind
+from grader.evidence.errors import ExplainedError
+from grader.evidence.prose import Prose
+
+Scores = dict[str, float]
+
+
+class Reading(BaseModel):
+    """A model's scores on one scale of the target, and par's on the same rows and scale."""
+
+    scores: Scores
+    par: dict[str, Scores] = {}
+    """By family."""
+
+
+class Evaluation(BaseModel):
+    cell: int
+    kind: Literal["holdout", "cv", "contaminated", "training", "untraced"]
+    """`contaminated` rows were treated as a test, but the model had trained on them."""
+    train_rows: int
+    test_rows: int
+    readings: list[Reading] = []
+    """In the data's own units first; then, for a logged target, on the student's scale."""
+    leaky: bool = False
+    unscaled_input: bool = False
+    """The model was trained on scaled features and then given raw ones."""
+
+    @property
+    def held_out(self) -> bool:
+        return self.kind in ("holdout", "cv")
+
+
+class ModelFact(BaseModel):
+    family: str
+    variants: list[str] = []
+    """Narrower families that it also belongs to, such as `polynomial`."""
+    estimator: str
+    settings: dict[str, bool | int | float | str | None] = {}
+    cell: int
+    on_task: bool
+    """It predicts the assignment's target from the assignment's data."""
+    train_rows: int
+    scaled: bool
+    from_search: bool = False
+    """The cross-validation of a search's best candidate."""
+    has_gaps: bool = False
+    seeded: bool = True
+    categoricals: list[str] = []
+    """The data's text columns that reach it."""
+    integer_coded: list[str] = []
+    """Those of them with three or more values that reach it as one column of codes."""
+    rows_used: int = 0
+    """For training and testing together."""
+    evaluations: list[Evaluation] = []
+    metrics: list[str] = []
+
+    def belongs_to(self, family: str) -> bool:
+        return family == self.family or family in self.variants
+
+
+class Leak(BaseModel):
+    kind: LeakKind
+    cell: int
+    """Where the test rows were learned from."""
+    model_cell: int
+    """Where a model that it reaches was scored."""
+    estimator: str
+    what: str
+    """The cause in plain words, to follow "In cell N,"."""
+    sure: bool = True
+
+
+class Remark(BaseModel):
+    topic: Literal["selection", "swapped", "mse_as_rmse"]
+    cell: int
+
+
+class DataFacts(BaseModel):
+    rows: int = 0
+    rows_with_gaps: int = 0
+    categoricals: list[str] = []
+
 
 class Facts(BaseModel):
-    pass
+    data: DataFacts = DataFacts()
+    own_code: bool = False
+    """The notebook has code beyond the starter's."""
+    own_work: bool = False
+    """That, and where the assignment has data, the notebook got hold of it."""
+    errors: list[ExplainedError] = []
+    models: list[ModelFact] = []
+    other_data: list[ModelFact] = []
+    """Models of something other than the assignment's data."""
+    leaks: list[Leak] = []
+    remarks: list[Remark] = []
+    metrics: dict[str, int] = {}
+    """Like the next two: each word, with the first cell that shows it."""
+    exploration: dict[str, int] = {}
+    plots: dict[str, int] = {}
+    gaps_cell: int | None = None
+    balance_cell: int | None = None
+    test_fraction: float | None = None
+    prose: Prose = Prose()
+    saved_scores: dict[str, list[float]] = {}
+    too_good: list[str] = []
+    model_calls: int = 0
+    traced_calls: int = 0
+    trace_complete: bool = True
+    probe_faults: list[str] = []
+    notes: list[str] = []
+    versions: dict[str, str] = {}
+    practice_data: bool = False
+
+    def evaluated(self, family: str | None = None) -> list[ModelFact]:
+        """The models that can earn points: on the task, and tried on rows of the data."""
+        models = [model for model in self.models if model.on_task and model.evaluations]
+        return [model for model in models if family is None or model.belongs_to(family)]

@@ -2,10 +2,14 @@
 
 from grader.assignment.dataset import Dataset
 from grader.assignment.rubric import Rubric
+from grader.checks.flags import raise_flags
+from grader.checks.judging import judge
+from grader.checks.observed import observe
 from grader.evidence.facts import Facts
+from grader.evidence.gathering import gather_facts
 from grader.execution.run import Run
 from grader.intake.notebook import Notebook
-from grader.results.result import Result
+from grader.results.result import ErrorResult, Result, tidy
 
 
 def gather(
@@ -15,16 +19,24 @@ def gather(
 
     `given` holds the text that every student got: each cell of the starter, and the handout.
     """
-    return Facts()
+    return gather_facts(notebook, run, rubric.task, dataset, given)
 
 
 def mark(facts: Facts, rubric: Rubric, student: str, notebook: str) -> Result:
     """Judge the facts by the rubric."""
+    criteria = [judge(criterion, facts, rubric) for criterion in rubric.criteria]
     return Result(
         student=student,
         assignment=rubric.name,
         notebook=notebook,
         status="graded",
-        score=0,
+        score=tidy(sum(criterion.points for criterion in criteria)),
         max_score=rubric.max_score,
+        criteria=criteria,
+        errors=[ErrorResult(**error.model_dump()) for error in facts.errors],
+        flags=raise_flags(facts),
+        observed=observe(facts),
+        notes=facts.notes,
+        versions=facts.versions,
+        practice_data=facts.practice_data,
     )

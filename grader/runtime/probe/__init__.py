@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from types import ModuleType
 from typing import Any, BinaryIO
 
 from . import estimators, frames, metrics, plots, selection, statistical
 from .imports import after_import
-from .patching import Patches
+from .patching import Observer, Patches
 from .recorder import recorder
 
 LIBRARIES = frozenset(
@@ -25,7 +25,7 @@ LIBRARIES = frozenset(
         "xgboost",
     }
 )
-WATCHED = {
+WATCHED: dict[str, Mapping[str, Observer]] = {
     **frames.WATCHED,
     **metrics.WATCHED,
     **plots.WATCHED,

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import weakref
+from collections.abc import Hashable
 from types import ModuleType
 from typing import Any
 
@@ -39,7 +40,7 @@ def remember(estimators: list[Any]) -> int:
 
 
 def fit_of(estimator: Any) -> int | None:
-    return _fit_of.get(estimator) if type(estimator).__hash__ else None
+    return _fit_of.get(estimator) if isinstance(estimator, Hashable) else None
 
 
 def inner_data(estimator: Any, inputs: dict[type, tuple[Any, Any]]) -> dict[str, Any]:
@@ -73,7 +74,7 @@ def _fit(call: Call) -> Observation:
         return
     call.notes["inputs"] = {type(estimator): (x, y)}
     # Captured first: with copy=False the call overwrites its input.
-    data = {"x": capture.matrix(x), "y": capture.matrix(y)}
+    data: dict[str, Any] = {"x": capture.matrix(x), "y": capture.matrix(y)}
     result = yield
     number = remember(structure.parts(estimator))
     described = structure.describe(estimator)

@@ -1,0 +1,36 @@
+"""Reasons for the instructor to look at a submission."""
+
+from grader.assignment.families import FAMILY_NAMES
+from grader.checks.outcome import cells, listed, sentence
+from grader.evidence.facts import Facts
+from grader.results.result import Flag
+
+LIMITS = {"timeout": "time", "memory": "memory", "limit": "resource"}
+
+
+def raise_flags(facts: Facts) -> list[Flag]:
+    flags = []
+    causes = [error for error in facts.errors if error.environment and error.follows is None]
+    if causes:
+        where = sentence(cells(error.cell for error in causes[:5]))
+        message = f"{where} failed because of this machine's packages, so the mark may be too low."
+        flags.append(Flag(kind="environment", message=f"{message} {causes[0].explanation}".strip()))
+    reached = {family for m in facts.models for family in (m.family, *m.variants) if m.evaluations}
+    if reached & {"linear", "logistic"}:  # Outputs name these loosely.
+        reached |= {"linear", "logistic", "polynomial", "regularised"}
+    reached |= {model.family for model in facts.models if not model.on_task}
+    unreached = sorted(facts.saved_scores.keys() - reached - {"other"})
+    if unreached:
+        names = listed(FAMILY_NAMES.get(family, family) for family in unreached)
+        message = f"The saved outputs show results that this run never reached: {names}."
+        flags.append(Flag(kind="unreached", message=message))
+    for error in [error for error in facts.errors if error.kind in LIMITS][:1]:
+        message = f"Cell {error.cell} reached a {LIMITS[error.kind]} limit: {error.message}"
+        flags.append(Flag(kind="limit", message=message))
+    if not facts.trace_complete:
+        message = "The record of this run reached its size limit, so later work was not seen."
+        flags.append(Flag(kind="limit", message=message))
+    if facts.probe_faults:
+        message = f"A call could not be observed, and may be unmarked ({facts.probe_faults[0]})."
+        flags.append(Flag(kind="unobserved", message=message))
+    return flags + [Flag(kind="too-good", message=message) for message in facts.too_good[:1]]

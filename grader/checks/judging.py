@@ -1,0 +1,60 @@
+"""Applies the check that a criterion names."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from grader.assignment.criteria import Criterion, Manual, Metrics, Model
+from grader.assignment.rubric import Rubric
+from grader.checks import discussion, exploring, leakage, metrics, models, preparing, running
+from grader.checks.outcome import Outcome
+from grader.evidence.facts import Facts
+from grader.results.result import CriterionResult, tidy
+
+CHECKS: dict[str, Callable[[Any, Facts], Outcome]] = {
+    "runs": running.runs,
+    "missing_values": exploring.missing_values,
+    "class_balance": exploring.class_balance,
+    "exploration": exploring.exploration,
+    "plots": exploring.plots,
+    "encoding": preparing.encoding,
+    "split": preparing.split,
+    "scaling": preparing.scaling,
+    "leakage": leakage.leakage,
+    "model": models.model,
+    "score": models.score,
+    "discussion": discussion.discussion,
+}
+
+
+def judge(criterion: Criterion, facts: Facts, rubric: Rubric) -> CriterionResult:
+    outcome = _outcome(criterion, facts, rubric)
+    status: Literal["passed", "partial", "failed", "review"] = "partial"
+    if outcome.review:
+        status = "review"
+    elif outcome.share >= 1 - 1e-9:
+        status = "passed"
+    elif outcome.share <= 0:
+        status = "failed"
+    return CriterionResult(
+        id=criterion.id,
+        title=criterion.title,
+        status=status,
+        points=tidy(criterion.points * outcome.share),
+        max_points=criterion.points,
+        message=outcome.message,
+        hint=(criterion.hint or outcome.hint) if outcome.hint else "",
+        cells=outcome.cells,
+        remarks=outcome.remarks,
+        manual=isinstance(criterion, Manual),
+        bonus=criterion.bonus,
+        hidden=criterion.hidden,
+    )
+
+
+def _outcome(criterion: Criterion, facts: Facts, rubric: Rubric) -> Outcome:
+    if isinstance(criterion, Manual):
+        return Outcome(0, "Your instructor marks this by hand.", review=True)
+    if isinstance(criterion, Metrics):
+        required = [other.family for other in rubric.criteria if isinstance(other, Model)]
+        return metrics.metrics(criterion, facts, required)
+    return CHECKS[criterion.check](criterion, facts)

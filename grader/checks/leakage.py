@@ -1,0 +1,65 @@
+"""Whether anything was learned from the test rows."""
+
+from grader.assignment.criteria import Leakage
+from grader.checks.outcome import Outcome
+from grader.checks.preparing import never_held_out, no_model, untraced
+from grader.evidence.facts import Facts, Leak
+
+COSTS = {
+    "preprocessing": 0.5,
+    "preprocessing_cv": 0.0,
+    "train_on_test": 1.0,
+    "resampling": 1.0,
+    "target": 1.0,
+}
+HINTS = {
+    "preprocessing": "Split first. Learn each preparation step from the training rows only, and "
+    "apply it unchanged to the test rows.",
+    "preprocessing_cv": "Inside a Pipeline, the step is fitted afresh for each fold.",
+    "train_on_test": "Fit on the training rows only, and keep the test rows for scoring.",
+    "resampling": "Split first, and oversample the training rows only.",
+    "target": "Use only features that are known before the outcome is.",
+}
+WHY = "Its score no longer tells how it would do on new cases."
+
+
+def leakage(criterion: Leakage, facts: Facts) -> Outcome:
+    models = facts.evaluated()
+    if not models:
+        return no_model("there was no test to keep clean")
+    if all(e.kind == "training" for model in models for e in model.evaluations):
+        return never_held_out(models, "there is no honest test")
+    costs = {**COSTS, **{str(kind): cost for kind, cost in criterion.costs.items()}}
+    leaks = sorted(facts.leaks, key=lambda leak: (not leak.sure, -costs[leak.kind]))
+    costly = [leak for leak in leaks if costs[leak.kind]]
+    sure = [leak for leak in costly if leak.sure]
+    if sure:
+        message = " ".join(map(_described, sure[:3]))
+        outcome = Outcome(1 - costs[sure[0].kind], f"{message} {WHY}", HINTS[sure[0].kind])
+    elif costly:
+        message = f"This may be a leak, and the points are given. {_described(costly[0])}"
+        outcome = Outcome(1, message, HINTS[costly[0].kind], review=True)
+    elif any(e.held_out for model in models for e in model.evaluations):
+        outcome = Outcome(
+            1, "Nothing was learned from the test rows, and no feature gives away the target."
+        )
+    else:
+        outcome = untraced(models) or Outcome(1, "No leak that costs points was found.")
+    cells = (cell for leak in (sure or costly)[:3] for cell in (leak.cell, leak.model_cell))
+    outcome.cells = list(dict.fromkeys(cells)) or outcome.cells
+    mild = [leak for leak in leaks if not costs[leak.kind]]
+    outcome.remarks += [f"{_described(leak)} {HINTS[leak.kind]}" for leak in mild[:1]]
+    outcome.remarks += [
+        f"Cell {remark.cell} tries many seeds or settings on test rows. The best of many test "
+        "scores is partly luck: choose by cross-validation on the training rows instead."
+        for remark in facts.remarks
+        if remark.topic == "selection"
+    ][:1]
+    return outcome
+
+
+def _described(leak: Leak) -> str:
+    return (
+        f"In cell {leak.cell}, {leak.what}; this reaches {leak.estimator}, evaluated in cell "
+        f"{leak.model_cell}."
+    )

@@ -1,0 +1,1 @@
+"""The ways in which a model can learn from its test rows."""

@@ -1,0 +1,116 @@
+"""Training rows that were scored as a test, directly or as copies made by oversampling."""
+
+import re
+
+import numpy as np
+
+from grader.assignment.scores import Floats
+from grader.evidence import events as ev
+from grader.evidence.facts import Leak
+from grader.evidence.leaks.finding import leak
+from grader.evidence.models.metrics_by_hand import lines_showing, possible_values
+from grader.evidence.models.scoring import Scorer
+from grader.evidence.models.trials import NEGLIGIBLE, Trial
+from grader.evidence.rows.history import History
+from grader.evidence.text import Text
+
+_TEST = re.compile(r"test|held.?out|unseen|validat", re.IGNORECASE)
+_TRAIN = re.compile(r"train|in.sample|fitted|seen rows", re.IGNORECASE)
+_RESAMPLING = r"resample|replace\s*=\s*True|concat|repeat"
+
+
+def oversampled(trial: Trial, history: History, text: Text) -> Leak | None:
+    """Copies or blends of one row ended up on both sides of the split."""
+    model, rows = trial.model, trial.rows
+    if rows is None or model.rows is None or rows.root != model.rows.root:
+        return None
+    if trial.kind != "cv" and np.isin(rows.positions, model.rows.positions).mean() > 0.5:
+        return None  # Its own training rows.
+    whole = history.lineage.rows(rows.root) or rows
+    certain = whole.ids[whole.sure]
+    copies = len(certain) - len(np.unique(certain))
+    past = history.of(trial.event.x.values, trial.event.order)
+    samplers = [e for e in history.trace.events(ev.Resample) if e.fit in past.fits]
+    invented = int((whole.ids < 0).sum()) if samplers else 0
+    if copies + invented <= NEGLIGIBLE * len(whole):
+        return None
+    cell = samplers[0].cell if samplers else text.last_cell_with(_RESAMPLING, model.event.cell)
+    what = (
+        "rows were oversampled before the split, so the test rows include copies of training rows"
+    )
+    return leak("resampling", cell, trial, what)
+
+
+def trained_on_test(trial: Trial, scorer: Scorer, text: Text) -> Leak | None:
+    model, rows = trial.model, trial.rows
+    if not trial.scored or rows is None or model.rows is None or trial.seen.mean() <= NEGLIGIBLE:
+        return None
+    own_rows = trial.seen.mean() > 0.98 and model.rows.share_among(rows) > 0.98
+    if model.is_tested and (own_rows or not _is_test_part(trial, scorer)):
+        return None  # A training or overall score, beside a real test.
+    if _is_test_part(trial, scorer):
+        what = "the model was fitted on rows that include the test set"
+    elif len(rows) <= 0.5 * trial.train_rows and trial.seen.mean() > 0.5 and len(rows) >= 30:
+        what = "the model was fitted on the rows that it is then scored on"
+    elif trial.is_mixed and trial.compared_with is not None:
+        what = "the model was fitted on some of the rows that it is then scored on"
+    elif own_rows and _is_called_a_test(trial, scorer, text):
+        what = "the model was fitted on the rows whose score is then called a test score"
+    else:
+        return None
+    return leak("train_on_test", model.event.cell, trial, what)
+
+
+def unlabelled_training_score(trials: list[Trial], text: Text) -> Leak | None:
+    """Where nothing was held out, a training score stands as the result unless it is named so."""
+    for trial in trials:
+        cells = {trial.event.cell, *trial.metrics.values()}
+        if trial.scored and not any(_TRAIN.search(text.output.get(cell, "")) for cell in cells):
+            what = "the model was fitted on the rows that it is then scored on"
+            return leak("train_on_test", trial.model.event.cell, trial, what)
+    return None
+
+
+def _is_test_part(trial: Trial, scorer: Scorer) -> bool:
+    """Whether these are the rows that the latest split of them set aside."""
+    lineage, rows = scorer.models.lineage, trial.rows
+    for split in reversed(scorer.models.trace.events(ev.Split)):
+        if rows is None or split.order > trial.event.order:
+            continue
+        for part, is_test in ((split.pieces[0].test, True), (split.pieces[0].train, False)):
+            if lineage.trace.length(part) == len(rows):
+                theirs = lineage.rows(part)
+                if theirs and np.mean(theirs.ids == rows.ids) > 0.9:
+                    # With the outputs unpacked the other way round, the larger one is for training.
+                    return is_test and len(rows) <= lineage.trace.length(split.pieces[0].train)
+    return False
+
+
+def _is_called_a_test(trial: Trial, scorer: Scorer, text: Text) -> bool:
+    values = possible_values(scorer, trial)
+    values.pop("confusion_matrix", None)
+    others = [t for t in scorer.models.trials if t.kind in ("holdout", "cv")][-40:]
+    for cell in (cell for cell in text.code if cell >= trial.event.cell):
+        if not _TEST.search(text.output[cell]):
+            continue
+        tables = "\n".join(
+            output["data"].get("text/plain", "")
+            for output in text.cells[cell].outputs
+            if "text/html" in output.get("data", {})
+        )
+        for name in values:
+            digits = 3 if cell in trial.metrics.values() else 5
+            for line in lines_showing(text, cell, "", values[name], digits):
+                context = tables if line in tables else line
+                if not _TEST.search(context) or _TRAIN.search(context):
+                    continue
+                honest = (possible_values(scorer, t).get(name, np.array([])) for t in others)
+                if not any(_overlap(text, cell, values[name], other) for other in honest):
+                    return True
+    return False
+
+
+def _overlap(text: Text, cell: int, ours: Floats, theirs: Floats) -> bool:
+    """Whether a number shown could equally be an honest score."""
+    shown = text.shown(cell)
+    return bool((shown.showing(ours) & shown.showing(theirs) & (shown.digits >= 3)).any())

@@ -1,0 +1,1 @@
+"""The models of a run: what they are, what they were tried on and how they scored."""

@@ -1,0 +1,98 @@
+"""Credits each call of a library metric to the predictions that it was given."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from grader.assignment.scores import Floats
+from grader.evidence import events as ev
+from grader.evidence.facts import Remark
+from grader.evidence.models.trials import Models, Trial
+from grader.evidence.rows.columns import follows
+from grader.evidence.text import Text
+
+MAX_RECENT = 40
+# For these, the order of the true and the predicted values changes the answer.
+ASYMMETRIC = {"r2", "precision", "recall", "confusion_matrix", "balanced_accuracy"}
+_ROOT = re.compile(r"sqrt\s*\(|\*\*\s*\(?\s*(0?\.5|1\s*/\s*2)")
+
+
+def credit_metric_calls(models: Models, text: Text) -> list[Remark]:
+    trace = models.trace
+    trials = sorted(models.trials, key=lambda trial: trial.event.order)
+    by_output: dict[int, list[Trial]] = defaultdict(list)
+    for trial in trials:
+        if trial.event.out:
+            by_output[trial.event.out.values].append(trial)
+    remarks = []
+    orders = [trial.event.order for trial in trials]
+    for call in trace.events(ev.MetricCall):
+        recent = trials[: np.searchsorted(orders, call.order)][-MAX_RECENT:][::-1]
+        ways = ((call.first, call.second), (call.second, call.first))
+        exact = [[t for t in by_output[p.values] if t.event.order < call.order] for _, p in ways]
+        for swapped, (true, predicted) in enumerate(ways):
+            found = exact[swapped]
+            if not any(exact):
+                found = _made_from(trace.column(predicted.values), recent, models)
+            found = [t for t in found if _is_truth(true, predicted, t, models, by_output)]
+            if found:
+                _credit(found, call, true, text)
+                if swapped and ASYMMETRIC & set(call.names):
+                    remarks.append(Remark(topic="swapped", cell=call.cell))
+                break
+    return remarks
+
+
+def _credit(trials: list[Trial], call: ev.MetricCall, true: ev.Matrix, text: Text) -> None:
+    rooted = "mse" in call.names and _ROOT.search(text.line(call.cell, call.line))
+    for trial in trials:
+        trial.scored, trial.compared_with = True, true.values
+        for name in [*call.names, *(["rmse"] if rooted else [])]:
+            trial.metrics.setdefault(name, call.cell)
+
+
+def _is_truth(
+    true: ev.Matrix,
+    predicted: ev.Matrix,
+    trial: Trial,
+    models: Models,
+    by_output: dict[int, list[Trial]],
+) -> bool:
+    """Predictions compared with themselves, or with another model's, are no evaluation."""
+    if true != predicted and not by_output.get(true.values):
+        return True
+    values = models.trace.column(true.values)
+    if trial.rows is None or len(values) != len(trial.rows):
+        return False
+    return bool(follows(values[:, np.newaxis], models.truth(trial.rows.ids))[0])
+
+
+def _made_from(values: Floats, recent: list[Trial], models: Models) -> list[Trial]:
+    """The predictions that these values come from: unscaled, rounded, cut or joined."""
+    if len(np.unique(values)) < 2:
+        return []
+    alike = [trial for trial in recent if len(trial.predicted) == len(values)]
+    for trial in alike:
+        chances = trial.event.chances if isinstance(trial.event, ev.Predict) else None
+        source = models.trace.column(chances.values) if chances else trial.predicted
+        if _keeps_order(values, source):
+            return [trial]
+    for count in range(2, len(recent) + 1):  # The folds of a loop, put together.
+        same = [trial for trial in recent if trial.model.name == recent[0].model.name][:count]
+        joined = np.concatenate([trial.predicted for trial in same])
+        if len(joined) == len(values) and np.array_equal(np.sort(joined), np.sort(values)):
+            return same
+    for trial in recent:  # The held-out part of predictions for all rows.
+        part = trial.predicted[~trial.seen]
+        if trial.is_mixed and len(part) == len(values) and (np.sort(part) == np.sort(values)).all():
+            trial.rows = trial.rows[~trial.seen] if trial.rows else None
+            trial.predicted, trial.seen = part, np.zeros(len(part), dtype=bool)
+            return [trial]
+    return []
+
+
+def _keeps_order(values: Floats, source: Floats) -> bool:
+    steps = np.diff(values[np.argsort(source, kind="stable")])
+    tied = np.diff(np.sort(source)) == 0
+    return bool(not steps[tied].any() and ((steps >= 0).all() or (steps <= 0).all()))

@@ -1,0 +1,163 @@
+"""Reads a trace. It is untrusted: what is malformed or inconsistent is dropped, never believed."""
+
+import io
+import re
+from collections import defaultdict
+from typing import Any, TypeVar
+
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from grader.assignment.scores import Floats, Ints
+from grader.evidence import events as ev
+
+MAX_EVENTS = 300_000
+MAX_LINE_BYTES = 1_000_000
+MAX_COLUMNS = 4096
+# Larger numbers overflow when squared, and are no real measurement.
+MAX_MAGNITUDE = 1e100
+
+_EVENT: TypeAdapter[ev.AnyEvent] = TypeAdapter(ev.AnyEvent)
+# The only two kinds of `.npy` that the probe writes. Nothing else is parsed, let alone unpickled.
+_HEADER = re.compile(
+    rb"\x93NUMPY\x01\x00..\{'descr': '(<f8|<i8)', 'fortran_order': False, "
+    rb"'shape': \((\d{1,9}),(?: (\d{1,4}))?\), \} *\n",
+    re.DOTALL,
+)
+
+E = TypeVar("E", bound=ev.Event)
+
+
+class Trace:
+    def __init__(self, content: bytes) -> None:
+        self.complete = True
+        """False where the trace was full or damaged, so that work may have gone unseen."""
+        self._events: dict[type, list[Any]] = defaultdict(list)
+        self._tables: dict[int, Floats] = {}
+        self._positions: dict[int, Ints] = {}
+        self._views: dict[int, ev.View] = {}
+        self._read(content)
+
+    def events(self, kind: type[E]) -> list[E]:
+        return self._events[kind]
+
+    def values(self, number: int) -> Floats:
+        view = self._views.get(number)
+        if view is None:
+            return self._tables[number]
+        return self._tables[view.of][self._positions[view.positions]]
+
+    def column(self, number: int) -> Floats:
+        """A target or predictions. Of several columns (one-hot classes), which is the largest."""
+        values = self.values(number)
+        return values[:, 0] if values.shape[1] == 1 else values.argmax(axis=1).astype(float)
+
+    def positions(self, number: int) -> Ints:
+        return self._positions[number]
+
+    def length(self, number: int) -> int:
+        view = self._views.get(number)
+        return len(self._tables[number] if view is None else self._positions[view.positions])
+
+    def _read(self, content: bytes) -> None:
+        stream = io.BytesIO(content)
+        for order in range(MAX_EVENTS):
+            line = stream.readline(MAX_LINE_BYTES)
+            if not line.endswith(b"\n"):
+                return  # The end, or where the kernel died.
+            try:
+                event = _EVENT.validate_json(line)
+                event.order = order
+                if isinstance(event, ev.Array):
+                    start = stream.tell()
+                    stream.seek(event.size, io.SEEK_CUR)
+                    self._add_array(event.id, memoryview(content)[start : start + event.size])
+                elif isinstance(event, ev.View):
+                    self._add_view(event)
+                elif self._is_sound(event):
+                    self._events[type(event)].append(event)
+                self.complete &= event.event != "full"
+            except (ValidationError, ValueError, KeyError):
+                continue
+        self.complete = False
+
+    def _is_new(self, number: int) -> bool:
+        return not any(number in held for held in (self._tables, self._positions, self._views))
+
+    def _add_array(self, number: int, saved: memoryview) -> None:
+        header = _HEADER.match(saved[:256].tobytes())
+        if header is None or not self._is_new(number):
+            return
+        kind, rows, columns = header.groups()
+        array = np.frombuffer(saved[header.end() :], dtype=kind.decode())
+        if kind == b"<i8":
+            self._positions[number] = array.reshape(int(rows))
+        elif array.size and int(columns or 1) <= MAX_COLUMNS:
+            if (np.abs(array) > MAX_MAGNITUDE).any():
+                array = np.where(np.abs(array) > MAX_MAGNITUDE, np.nan, array)
+            self._tables[number] = array.reshape(int(rows), int(columns or 1))
+
+    def _add_view(self, view: ev.View) -> None:
+        if not (self._is_new(view.id) and self._selects(view.positions, view.of)):
+            return
+        if len(self._positions[view.positions]) > self.length(view.of):
+            return
+        parent = self._views.get(view.of)
+        if parent:  # Flattened, so that reading one never walks a chain.
+            rows = self._positions[parent.positions][self._positions[view.positions]]
+            self._positions[~view.id] = rows
+            view = view.model_copy(update={"of": parent.of, "positions": ~view.id})
+        self._views[view.id] = view
+
+    def _selects(self, positions: int, table: int) -> bool:
+        chosen = self._positions[positions]
+        return len(chosen) > 0 and 0 <= int(chosen.min()) <= int(chosen.max()) < self.length(table)
+
+    def _aligned(self, *matrices: ev.Matrix | None) -> bool:
+        present = [matrix for matrix in matrices if matrix]
+        lengths = {self.length(matrix.values) for matrix in present}
+        lengths |= {len(self._positions[m.index]) for m in present if m.index is not None}
+        return len(lengths) <= 1
+
+    def _is_sound(self, event: ev.Event) -> bool:
+        """Whether the arrays that an event names exist (or KeyError) and fit together."""
+        match event:
+            case ev.Fit(inner=inner):
+                return (
+                    self._aligned(event.x, event.y, event.labels)
+                    and self._aligned(inner.x)
+                    and self._aligned(inner.y, inner.given_y)
+                    and (event.kept is None or event.kept in self._positions)
+                )
+            case ev.Transform():
+                return self._aligned(event.x, event.out)
+            case ev.Resample():
+                return self._aligned(event.x) and self._aligned(event.out, event.out_y)
+            case ev.Predict():
+                return self._aligned(event.x, event.out, event.chances)
+            case ev.MetricCall():
+                return self._aligned(event.first, event.second)
+            case ev.Split():
+                return self._aligned(*(piece.whole for piece in event.pieces)) and all(
+                    self._selects(chosen, piece.whole.values)
+                    and self.length(part) == len(self._positions[chosen])
+                    for piece in event.pieces
+                    for chosen, part in ((event.train, piece.train), (event.test, piece.test))
+                )
+            case ev.CrossValidation(inner=inner):
+                tested = len(self._positions[event.tested])
+                return (
+                    self._aligned(event.x, event.y, event.out)
+                    and self._aligned(inner.x)
+                    and self._aligned(inner.y, inner.given_y)
+                    and self._selects(event.tested, event.x.values)
+                    and self._selects(event.last_trained, event.x.values)
+                    and tested == sum(event.fold_sizes) == self.length(event.predictions)
+                )
+            case ev.Look():
+                return all(
+                    self.length(n) for n in (event.table.sample, event.result) if n is not None
+                )
+            case ev.Plot():
+                return all(map(self.length, [*event.values, *(t.sample for t in event.tables)]))
+        return True
