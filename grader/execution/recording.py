@@ -1,0 +1,41 @@
+"""Runs a notebook from top to bottom, and puts together the record of that run."""
+
+from grader.execution.job import Job
+from grader.execution.run import CellError, Note, Run
+from grader.execution.session import Session, out_of_memory
+from grader.execution.workspace import Workspace
+
+
+def record(job: Job, session: Session, workspace: Workspace, *, sandboxed: bool) -> Run:
+    stops: dict[int, CellError] = {}
+    for index, cell in enumerate(job.notebook.cells):
+        if session.alive and cell.kind == "code" and (stop := session.run(index)):
+            stops[cell.number] = stop
+    session.end()
+    workspace.check_disk()
+    numbers = {cell.number for cell in job.notebook.cells}
+    entries = [entry for entry in workspace.journal() if entry.cell in numbers]
+    return Run(
+        cells=[
+            cell.model_copy(update={"outputs": session.outputs(index)})
+            for index, cell in enumerate(job.notebook.cells)
+        ],
+        errors=_errors(job, [entry for entry in entries if isinstance(entry, CellError)], stops),
+        notes=[entry for entry in entries if isinstance(entry, Note)],
+        versions=session.versions,
+        sandboxed=sandboxed,
+        trace=workspace.trace(),
+    )
+
+
+def _errors(job: Job, raised: list[CellError], stops: dict[int, CellError]) -> list[CellError]:
+    """Where a cell was stopped from outside, its exception is only the effect, but has the line."""
+    errors = []
+    for error in raised:
+        if error.cell in stops and not error.continued:
+            stops[error.cell].line = error.line
+            continue
+        if error.kind == "memory":
+            error.message = f"{out_of_memory(job)} {error.message}".strip()
+        errors.append(error)
+    return sorted([*errors, *stops.values()], key=lambda error: error.cell)

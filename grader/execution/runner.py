@@ -1,0 +1,185 @@
+"""Runs notebooks, any number at a time, each in a kernel and a folder of its own."""
+
+import asyncio
+import contextlib
+import importlib.util
+import json
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+import psutil
+
+from grader.assignment.cache import cache_folder
+from grader.errors import GraderError, InputError
+from grader.execution.environment import Environment
+from grader.execution.job import Job
+from grader.execution.launchers import Command, ForkLauncher, FreshLauncher
+from grader.execution.protections import missing_sandbox
+from grader.execution.run import Run
+from grader.execution.variables import home_variables, kernel_variables
+from grader.execution.workspace import Workspace, remove, workspace
+
+if TYPE_CHECKING:
+    from grader.execution.session import Session
+
+PACKAGE = Path(__file__).resolve().parent.parent
+RUNTIME = PACKAGE / "runtime"
+BINDINGS = ("landlockpy", "pyseccomp")
+START_ATTEMPTS = 3
+LONGEST_TEMP_PATH = 60
+"""A Unix socket's whole path must fit in about 100 bytes."""
+
+
+class Runner:
+    """A context manager. Entering starts the warm parent in the background and returns at once.
+
+    `private` names folders that a notebook must never read, even inside a readable one.
+    """
+
+    def __init__(
+        self,
+        environment: Environment,
+        sandbox: Literal["required", "if-available", "off"],
+        *,
+        fork: bool = True,
+        probe: bool = True,
+        private: Sequence[Path] = (),
+    ) -> None:
+        missing = None if sandbox == "off" else missing_sandbox()
+        if missing and sandbox == "required":
+            raise InputError(
+                f"Notebooks cannot be sandboxed on this machine. {missing} Grade on Linux or in "
+                "the project's Docker image; or, if you trust every notebook with your files and "
+                "network, pass --no-sandbox."
+            )
+        self.sandboxed = sandbox != "off" and not missing
+        self._environment = environment
+        self._fork = fork and sys.platform == "linux"
+        self._probe = probe
+        self._private = [path.resolve() for path in private]
+        self._lock = threading.Lock()
+        self._sessions: set[Session] = set()
+        self._launcher: ForkLauncher | FreshLauncher | None = None
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        self._open()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def run(self, job: Job) -> Run:
+        """Run one notebook. Thread-safe. Raises `GraderError` for faults that are not its own."""
+        if _in_event_loop():  # As when called from a notebook: two loops cannot share a thread.
+            with ThreadPoolExecutor(1) as thread:
+                return thread.submit(self.run, job).result()
+        # nbclient is slow to import, and a class that is only rescored never needs it.
+        from grader.execution.recording import record
+
+        try:
+            with self._kernel(job) as (session, folder):
+                run = record(job, session, folder, sandboxed=self.sandboxed)
+        except (OSError, psutil.Error) as error:
+            raise GraderError(f"The notebook could not be run: {error}") from error
+        self._refuse_if_closed()
+        return run
+
+    def close(self) -> None:
+        """End the running kernels, whose `run` then raises. May be called from any thread."""
+        with self._lock:
+            self._closed = True
+            sessions, launcher, self._launcher = list(self._sessions), self._launcher, None
+        for session in sessions:
+            with contextlib.suppress(GraderError):
+                session.end()
+        if launcher:
+            launcher.close()
+            remove(self._scratch)
+
+    @contextlib.contextmanager
+    def _kernel(self, job: Job) -> Iterator[tuple["Session", Workspace]]:
+        """A kernel that answers. One that fails to start is no fault of the notebook's."""
+        from grader.execution.session import Session
+
+        for attempts_left in reversed(range(START_ATTEMPTS)):
+            launcher = self._open()
+            with contextlib.ExitStack() as stack:
+                folder = stack.enter_context(workspace(self._scratch, job))
+                try:
+                    session = Session(launcher.launch(folder.folder), job, sandboxed=self.sandboxed)
+                    stack.callback(self._forget, session)
+                    with self._lock:
+                        self._sessions.add(session)
+                    self._refuse_if_closed()
+                    session.start(folder)
+                except (GraderError, OSError, psutil.Error):
+                    if attempts_left:
+                        continue
+                    raise
+                yield session, folder
+                return
+
+    def _forget(self, session: "Session") -> None:
+        session.close()
+        with self._lock:
+            self._sessions.discard(session)
+
+    def _refuse_if_closed(self) -> None:
+        if self._closed:
+            raise GraderError("Grading was stopped.")
+
+    def _open(self) -> ForkLauncher | FreshLauncher:
+        with self._lock:
+            self._refuse_if_closed()
+            if self._launcher is None:
+                self._scratch = _make_scratch()
+                command = self._command()
+                self._launcher = ForkLauncher(command) if self._fork else FreshLauncher(command)
+            return self._launcher
+
+    def _command(self) -> Command:
+        python, home = self._environment.python, self._scratch / "home"
+        (home / "tmp").mkdir(parents=True)
+        # matplotlib's list of fonts is slow to make, and holds nothing of any student's.
+        fonts = cache_folder() / "matplotlib" / self._environment.fingerprint
+        with contextlib.suppress(OSError):
+            fonts.mkdir(parents=True, exist_ok=True)
+        setup = {
+            "scratch": str(self._scratch),
+            "probe": self._probe,
+            "sandbox": self.sandboxed,
+            "bindings": {name: _file_of(name) for name in BINDINGS if self.sandboxed},
+            "readable": [str(RUNTIME), str(fonts)],
+            "private": [str(path) for path in (*self._private, PACKAGE, self._scratch)],
+        }
+        file = self._scratch / "setup.json"
+        file.write_text(json.dumps(setup), encoding="utf-8")
+        variables = kernel_variables(python) | home_variables(home) | {"MPLCONFIGDIR": str(fonts)}
+        arguments = [str(python), str(RUNTIME / "launch.py"), str(file)]
+        return Command(arguments, variables, self._scratch)
+
+
+def _make_scratch() -> Path:
+    temp = Path(tempfile.gettempdir()).resolve()
+    if sys.platform != "win32" and len(bytes(temp)) > LONGEST_TEMP_PATH:
+        temp = Path("/tmp").resolve()
+    return Path(tempfile.mkdtemp(prefix="grader-", dir=temp))
+
+
+def _file_of(module: str) -> str | None:
+    spec = importlib.util.find_spec(module)
+    return spec and spec.origin
+
+
+def _in_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

@@ -1,0 +1,129 @@
+"""An ipykernel that knows which cell it is running."""
+
+from __future__ import annotations
+
+import contextlib
+import signal
+import sys
+import warnings
+from types import ModuleType
+from typing import Any, NoReturn
+
+from ipykernel.iostream import IOPubThread
+from ipykernel.ipkernel import IPythonKernel
+from ipykernel.kernelapp import IPKernelApp
+from IPython.core.error import StdinNotImplementedError
+from traitlets import Type
+from traitlets.config import Config
+
+from . import journal
+from .output import BoundedSession, BoundedStream
+from .shell import Shell
+from .shims import commands
+
+
+class Kernel(IPythonKernel):
+    shell_class = Type(Shell)
+    shell: Any
+    session: Any
+    probe: ModuleType | None = None
+    streams: tuple[Any, ...] = ()
+
+    async def do_execute(self, code: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
+        number = self.get_parent("shell")["metadata"]["cell"]
+        journal.begin_cell(number)
+        self.shell.begin_cell(code)
+        self.session.displays = 0
+        if self.probe:
+            self.probe.begin_cell(number)
+        try:
+            reply = await super().do_execute(code, *args, **kwargs)
+        except (Exception, KeyboardInterrupt):  # Such as an exception that cannot be printed.
+            self.shell.showtraceback()
+            reply = {}
+        # An interrupt that comes too late for the cell must not cost the reply.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if self.probe:
+            with contextlib.suppress(Exception):  # Such as a lack of memory.
+                self.probe.end_cell(self.shell.user_ns)
+        self._end_output()
+        leaving = any(entry.get("source") == "ask_exit" for entry in reply.get("payload", ()))
+        return {"status": "ok", "exit": leaving}  # Errors are in the journal.
+
+    def show_error(self, name: str, message: str, lines: list[str]) -> None:
+        self._end_output()
+        content = {"ename": name, "evalue": message, "traceback": lines}
+        self.session.send(self.iopub_socket, "error", content, self.get_parent("shell"))
+
+    def raw_input(self, prompt: str = "", stream: Any = None) -> NoReturn:
+        raise StdinNotImplementedError(
+            "input() waits for someone to type, and nobody is there when a notebook is graded. "
+            "Put the value in the code instead."
+        )
+
+    getpass = raw_input
+
+    def _end_output(self) -> None:
+        for name, stream in zip(("stdout", "stderr"), self.streams):  # noqa: B905
+            stream.end_cell()
+            stream.flush()
+            try:
+                getattr(sys, name).flush()
+            except Exception:  # Replaced by a file, now closed: ipykernel would never reply.
+                setattr(sys, name, stream)
+
+
+class App(IPKernelApp):
+    """Leaves out what serves only a person at a front end: history, heartbeat and debugger."""
+
+    def load_config_file(self, *args: Any, **kwargs: Any) -> None:
+        """A machine's own IPython settings must not change a mark."""
+
+    def init_connection_file(self) -> None:
+        pass
+
+    def write_connection_file(self, **kwargs: Any) -> None:
+        pass
+
+    def init_heartbeat(self) -> None:
+        pass
+
+    def init_control(self, context: Any) -> None:
+        super().init_control(context)
+        self.debug_shell_socket.close()
+
+    def init_iopub(self, context: Any) -> None:
+        context.sndhwm = 0  # Queue output that the grader has not read yet; never drop it.
+        super().init_iopub(context)
+
+
+def _without_tcp_pipe(thread: IOPubThread) -> None:
+    thread._pipe_flag = False
+
+
+def create(connection: dict[str, str]) -> Any:
+    """Bind a kernel's sockets and set up its shell. `start` on the result serves requests."""
+    IOPubThread._setup_pipe_in = _without_tcp_pipe  # type: ignore[method-assign,assignment]
+    config = Config()
+    config.HistoryManager.enabled = False
+    config.HistoryManager.hist_file = ":memory:"
+    config.Kernel._execute_sleep = 0.0
+    app: Any = App.instance(
+        config=config,
+        transport=connection["transport"],
+        ip=connection["ip"],
+        session=BoundedSession(key=connection["key"].encode(), username="kernel"),
+        kernel_class=Kernel,
+        outstream_class=f"{BoundedStream.__module__}.{BoundedStream.__name__}",
+        capture_fd_output=False,
+        exec_PYTHONSTARTUP=False,
+    )
+    app.initialize([])
+    app.kernel.streams = (sys.stdout, sys.stderr)
+    sys.argv[:] = ["ipykernel_launcher.py"]
+    warnings.filterwarnings("ignore", "To exit: use")
+    commands.replace_installers(app.shell)
+    if "matplotlib.pyplot" in sys.modules:
+        app.shell.enable_matplotlib()
+    app.shell.hold_reserve()
+    return app

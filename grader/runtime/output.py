@@ -1,0 +1,81 @@
+"""Keeps what a cell sends small at its source. The grader bounds it again on arrival."""
+
+from __future__ import annotations
+
+import os
+from typing import Any
+
+from ipykernel.iostream import OutStream
+from jupyter_client.session import Session
+
+END_CHARS = 20_000
+"""How much of each end of a cell's printing is kept."""
+MAX_DISPLAYS = 1000
+MAX_MESSAGE_BYTES = 4 * 2**20
+DISPLAYS = {"display_data", "update_display_data", "clear_output", "comm_open", "comm_msg"}
+
+
+class BoundedStream(OutStream):
+    """Sends the start of what a cell prints as it comes, and holds back only the last of it."""
+
+    _room = END_CHARS
+    _tail = ""
+    _skipped = 0
+
+    def write(self, string: str) -> int | None:
+        if not isinstance(string, str):
+            raise TypeError(f"write() argument must be str, not {type(string).__name__}")
+        if not self._is_master_process():  # A forked child must not touch the kernel's sockets.
+            return len(string)
+        taken = min(len(string), self._room)
+        if taken:
+            self._room -= taken
+            self._send(string[:taken])
+        if taken < len(string):
+            self._skipped += len(string) - taken
+            self._tail = (self._tail + string[max(taken, len(string) - END_CHARS) :])[-END_CHARS:]
+        return len(string)
+
+    def end_cell(self) -> None:
+        if left_out := self._skipped - len(self._tail):
+            self._send(f"\n[... {left_out:,} characters left out ...]\n")
+        if self._tail:
+            self._send(self._tail)
+        self._room, self._tail, self._skipped = END_CHARS, "", 0
+
+    def flush(self) -> None:
+        if self._flush_pending and self._is_master_process():  # Each flush waits for a thread.
+            super().flush()
+
+    def fileno(self) -> int:
+        return 1 if self.name == "stdout" else 2
+
+    def close(self) -> None:
+        """The kernel needs its streams, whatever the notebook does."""
+
+    def _send(self, text: str) -> None:
+        super().write(text.encode(errors="replace").decode())
+
+
+class BoundedSession(Session):
+    """Drops displays past a cell's share, and shrinks any message that the grader would refuse."""
+
+    displays = 0
+
+    def send(self, stream: Any, msg_or_type: Any, *args: Any, **kwargs: Any) -> Any:
+        kind = msg_or_type if isinstance(msg_or_type, str) else msg_or_type["header"]["msg_type"]
+        if kind in DISPLAYS:
+            self.displays += 1
+            if self.displays > MAX_DISPLAYS or os.getpid() != self.pid:
+                return None
+            kwargs.pop("buffers", None)
+        return super().send(stream, msg_or_type, *args, **kwargs)
+
+    def serialize(self, msg: dict[str, Any], ident: Any = None) -> list[bytes]:
+        parts = super().serialize(msg, ident)
+        if len(parts[-1]) <= MAX_MESSAGE_BYTES:
+            return parts
+        kept = ("status", "execution_count", "comm_id")
+        content = {key: msg["content"][key] for key in kept if key in msg["content"]}
+        content.update(data={"text/plain": "[This output is too large to keep.]"}, metadata={})
+        return super().serialize({**msg, "content": content}, ident)

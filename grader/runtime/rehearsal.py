@@ -1,0 +1,65 @@
+"""A little typical work, done once in the warm parent, to fill the libraries' lazy caches.
+
+It must leave no setting changed and no file open: every kernel inherits what it leaves.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import gc
+import importlib
+import io
+import warnings
+from typing import Any
+
+# Imported by IPython and ipykernel only once a kernel starts or runs its first cell.
+LAZY = """
+    IPython.core.completerlib IPython.core.pylabtools IPython.extensions.storemagic
+    matplotlib_inline.backend_inline faulthandler pdb
+"""
+
+
+def run() -> None:
+    for name in LAZY.split():
+        with contextlib.suppress(ImportError):
+            importlib.import_module(name)
+    for step in (_tables, _models, _figures):
+        # A course may lack any of these libraries.
+        with contextlib.suppress(Exception), warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            step()
+    gc.collect(0)
+
+
+def _table() -> Any:
+    import pandas as pd
+
+    return pd.read_csv(io.StringIO("x,y,kind\n1,2.5,a\n2,1.5,b\n3,4.5,a\n4,3.5,b\n"))
+
+
+def _tables() -> None:
+    table = _table()
+    table.info(buf=io.StringIO())
+    repr(table.describe())
+    table._repr_html_()
+
+
+def _models() -> None:
+    from sklearn.linear_model import LinearRegression
+
+    table = _table()
+    model = LinearRegression().fit(table[["x"]], table["y"])
+    model.score(table[["x"]], table["y"])
+    model._repr_mimebundle_()
+
+
+def _figures() -> None:
+    import matplotlib.pyplot as plt
+
+    table = _table()
+    try:
+        figure, axes = plt.subplots()
+        table.plot.scatter("x", "y", ax=axes, title="x")
+        figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
+    finally:
+        plt.close("all")

@@ -1,0 +1,30 @@
+"""Takes chance out of a run, so that the same notebook always computes the same numbers."""
+
+from __future__ import annotations
+
+import random
+import sys
+from typing import Any
+
+SEED = 0
+
+
+def seed() -> None:
+    entropy = random.Random(SEED)
+    reseed = random.seed
+
+    def seed_random(a: Any = None, version: int = 2) -> None:
+        reseed(entropy.getrandbits(128) if a is None else a, version)
+
+    random.seed = seed_random
+    random.seed(SEED)
+
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(SEED)
+        # Where `default_rng()`, `RandomState()` and `seed(None)` get their entropy.
+        numpy_random.bit_generator.randbits = entropy.getrandbits
+
+    if parallel := sys.modules.get("joblib.parallel"):
+        # Workers would draw their own random numbers, and hide their fits from the probe.
+        for name in parallel.BACKENDS:
+            parallel.BACKENDS[name] = parallel.SequentialBackend

@@ -1,0 +1,21 @@
+"""Stands in for what a notebook found on its author's machine: files, the web, Colab, a screen."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from . import commands, files, hosted, screens, tables, web
+from .patching import watch_imports
+from .places import places
+
+
+def install() -> None:
+    for module in (commands, files, hosted, screens, tables, web):
+        module.install()
+
+
+def enter(job: dict[str, Any]) -> None:
+    """Begin to redirect paths, into this notebook's folder."""
+    watch_imports()
+    places.enter(Path(job["home"]), Path(job["work"]), job["data"], job["files"])

@@ -1,0 +1,88 @@
+"""Opening, listing and saving under paths that exist only on the student's machine."""
+
+from __future__ import annotations
+
+import builtins
+import io
+import os
+from pathlib import Path
+from typing import Any
+
+from .. import journal
+from .patching import Function, called_by_student, nothing, redirect, replace, when_imported
+from .places import PICTURES, as_text, name_of, places
+
+
+def install() -> None:
+    replace(io, "open", _open)
+    builtins.open = io.open
+    when_imported("IPython.core.interactiveshell", lambda m: setattr(m, "io_open", io.open))
+    replace(os, "chdir", _chdir)
+    replace(os, "mkdir", _mkdir)
+    for name in ("listdir", "walk"):
+        replace(os, name, _list)
+    for owner, name in ((os.path, "exists"), (os.path, "isfile"), (Path, "exists")):
+        replace(owner, name, _exists)
+    replace(Path, "is_file", _exists)
+    # These check or open a path by themselves, without `open`.
+    when_imported("pandas.io.common", lambda m: setattr(m, "check_parent_directory", nothing))
+    when_imported("IPython.core.display", lambda m: redirect(m.Image, "__init__", _picture, "", 1))
+    when_imported("xgboost.core", _patch_xgboost)
+    when_imported("lightgbm.basic", _patch_lightgbm)
+
+
+def _open(original: Function, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+    # With an opener, as in `tempfile`, the name need not be the file's.
+    if isinstance(mode, str) and not kwargs.get("opener"):
+        file = places.to_read(file) if "r" in mode else places.to_write(file)
+    return original(file, mode, *args, **kwargs)
+
+
+def _chdir(original: Function, path: Any) -> None:
+    text = as_text(path)
+    if places.active and text and not places.is_here(text):
+        journal.note(f"The folder {text} is not here, so the notebook stayed in its own.")
+    else:
+        original(path)
+
+
+def _mkdir(original: Function, path: Any, *args: Any, **kwargs: Any) -> None:
+    text = as_text(path)
+    if places.active and text and kwargs.get("dir_fd") is None and places.is_foreign(text):
+        places.make_folder(places.inside(text))
+    else:
+        original(path, *args, **kwargs)
+
+
+def _list(original: Function, *args: Any, **kwargs: Any) -> Any:
+    text = as_text(args[0]) if args else None
+    if places.active and text and called_by_student() and not places.is_here(text):
+        folder = places.stand_in(text)
+        if not folder and places.data:
+            journal.note(f"The folder {text} is not here, so the data's folder was listed.")
+            folder = places.data.parent
+        args = (str(folder or text), *args[1:])
+    return original(*args, **kwargs)
+
+
+def _exists(original: Function, path: Any, **kwargs: Any) -> bool:
+    """Only a name that is known: a missing `results.csv` may be a cache that is yet to be made."""
+    if original(path, **kwargs):
+        return True
+    text = as_text(path)
+    return bool(places.active and text and called_by_student() and places.known(text))
+
+
+def _picture(data: Any) -> Any:
+    text = as_text(data)
+    is_file = text and "://" not in text and name_of(text).endswith(PICTURES)
+    return places.to_read(data) if is_file else data
+
+
+def _patch_xgboost(module: Any) -> None:
+    redirect(module.Booster, "save_model", places.to_write, "fname", 1)
+    redirect(module.Booster, "load_model", places.to_read, "fname", 1)
+
+
+def _patch_lightgbm(module: Any) -> None:
+    redirect(module.Booster, "save_model", places.to_write, "filename", 1)
