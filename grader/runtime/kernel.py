@@ -85,6 +85,10 @@ class App(IPKernelApp):
     def write_connection_file(self, **kwargs: Any) -> None:
         pass
 
+    def log_connection_info(self) -> None:
+        channels = ("shell", "iopub", "stdin", "control")
+        self._ports = {name: getattr(self, f"{name}_port") for name in channels}
+
     def init_heartbeat(self) -> None:
         pass
 

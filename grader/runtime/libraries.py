@@ -7,6 +7,7 @@ import importlib
 import importlib.metadata
 import platform
 import sys
+from typing import Any
 
 # Nothing from sklearn.experimental: importing it changes what other imports find.
 COMMON = """
@@ -29,10 +30,18 @@ def load() -> None:
         # A missing or broken library shows as an error where the notebook imports it.
         with contextlib.suppress(Exception):
             importlib.import_module(name)
-    # A course that pins matplotlib 3.6 gets, with ipykernel, an inline backend that needs this.
-    matplotlib = sys.modules.get("matplotlib")
-    if matplotlib and not hasattr(matplotlib.RcParams, "_get"):
+    if "matplotlib" in sys.modules:
+        _bridge_to_ipython(sys.modules["matplotlib"])
+
+
+def _bridge_to_ipython(matplotlib: Any) -> None:
+    """A course that pins an old matplotlib gets, with ipykernel, a new IPython. Let them meet."""
+    from IPython.core import pylabtools
+
+    if not hasattr(matplotlib.RcParams, "_get"):
         matplotlib.RcParams._get = dict.__getitem__
+    if not hasattr(matplotlib.backends, "backend_registry"):
+        vars(pylabtools).setdefault("backend2gui", {})
 
 
 def versions() -> dict[str, str]:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import _multiprocessing
 import ctypes
 import mmap
 import multiprocessing
 from typing import Any
-
-import _multiprocessing
 
 from ..limits import libc
 

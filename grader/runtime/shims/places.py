@@ -93,7 +93,7 @@ class Places:
             return path
         target = self.inside(text)
         if target == _absolute(text) and _exists(target.parent):
-            return path
+            return str(target) if "\\" in text else path
         self.make_folder(target.parent)
         self._saved[name_of(text)] = target
         journal.note(f"The folder for {text} is not here, so a temporary one was used.")
@@ -167,7 +167,8 @@ class Places:
 
 
 def _absolute(text: str) -> Path:
-    return Path(os.path.abspath(text))  # noqa: PTH100 (links stay unresolved, `..` does not)
+    """With `..` resolved but not links, and with Windows' separator understood everywhere."""
+    return Path(os.path.abspath(text.replace("\\", "/")))  # noqa: PTH100
 
 
 places = Places()
