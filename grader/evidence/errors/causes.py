@@ -74,7 +74,7 @@ _MISTAKES = (
     ),
     (
         r"contains (?:NaN|infinity)",
-        "The data has gaps here. Drop or fill them first, and check that map() covered every value.",
+        "The data has gaps here. Drop or fill them, and check that map() covered every value.",
     ),
     (
         r"inconsistent numbers of samples|Length of values|same (?:size|length|first dim)"
@@ -121,7 +121,7 @@ _MISTAKES = (
 )
 _INTERFACE = re.compile(
     r"^(?:ImportError|ModuleNotFoundError|InvalidParameterError|UsageError)|unexpected keyword"
-    r"|^AttributeError: (?:module|'(?!DataFrame|Series|numpy\.ndarray|list|dict|str|int|float|tuple))"
+    r"|^AttributeError: (?:module|'(?!DataFrame|Series|numpy\.|list|dict|str|int|float|tuple))"
 )
 _UNKNOWN_NAME = re.compile(r"(?:no attribute|cannot import name|keyword argument) '(\w+)'")
 
@@ -163,7 +163,7 @@ def _undefined(name: str, defined: set[str]) -> str:
     return (
         f"No cell defines {name or 'this name'}. "
         + (f"Did you mean {guess}? " if guess else "An import may be missing. ")
-        + "A name from a deleted cell lives on until the kernel restarts: restart and run all cells."
+        + "A name from a deleted cell lives on until you restart the kernel and run all cells."
     )
 
 

@@ -9,7 +9,7 @@ from grader.evidence.prose.tags import Tagged
 
 class Force(IntEnum):
     CHOSEN = 1
-    """Chosen, or given as the bare answer to a question."""
+    """Chosen, or said with a "perhaps"."""
     TOP_SCORE = 2
     BEST = 3
 
@@ -29,15 +29,15 @@ class Claims:
 _GROUP = r"M(?:(?:,M)*,?&M)*"
 _GROUPS = re.compile(_GROUP)
 _NAMED_AFTER = re.compile(
-    rf"(?:[wGE#ipfu*k]|&[SGE]|a[w*#]{{0,2}}(?:m[,&]{{0,2}})*|\([^()]*\)|,(?=v)){{0,14}}?"
+    rf"(?:[wGE#ipfeu*k]|&[SGE]|a[w*#]{{0,2}}(?:m[,&]{{0,2}})*|\([^()]*\)|,(?=v)){{0,14}}?"
     rf"v[wiu:p]{{0,3}}({_GROUP})"
 )
-_LOOSELY_AFTER = re.compile(rf"[wGE#ipfvu*:(),&Sas]{{0,14}}?({_GROUP})")
+_LOOSELY_AFTER = re.compile(rf"[wGE#ipfevu*:(),&Sas]{{0,14}}?({_GROUP})")
 _OBJECT = re.compile(r"[wGE#ip]{0,6}?[ta][wipGE]{0,3}(?=[Mm*])|[wi]?(?=[Mm*])")
 _OBJECTS = re.compile(r"[Mm*w]?[Mm*](?:[,&]{1,2}[Mm*](?![v>BS]))*|[Mm*]")
 _ABOUT_SETTINGS = re.compile(r"[wG]?i?[w#]?k|M|[GE]+[i(][M]:?[v:#)]")
 _DOUBT = re.compile("[hg]")
-_CLAUSE_END = re.compile(r"[;y]|(?<=[^Mm]),?[&s](?=[Mp])|,(?=&?[Mps])(?<![Mm],)")
+_CLAUSE_END = re.compile(r"[;y]|(?<=[^Mm]),?[&s](?=[Mp])|,(?=[&w]?[Mps])(?<![Mm],)")
 
 
 def claims_of(sentence: Tagged, topic: list[str]) -> Claims:
@@ -82,15 +82,13 @@ class _Reader:
         if not chosen and (_ABOUT_SETTINGS.match(tags, at + 1) or self._is_score_label(at)):
             return
         models = self._chosen(at) if chosen else self._subject(at)
-        if self._is_doubtful(at) or re.search("[n0][^M,]{0,4}$|n[M&n]+v$", before):
-            self.claims.dismissed = True
-            self._correction(at)
-        elif re.match(r"[wGE]{0,3}vn", tags[at + 1 :]):
+        denied = re.search("[n0][^M,&]{0,4}$|n[M&n]+v$", before)
+        if denied or self._is_doubtful(at) or re.match("[wGE]{0,3}vn", tags[at + 1 :]):
             self.claims.dismissed = True
             self._correction(at)
         elif not models:
             self.claims.orphan = self.claims.orphan or not chosen
-        elif chosen:
+        elif chosen or "e" in before:
             self.claims.best.append((Force.CHOSEN, models))
         else:
             one_metric = tags[at] == "S" or re.match("[wi]{0,2}[GE]", tags[at + 1 :])
@@ -104,7 +102,9 @@ class _Reader:
 
     def _correction(self, at: int) -> None:
         """As in "I expected SVR to win, but the forest did"."""
-        if match := re.search(r"[;,]w?(?:pw{0,3}v(M)|(M)w?v)w?(?:$|[,y])", self.tags[at:]):
+        if match := re.search(
+            r"[;,]w?(?:pw{0,3}v(M)|(M)w?v|(?<=nM;)(M))w?(?:$|[,y])", self.tags[at:]
+        ):
             where = at + match.start(match.lastindex or 1)
             self.claims.best.append((Force.BEST, [self.sentence.families[where]]))
 
@@ -136,20 +136,20 @@ class _Reader:
         elif everyone and subject:
             self.claims.best.append((Force.BEST, subject))
         elif others or not re.match("[wi]{0,3}k|[wGE]?a", tags[at + 1 :]):
-            self.claims.beats += [(one, other) for one in subject for other in others or [""]]
+            others = others or [f for f in self.sentence.named(0, at) if f not in subject] or [""]
+            self.claims.beats += [(one, other) for one in subject for other in others]
 
     def _clause_before(self, at: int) -> str:
         return self.tags[max(start for start in self.clause_starts if start <= at) : at]
 
     def _is_doubtful(self, at: int) -> bool:
         before = self._clause_before(at)
-        conditional = re.search("h[^;]*f", self.tags[:at]) or re.search(
+        conditional = re.search("h[^;]*f[^;]*$", self.tags[:at]) or re.search(
             "f[^;]*h", self.tags[at - len(before) :]
         )
-        opening = self.tags.startswith("g") and ";" not in self.tags[:at]
-        return bool(
-            _DOUBT.search(before) or conditional or opening or self.tags[at + 1 : at + 2] == "g"
-        )
+        opening = re.search("(?:^|:)[gh],[^;]*$", self.tags[:at])
+        following = re.match("g" if "M" in before else "[^M]*g", self.tags[at + 1 :])
+        return bool(_DOUBT.search(before) or conditional or opening or following)
 
     def _chosen(self, at: int) -> list[str]:
         if match := re.match(rf"[wv:(u]{{0,3}}({_GROUP})", self.tags[at + 1 :]):
@@ -163,7 +163,7 @@ class _Reader:
         before = self._clause_before(at)
         start = at - len(before)
         groups = list(_GROUPS.finditer(tags, 0, at))
-        is_predicate = bool(re.search("M[wf]?v?w?$", before))
+        is_predicate = bool(re.search("M[wfe]?v?w?$", before))
         after = _NAMED_AFTER.match(tags, at + 1)
         if after and not is_predicate:
             return named(*after.span(1))

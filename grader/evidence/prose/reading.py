@@ -4,7 +4,7 @@ import re
 
 from pydantic import BaseModel
 
-from grader.evidence.prose.explanation import find_explanation, gives_mechanism
+from grader.evidence.prose.explanation import describes_work, find_explanation, gives_mechanism
 from grader.evidence.prose.language import is_foreign
 from grader.evidence.prose.names import families
 from grader.evidence.prose.sentences import Sentence, sentences_of, string_literals
@@ -123,10 +123,9 @@ def _may_be_discussion(sentence: Sentence, timeline: Timeline) -> bool:
         return False
     named = families(sentence.text)
     if sentence.origin == "text":
-        length = (
-            len(sentence.text.split()) if sentence.text.count(" ") > 2 else len(sentence.text) / 2
+        concluding = sentence.cell >= timeline.end and (
+            not sentence.heading or len(sentence.text) > 50
         )
-        concluding = sentence.cell >= timeline.end and not sentence.heading and length >= 6
         return concluding or any(not timeline.too_early(f, sentence.cell) for f in named)
     return bool(named) and sentence.cell > timeline.end and sentence.cell not in timeline.built
 
@@ -138,7 +137,8 @@ def _discussion(own: list[Statement], timeline: Timeline) -> list[Statement]:
         sentence, tags, claims = statement.sentence, statement.tagged.tags, statement.claims
         named = [f for f in statement.tagged.named() if not timeline.too_early(f, sentence.cell)]
         is_prose = sentence.origin == "text" and not (sentence.heading and len(tags) < 6)
-        is_report = is_prose and not re.search("[fh]", tags) and not sentence.text.endswith("?")
+        is_report = is_prose and not (re.search("[fh]", tags) or sentence.text.endswith("?"))
+        is_report = is_report and not describes_work(sentence)
         weighs = re.search("[GE#BSW+<>-]", tags) or gives_mechanism(sentence.text)
         remark = sentence.cell > timeline.end and len(tags) >= 4 and not re.search("[uk]", tags)
         unnamed = claims.orphan and len(tags) >= 3 and timeline.can_compare(sentence.cell)
@@ -156,7 +156,7 @@ def _may_hold_verdict(discussion: list[Statement], timeline: Timeline) -> bool:
     unread = [
         s
         for s in discussion
-        if not s.claims.dismissed
+        if not (s.claims.dismissed and len(s.tagged.named()) < 2)
         and (s.claims.orphan or s.claims.beats or set(s.tagged.named()) - set(s.claims.faulted))
     ]
     named = {family for s in unread for family in s.tagged.named()}

@@ -16,6 +16,9 @@ MAX_SENTENCES = 4000
 _RUN = 4
 """Words in a row by which a piece of the starter is recognised."""
 
+_BEFORE_BLANK = ("is", "was", "because")
+"""A given sentence that ends so is one for the student to finish."""
+
 Origin = Literal["text", "comment", "printed"]
 
 
@@ -44,12 +47,14 @@ _BARE_PROSE = re.compile(r"(?!(?:from|import|for|if|elif|while|return|with) )(?:
 _CODE = re.compile(r"[\w.\[\]'\", ]{1,80}=[^=]|[\w.]{1,80}\(.*\)$|(?:from \S+ )?import |[%!]")
 _UNSEEN = re.compile(r"(?s:<!--.*?(?:-->|\Z))|```py(?s:.*?)(?:```|\Z)|\]\([^()\s]*+\)|https?://\S+")
 _BREAK = re.compile(r"<br ?/?>|</(?:p|li|tr|h\d|div)>", re.IGNORECASE)
-_MARKUP = re.compile(r"</?[a-zA-Z][^<>]{0,300}>|[*`$~\[\]{}]|(?<!\w)_++|_(?!\w)|\\text\w{0,2}")
+_MARKUP = re.compile(
+    r"</?[a-zA-Z][^<>]{0,300}>|[*`$~\[\]{}]|(?<!\w)_++|(?<!_)_++(?!\w)|\\text\w{0,2}"
+)
 _BULLET = re.compile(r"[\s#>+•●▪-]*+(?:\d{1,2}[.)](?!\d))?\s*")
 _END = re.compile(
     r"(?<=[.!?])(?<!\bvs\.)(?<!e\.g\.)(?<!i\.e\.)\s+|(?<=[a-z]{2}[.?])(?=[A-Z][a-z]+ )"
 )
-_OPEN_ENDED = re.compile(r"(?:,|\b(?:the|a|an|is|was|by|of|and|than|that|with|because|to))$")
+_OPEN_ENDED = re.compile(r"(?:,|\b(?:the|a|an|is|was|by|of|and|than|that|with|because|to|it))$")
 _WORTH_READING = re.compile(r"[^\W\d]{2}[:,]? [^\W\d]|[^\0-\u2e7f]{4}")
 
 
@@ -166,11 +171,11 @@ class _Starter:
             return [sentence]
         words = _words(sentence.text)
         runs = _runs(words)
-        if (runs and self.runs.issuperset(runs)) or (not runs and sentence.line in self.lines):
+        if self.runs.issuperset(runs) if runs else sentence.line in self.lines:
             return [replace(sentence, given=True)]
         openings = self.by_opening.get(words[:_RUN], ())
         size = max((len(given) for given in openings if words[: len(given)] == given), default=0)
-        if not size:
+        if not size or words[size - 1] in _BEFORE_BLANK:
             return [sentence]
         cut = list(_WORD.finditer(sentence.text))[size].start()
         prompt = replace(sentence, text=sentence.text[:cut], given=True)

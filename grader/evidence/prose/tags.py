@@ -11,6 +11,8 @@
     a  unlike, among      ;  but, while                   y  because
     v  is, was            i  by, with, for                &  and
     G  a score            E  an error                     #  a number
+    e  may, perhaps       s  so, overall                  u  use
+    R  a ranking          Z  a ranking from the worst     F, T  the former, the latter
     k  a setting, or a quality other than accuracy        w  any other word
 """
 
@@ -32,7 +34,10 @@ _PHRASES = (
     ("R", r"in (?:descending )?order of \w+"),
     ("Z", r"worst to (?:the )?best"),
     ("W", r"(?:second|2nd|third|3rd|next) (?:best|highest|lowest|place)|runners? up|close second"),
-    ("W", r"(?:came|comes|is|was|ranks?|ranked|finished) (?:in )?(?:second|third|last|next)"),
+    (
+        "W",
+        r"(?:came|comes|is|was|ranks?|ranked|finished) (?:in )?(?:second|third|last|next)(?: best)?",
+    ),
     ("W", r"worst|weakest|poor\w{0,3}(?<!er)|bad(?:ly)?|terribl\w|fail\w{0,3}|struggl\w+|useless"),
     ("W", r"least (?:accurate|effective|suit\w+|reliable)|under ?fit\w*|over ?fit(?:s|ted)|loser"),
     ("W", r"far from (?:being )?(?:the )?best|disappoint\w+|awful"),
@@ -77,6 +82,8 @@ _PHRASES = (
         r"random state|seed|features?|predictors?|variables?|threshold|split|degree|importances?",
     ),
     ("k", r"interpret\w+|explainab\w+|speed|simplicity|time|scal(?:ed|ing)|standardi[sz]\w+"),
+    ("a", r"when (?:\w+ )?compar\w+(?: to| with)?"),
+    ("w", r"when (?:test|evaluat|predict|measur|judg|look|appli|it comes)\w*"),
     ("k", r"when(?:ever)?|train(?:ing)?(?! and test)|correlat\w+|n estimators"),
     ("E", r"(?:(?:root )?mean (?:absolute|squared?) )?errors?|r?mse|ma[p]?e|loss|mistakes"),
     ("E", r"residuals?|false (?:nega|posi)tives?|misclassif\w+"),
@@ -85,8 +92,13 @@ _PHRASES = (
     ("0", rf"no (?:other|{_OTHERS})|none(?: of the other\w?)?|nothing"),
     ("*", rf"others|rest|(?:other|remaining) {_OTHERS}|every\w*|all|any other|alternatives"),
     ("n", r"not|never|neither|nor|cannot|\w{2,6}n't|(?:is|was|did|does)nt|hardly|no longer"),
-    ("h", r"(?:expect|hypothes|anticipat|assum|suspect|suppos)\w*|hop(?:e|ed|ing)|guess\w{0,2}"),
-    ("h", r"thought|(?:i|we) (?:predict|bet)\w{0,2}|if|whether|unless|might|could|may|perhaps"),
+    ("h", r"(?:expect|hypothes|anticipat|assum|suspect)\w*|hop(?:e|ed|ing)|guessed|supposed"),
+    ("h", r"thought|(?:i|we) (?:predict|bet)\w{0,2}|if|whether|unless|could"),
+    (
+        "h",
+        r"(?:would|might|may) have|with (?:more|further|better|proper|some|enough)(?= tun| data)",
+    ),
+    ("e", r"might|may|maybe|perhaps|guess|suppose"),
     ("h", r"(?:to|will|'ll|let's|lets|let us) (?:see|find|check|determine|identify|try)|todo"),
     ("g", r"usually|typically|generally|often|in general|tends? to|sometimes|commonly|normally"),
     ("g", r"known (?:to|for|as)|in theory|widely|one of the|said to|popular|literature"),
@@ -189,4 +201,4 @@ def _set_aside(tags: str) -> str:
                 cut = len(listed)
         return listed[:cut].replace("M", "m") + listed[cut:]
 
-    return _ASIDE.sub(lower, tags)
+    return _ASIDE.sub(lower, re.sub("(?<=M[,&])nM", "am", tags))

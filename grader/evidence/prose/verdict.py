@@ -54,7 +54,9 @@ def add_claims(statements: list[Statement], timeline: Timeline) -> None:
 def _drop_premature(statement: Statement, timeline: Timeline) -> None:
     """Before a model has run, only a summary in the past tense can report on it."""
     sentence, claims = statement.sentence, statement.claims
-    reported = "f" not in statement.tagged.tags and bool(_REPORTED.search(sentence.text))
+    reported = not re.search("[fe]", statement.tagged.tags) and bool(
+        _REPORTED.search(sentence.text)
+    )
 
     def stands(force: Force, family: str) -> bool:
         early = timeline.too_early(family, sentence.cell)
@@ -82,6 +84,8 @@ def _answer(
         return (Force.TOP_SCORE, topic) if under_name and sentence.origin == "text" else None
     if not this.tagged.families:
         return None
+    if _is_marked_row(statements, index):
+        return Force.CHOSEN, this.tagged.named()[:1]
     lead_in = [
         s for s in statements[max(0, index - 4) : index] if s.sentence.cell >= sentence.cell - 1
     ]
@@ -101,6 +105,19 @@ def _answer(
     if len(rows) > 1 and "y" not in tags and rows[1].tagged.named() != this.tagged.named():
         return None
     return Force.CHOSEN if sentence.heading else Force.BEST, this.tagged.named(*answer.span(1))
+
+
+def _is_marked_row(statements: list[Statement], index: int) -> bool:
+    """The only row of a table in bold, or the one whose rank is 1."""
+    row = statements[index].sentence
+    if not row.line.startswith("|"):
+        return False
+    near = statements[max(0, index - 12) : index + 12]
+    table = [s for s in near if s.sentence.cell == row.cell and s.sentence.line.startswith("|")]
+    if "rank" in table[0].sentence.text.lower():
+        return bool(re.search(r"\| ?1(?:st)? ?\|", row.text))
+    models = [s.sentence for s in table if s.tagged.families]
+    return len(models) > 1 and [s for s in models if "**" in s.line] == [row]
 
 
 def _rows(statements: list[Statement], index: int) -> list[Statement]:

@@ -1,0 +1,28 @@
+"""Notebooks that have run, with some prose at the end."""
+
+from grader.evidence.prose import read_prose
+from grader.intake.notebook import Cell
+
+MODELS = "models = [LinearRegression(), DecisionTreeRegressor(), RandomForestRegressor(), SVR()]"
+
+
+def md(source):
+    return Cell(number=0, kind="markdown", source=source)
+
+
+def code(source, printed="", stream="stdout"):
+    outputs = [{"output_type": "stream", "name": stream, "text": printed}] if printed else []
+    return Cell(number=0, kind="code", source=source, outputs=outputs)
+
+
+def numbered(*cells):
+    return [cell.model_copy(update={"number": i}) for i, cell in enumerate(cells, 1)]
+
+
+def read(*cells, given=()):
+    return read_prose(numbered(*cells), list(given))
+
+
+def after_models(*parts, given=()):
+    cells = [md(part) if isinstance(part, str) else part for part in parts]
+    return read(code(MODELS), *cells, given=given)
