@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -40,10 +41,11 @@ class Table:
 
     def column(self, *names: str) -> int | None:
         """The position of the first of these names that the header has, however it is spelt."""
-        keys = [heading_key(heading) for heading in self.header]
+        keys = list(map(heading_key, self.header))
         return next((keys.index(key) for key in map(heading_key, names) if key in keys), None)
 
 
+@lru_cache(maxsize=4096)
 def heading_key(heading: str) -> str:
     """What stays the same when a heading is retyped: `Max Score` is `max_score`."""
     return re.sub(r"[\s_.\-\ufeff]+", "", unicodedata.normalize("NFKC", heading).casefold())

@@ -5,6 +5,7 @@ from itertools import groupby
 from grader.intake.choosing import Chooser
 from grader.intake.files import File, Reader
 from grader.intake.lms.upload import Upload
+from grader.intake.names import listed
 from grader.intake.reading import Unreadable
 from grader.intake.submission import Submission
 from grader.intake.unpacking import check_size, unpack
@@ -64,7 +65,7 @@ def _fill(
         raise Unreadable(" ".join(troubles[:3]))
     submission.status, submission.problem = "missing", "No notebook (.ipynb) was handed in."
     if later:
-        names = ", ".join(file.path for file in later[:5]) + (", ..." if len(later) > 5 else "")
+        names = listed([file.path for file in later])
         submission.problem += f" There is only: {names}. Hand in the notebook itself, or a zip."
 
 

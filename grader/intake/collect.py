@@ -103,9 +103,7 @@ def _enrol(found: Class, roster: Roster) -> None:
     for submission in found.submissions:
         if person := matches.people.get(submission.student):
             submission.late |= person.late
-            # An id or a name that was matched must stay what `export` will match again.
-            if submission.name is None and submission.lms == roster.lms is not None:
-                submission.name = person.name or None
+            submission.name = submission.name or person.name or None
         else:
             submission.flags.append(("roster", matches.problems[submission.student]))
     labels = [(_label(person, roster), person.lms_id or str(person)) for person in matches.absent]

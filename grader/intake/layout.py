@@ -7,6 +7,7 @@ from grader.intake.choosing import Chooser
 from grader.intake.files import File, Reader, stem
 from grader.intake.lms import blackboard, brightspace, canvas, classroom, moodle, nbgrader
 from grader.intake.lms.upload import Download, Entry, Upload, entries_of
+from grader.intake.names import listed
 from grader.intake.reading import Unreadable
 
 _MAX_WRAPPERS = 3
@@ -28,7 +29,7 @@ class Layout:
             download.rest = entries
         elif strays := [entry.name for entry in download.rest if entry.may_hold_work]:
             download.warnings.append(
-                f"Not named like the rest, so graded under their own names: {_listed(strays)}."
+                f"Not named like the rest, so graded under their own names: {listed(strays)}."
             )
         _add_plain(download)
         return download
@@ -113,10 +114,6 @@ def _add_plain(download: Download) -> None:
     ]
     if work:
         download.warnings.append(
-            f"Not graded, and given to no student, as they are not notebooks: {_listed(work)}."
+            f"Not graded, and given to no student, as they are not notebooks: {listed(work)}."
         )
     download.rest = []
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:20]) + (f" and {len(names) - 20} more" if len(names) > 20 else "")

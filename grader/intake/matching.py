@@ -87,11 +87,13 @@ def _keys(student: Identified, roster: Roster) -> Iterator[tuple[str, str]]:
         number = student.lms_id.partition("_")[0] if student.lms == "canvas" else student.lms_id
         yield "lms", number.casefold()
         return
-    is_username = student.lms not in ("canvas", "moodle", "brightspace")
-    label = (student.lms_id if is_username else None) or student.name or student.student
-    if is_username:
+    if student.lms in ("moodle", "brightspace"):
+        yield from _spellings(student.name or student.student)
+        return
+    label = student.student if student.lms == "canvas" else student.lms_id or student.student
+    if student.lms != "canvas":  # its squashed names are not usernames
         yield "text", label.casefold()
-    yield from _spellings(student.name or label)
+    yield from _spellings(student.name if student.lms == "blackboard" and student.name else label)
 
 
 def _spellings(name: str) -> Iterator[tuple[str, str]]:

@@ -44,3 +44,8 @@ def unique_ids(people: Sequence[tuple[str, str]], taken: Collection[str] = ()) -
             used.add(fold(student))
         ids.append(student)
     return ids
+
+
+def listed(names: Sequence[str]) -> str:
+    """Names for a message, of which there may be hundreds."""
+    return ", ".join(names[:10]) + (f" and {len(names) - 10} more" if len(names) > 10 else "")

@@ -18,7 +18,7 @@ _COMMAND = re.compile(r"^[ \t]*[!%].*", re.MULTILINE)
 
 
 def named_files(notebook: File, folder: Path) -> dict[str, File]:
-    """Follows modules and `%run` notebooks to what they name in turn. `folder` has no links in it."""
+    """Follows modules and `%run` notebooks to what they name. `folder` is a resolved path."""
     found: dict[str, File] = {}
     tried: set[str] = set()
     waiting = [notebook]

@@ -47,12 +47,15 @@ class Roster:
 
 def read_roster(path: Path) -> Roster:
     known = (*_NAMES, *_FIRST, *_LAST, *_LOGINS, *_EMAILS, *_IDS)
-    table = read_rows(read_file(path), str(path), known)
+    return roster_of(read_rows(read_file(path), str(path), known))
+
+
+def roster_of(table: Table) -> Roster:
     lms = _system(table)
     people = [person for row in range(len(table.rows)) if (person := _person(table, row, lms))]
     if not people:
         raise InputError(
-            f"{path} lists no students. A roster is the LMS's gradebook export, or a table with "
+            f"{table.name} lists no students. A roster is the LMS's gradebook export, or a table with "
             "a column called name, student, username or email."
         )
     return Roster(table, lms, people)
@@ -103,6 +106,9 @@ def _person(table: Table, position: int, lms: str | None) -> Person | None:
             name, ids = row[1], [text for text in row[2:5] if "@" in text]
     elif lms == "blackboard":
         lms_id = login
+    elif lms is None and cell("Student") not in ("", name):
+        login = login or cell("Student")
+        ids.append(cell("Student"))
     if not name and not ids:
         return None
     ids += [text.partition("@")[0] for text in ids if "@" in text[1:]]

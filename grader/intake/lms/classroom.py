@@ -50,7 +50,7 @@ def _prefix(root: str, clones: list[str], handed: Handed) -> tuple[str, str]:
         if found := pattern.fullmatch(root):
             return lms, f"{found[1].lower()}-"
     # In a folder that was renamed, the usernames in scores.csv show where the prefix ends.
-    shared = os.path.commonprefix(clones)
+    shared = os.path.commonprefix(clones)  # noqa: RUF071 (names, not paths)
     prefixes = [shared[: hyphen.end()] for hyphen in re.finditer("-", shared)]
     fitting = (p for p in prefixes if any(clone.removeprefix(p) in handed for clone in clones))
     return "classroom50", next(fitting, "")

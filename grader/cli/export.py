@@ -1,0 +1,48 @@
+"""`grader export`: marks and feedback for the LMS."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Target(StrEnum):
+    CANVAS = "canvas"
+    MOODLE = "moodle"
+    BLACKBOARD = "blackboard"
+    BRIGHTSPACE = "brightspace"
+    CSV = "csv"
+
+
+class Unmarked(StrEnum):
+    REFUSE = "refuse"
+    BLANK = "blank"
+    ZERO = "zero"
+
+
+def export(
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `grade` wrote.")],
+    to: Annotated[Target, typer.Option(case_sensitive=False, help="Where the marks will go.")],
+    roster: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The LMS's gradebook export. Default: that of `grade`."),
+    ] = None,
+    column: Annotated[
+        str | None, typer.Option(metavar="TITLE", help="The gradebook's column to fill in.")
+    ] = None,
+    unmarked: Annotated[
+        Unmarked,
+        typer.Option(help="If manual marks are missing: stop, leave the student out, or count 0."),
+    ] = Unmarked.REFUSE,
+) -> None:
+    """Write the marks for an LMS to import, and pack the reports to hand back."""
+    from grader.platforms.gradebooks.export import export_class
+    from grader.reports.text import printable
+
+    done = export_class(out, to.value, roster=roster, column=column, unmarked=unmarked.value)
+    for note in done.notes:
+        print(f"Note: {printable(note)}", file=sys.stderr)
+    print(f"Marks for {done.filled} student{'' if done.filled == 1 else 's'}: {done.marks}")
+    print(f"Feedback to hand back: {done.feedback}")
