@@ -26,12 +26,12 @@ REPORTED = """
 def load() -> None:
     # Nobody attaches a debugger, and ipykernel does without one that it cannot import.
     sys.modules["debugpy"] = None  # type: ignore[assignment]
+    # A missing or broken library shows as an error where the notebook imports it.
+    with contextlib.suppress(Exception):
+        _bridge_to_ipython(importlib.import_module("matplotlib"))
     for name in COMMON.split():
-        # A missing or broken library shows as an error where the notebook imports it.
         with contextlib.suppress(Exception):
             importlib.import_module(name)
-    if "matplotlib" in sys.modules:
-        _bridge_to_ipython(sys.modules["matplotlib"])
 
 
 def _bridge_to_ipython(matplotlib: Any) -> None:
@@ -40,7 +40,7 @@ def _bridge_to_ipython(matplotlib: Any) -> None:
 
     if not hasattr(matplotlib.RcParams, "_get"):
         matplotlib.RcParams._get = dict.__getitem__
-    if not hasattr(matplotlib.backends, "backend_registry"):
+    if matplotlib.__version_info__ < (3, 9):
         vars(pylabtools).setdefault("backend2gui", {})
 
 
