@@ -138,10 +138,10 @@ class Session:
         return self._check_room() and self._check_time()
 
     def _check_room(self) -> bool:
-        if self._meter.over_memory():
-            self._stop("memory", out_of_memory(self._job))
-        elif excess := self._meter.over_limit():
+        if excess := self._meter.over_limit():
             self._stop("limit", f"The notebook {excess}.")
+        elif self._meter.over_memory():
+            self._stop("memory", out_of_memory(self._job))
         return self.alive
 
     def _check_time(self) -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 PR_SET_PDEATHSIG = 1
 SPARE_TASKS = 2048
+CHILD_NICENESS = 10
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -23,6 +24,8 @@ def restrain(file_bytes: int) -> None:
     _lower(resource.RLIMIT_CORE, 0)
     _lower(resource.RLIMIT_FSIZE, file_bytes)
     _lower(resource.RLIMIT_NOFILE, 1024)
+    # A swarm of processes must not keep the grader from counting them.
+    os.register_at_fork(after_in_child=lambda: os.nice(CHILD_NICENESS))
     with contextlib.suppress(OSError):
         # This limit counts all of the user's tasks, so it starts from what the machine runs now.
         tasks = Path("/proc/loadavg").read_text(encoding="ascii").split()[3].partition("/")[2]

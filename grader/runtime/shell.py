@@ -70,10 +70,16 @@ class Shell(ZMQInteractiveShell):
 
     async def run_cell_async(self, *args: Any, **kwargs: Any) -> Any:
         result = await super().run_cell_async(*args, **kwargs)
-        for error in (result.error_before_exec, result.error_in_exec):
-            if error is not None:
-                self._report(error)
+        if result.error_before_exec is not None:
+            self._report(result.error_before_exec)
         return result
+
+    async def run_code(self, code_obj: Any, result: Any = None, **kwargs: Any) -> Any:
+        try:
+            return await super().run_code(code_obj, result, **kwargs)
+        finally:
+            if result is not None and result.error_in_exec is not None:
+                self._report(result.error_in_exec)
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
         error = exc_tuple[1] if exc_tuple else sys.exc_info()[1]

@@ -25,7 +25,7 @@ ALLOWED = """
     epoll_pwait epoll_pwait2 eventfd eventfd2 timerfd_create timerfd_settime timerfd_gettime
     bind listen accept accept4 shutdown getsockname getpeername getsockopt setsockopt
     sendto recvfrom sendmsg recvmsg fork vfork execve execveat exit exit_group wait4 waitid
-    futex futex_waitv set_robust_list set_tid_address rseq arch_prctl prctl restart_syscall
+    futex futex_waitv set_robust_list set_tid_address rseq arch_prctl restart_syscall
     rt_sigaction rt_sigprocmask rt_sigreturn rt_sigpending rt_sigsuspend rt_sigtimedwait
     sigaltstack signalfd4 pause alarm getitimer setitimer timer_create timer_settime
     timer_gettime timer_delete nanosleep clock_nanosleep clock_gettime clock_getres gettimeofday
@@ -48,6 +48,8 @@ UNSUPPORTED = """
 IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
 # Duplicating, flags, locks and pipe sizes; not owners and leases, which can signal or stall others.
 FCNTLS = (*range(8), 36, 37, 38, 1030, 1031, 1032)
+# Naming threads and memory; not hiding from /proc, where the grader measures, nor outliving it.
+PRCTLS = (3, 15, 16, 23, 0x53564D41)
 CLONE_NAMESPACES_OR_PARENT = 0x7E028000
 SOCKET_TYPE_MASK = 0xF
 
@@ -73,6 +75,8 @@ def build(abi: int) -> Any:
     add(ALLOW, "setpriority", Arg(0, EQ, os.PRIO_PROCESS), Arg(1, EQ, 0))
     for name in IOCTLS:
         add(ALLOW, "ioctl", Arg(1, EQ, getattr(termios, name)))
+    for option in PRCTLS:
+        add(ALLOW, "prctl", Arg(0, EQ, option))
     for command in FCNTLS:
         add(ALLOW, "fcntl", Arg(1, EQ, command))
 

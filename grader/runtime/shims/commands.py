@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import re
+import shlex
 import subprocess
 import sys
 import threading
@@ -40,6 +41,10 @@ def run(command: str) -> int:
     """Run `!command`. IPython would use a terminal, which the sandbox lacks, and poll it."""
     if command.rstrip().endswith("&"):
         raise OSError("Background processes not supported.")
+    if _skip(command):
+        return 0
+    if sys.platform == "linux":  # As for any child: see `limits.restrain`.
+        command = f"exec nice sh -c {shlex.quote(command)}"
     process = subprocess.Popen(
         command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import glob
 import io
 import os
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from .. import journal
 from .patching import Function, called_by_student, nothing, redirect, replace, when_imported
-from .places import PICTURES, as_text, name_of, places
+from .places import PICTURES, TABLES, as_text, name_of, places
 
 
 def install() -> None:
@@ -21,9 +22,10 @@ def install() -> None:
     replace(os, "mkdir", _mkdir)
     for name in ("listdir", "walk"):
         replace(os, name, _list)
-    for owner, name in ((os.path, "exists"), (os.path, "isfile"), (Path, "exists")):
-        replace(owner, name, _exists)
-    replace(Path, "is_file", _exists)
+    replace(glob, "glob", _glob)
+    for owner, names in ((os.path, ("exists", "isfile")), (Path, ("exists", "is_file"))):
+        for name in names:
+            replace(owner, name, _exists)
     # These check or open a path by themselves, without `open`.
     when_imported("pandas.io.common", lambda m: setattr(m, "check_parent_directory", nothing))
     when_imported("IPython.core.display", lambda m: redirect(m.Image, "__init__", _picture, "", 1))
@@ -63,6 +65,14 @@ def _list(original: Function, *args: Any, **kwargs: Any) -> Any:
             folder = places.data.parent
         args = (str(folder or text), *args[1:])
     return original(*args, **kwargs)
+
+
+def _glob(original: Function, pathname: Any, **kwargs: Any) -> Any:
+    found, text = original(pathname, **kwargs), as_text(pathname)
+    if not found and text and text.endswith(TABLES) and places.data and called_by_student():
+        journal.note(f"Nothing here matches {text}, so the assignment's data was listed.")
+        return [str(places.data)]
+    return found
 
 
 def _exists(original: Function, path: Any, **kwargs: Any) -> bool:

@@ -33,7 +33,7 @@ def _upload(*args: Any, **kwargs: Any) -> _Uploads:
     if not places.data:
         return _Uploads()
     journal.note("Colab's files.upload() was given the assignment's data.")
-    return _Uploads({places.data.name: Path(places.to_read(places.data.name)).read_bytes()})
+    return _Uploads({places.data.name: places.data_bytes()})
 
 
 def _data_folder(handle: str = "", path: str | None = None, **kwargs: Any) -> str:

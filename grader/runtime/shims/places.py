@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import io
 import os
 import re
 import sys
@@ -51,8 +52,10 @@ class Places:
         self._saved: dict[str, Path] = {}
         self._data_read_as: str | None = None
         libraries = [entry for entry in sys.path if entry.endswith("-packages")]
-        installed = [Path(sys.base_prefix, "lib"), Path(__file__).parent.parent]
-        self._system = [*map(Path, (*SYSTEM, *libraries)), *installed]
+        installed = [Path(sys.base_prefix, "lib"), Path(sys.prefix, "share")]
+        roots = (*SYSTEM, *libraries, *installed, Path(__file__).parent.parent)
+        self._system = tuple(_comparable(str(root)) for root in roots)
+        self._home = _comparable(str(home))
         self.active = True
 
     def to_read(self, path: Any, *, table: bool = False) -> Any:
@@ -110,6 +113,11 @@ class Places:
         candidates += [self.data] if self.data and name == self.data.name.lower() else []
         return next((file for file in candidates if _is_file(file)), None)
 
+    def data_bytes(self) -> bytes:
+        """The data, without this counting as the notebook's one read of a missing file."""
+        with io.FileIO(str(self.data)) as file:
+            return file.readall()
+
     def is_here(self, text: str) -> bool:
         """A path outside the notebook's folder is not here, even on the machine that has it."""
         return self._is_system(text) or (not self.is_foreign(text) and _exists(text))
@@ -140,10 +148,10 @@ class Places:
         return self.home.joinpath("elsewhere", *path.parts[1:])
 
     def _is_system(self, text: str) -> bool:
-        path = _absolute(text)
-        if path.is_relative_to(self.home):
-            return False
-        return text == os.devnull or any(path.is_relative_to(root) for root in self._system)
+        path = _comparable(text)
+        return text == os.devnull or (
+            path.startswith(self._system) and not path.startswith(self._home)
+        )
 
     def _matching(self, text: str) -> list[str]:
         """Handed-in files of that name, those whose folders match too coming first."""
@@ -162,13 +170,18 @@ class Places:
     def _zipped(self, data: Path) -> Path:
         file = self.home / "data.zip"
         with zipfile.ZipFile(file, "w") as archive:
-            archive.write(data, data.name)
+            archive.writestr(data.name, self.data_bytes())
         return file
 
 
 def _absolute(text: str) -> Path:
     """With `..` resolved but not links, and with Windows' separator understood everywhere."""
     return Path(os.path.abspath(text.replace("\\", "/")))  # noqa: PTH100
+
+
+def _comparable(text: str) -> str:
+    """A path that starts with another of this form lies inside it. Every `open` asks this."""
+    return os.path.normcase(os.path.abspath(text)) + os.sep  # noqa: PTH100
 
 
 places = Places()

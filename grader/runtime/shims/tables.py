@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import io
 from typing import Any
 
 from .. import journal
@@ -36,7 +37,7 @@ def given_table(what: str) -> Any:
     if not places.data:
         raise FileNotFoundError(f"{what} needs the internet, which a graded notebook cannot use.")
     journal.note(f"{what} was given the assignment's data.")
-    return pd.read_csv(places.data)
+    return pd.read_csv(io.BytesIO(places.data_bytes()))
 
 
 def _patch_pandas(pandas: Any) -> None:
