@@ -43,7 +43,8 @@ def override_notice(criterion: CriterionResult) -> str:
     """What the instructor changed or said, if anything."""
     parts = []
     if criterion.automatic_points is not None:
-        changed = criterion.automatic_points != criterion.points
+        # A manual criterion's 0 was never a mark, and cannot be told from one here.
+        changed = criterion.automatic_points not in (0, criterion.points)
         before = f" (the grader gave {points(criterion.automatic_points)})" if changed else ""
         parts.append(f"Marked by your instructor: {count(criterion.points, 'point')}{before}.")
     if criterion.comment:

@@ -149,7 +149,7 @@ class Pages:
     def _render(self, name: str, **values: Any) -> str:
         try:
             page = self._environment.get_template(name).render(title=self._title, **values)
-        except (jinja2.TemplateError, UnicodeDecodeError, RecursionError) as error:
+        except Exception as error:  # A course's template is a program, and can fail in any way.
             if self._templates is None or not self._templates.is_dir():
                 raise
             if isinstance(error, jinja2.TemplateSyntaxError):

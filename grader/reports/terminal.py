@@ -69,7 +69,9 @@ def print_result(result: Result, first_lines: Mapping[int, str], console: Consol
     fixes = feedback.to_fix(result)
     score = f"{points(result.score)} / {points(result.max_score)}"
     style = "bold" if fixes else "bold green"
-    screen.add((f"{name}:", "bold"), (score, style), (f"({result.assignment})", "dim"))
+    passed = sum(criterion.status == "passed" for criterion in result.criteria)
+    tally = f"({result.assignment}, {passed} of {len(result.criteria)} criteria passed)"
+    screen.add((f"{name}:", "bold"), (score, style), (tally, "dim"))
     for notice in (result.practice_data and feedback.PRACTICE_NOTICE, feedback.late_notice(result)):
         if notice:
             screen.add((notice, "yellow"))

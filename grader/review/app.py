@@ -116,6 +116,10 @@ class _Views:
             view=view,
             round=found,
             sideways=sideways,
+            manual=any(
+                each.id == criterion.id and each.check == "manual"
+                for each in self._class.rubric.criteria
+            ),
             models=feedback.models_of(result),
             pairs=[p for p in self._class.pairs if result.student in (p.first, p.second)],
             **self._evidence(found.here),

@@ -29,6 +29,8 @@ def guard(app: Flask, token: str) -> None:
             abort(403, "The review page answers only at 127.0.0.1.")
         origin = request.host_url.rstrip("/")
         site = request.headers.get("Sec-Fetch-Site", "none")
+        if request.method == "GET" and request.headers.get("Sec-Fetch-User") == "?1":
+            site = "none"  # A person followed the printed link, perhaps in a web terminal.
         if request.headers.get("Origin", origin) != origin or site not in ("none", "same-origin"):
             abort(403, "The review page does not answer other sites' pages.")
         given = request.args.get("token", "").encode("utf-8", "replace")

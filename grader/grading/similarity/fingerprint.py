@@ -43,6 +43,7 @@ class Place(NamedTuple):
     cell: int
     first_line: int
     last_line: int
+    tokens: int
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,8 @@ def fingerprint(cells: list[Cell], given: Collection[tuple[str, ...]] = ()) -> F
     for cell, statement in statements_of(cells):
         if statement.tokens not in given:
             tokens += statement.tokens
-            place = Place(cell.number, statement.first_line, statement.last_line)
-            places += [place] * len(statement.tokens)
+            size = len(statement.tokens)
+            places += [Place(cell.number, statement.first_line, statement.last_line, size)] * size
             if cell.number not in lines:
                 lines[cell.number] = cell.source[:MAX_CODE].split("\n")
     runs = zip(*(tokens[start:] for start in range(RUN)), strict=False)
@@ -99,13 +100,12 @@ def _statements(source: str, own: frozenset[str]) -> list[Statement]:
     """Without comments, imports, magics or layout, and with every chosen name made alike."""
     found = []
     tokens: list[str] = []
-    line = first_line = 0
-    calls: list[bool] = []  # For each open bracket, whether it is the call of a library function.
+    line = first_line = depth = 0
     words = _TOKEN.findall(source + "\n")
     for word, after in zip(words, [*words[1:], ""], strict=True):
         start = word[0]
         if start == "\n":
-            if not calls or not after:
+            if not depth or not after:
                 if tokens and tokens[0] not in _NOT_CODE and tokens != [_TEXT]:
                     found.append(Statement(tuple(tokens), first_line, line))
                 tokens, first_line = [], line + 1
@@ -113,10 +113,10 @@ def _statements(source: str, own: frozenset[str]) -> list[Statement]:
         elif start == "#":
             continue
         elif start in "([{":
-            calls.append(start == "(" and bool(tokens) and tokens[-1].isidentifier())
+            depth += 1
             tokens.append(word)
         elif start in ")]}":
-            del calls[-1:]
+            depth = max(depth - 1, 0)
             if tokens and tokens[-1] == ",":  # Formatters add trailing commas.
                 tokens.pop()
             tokens.append(word)
@@ -126,11 +126,7 @@ def _statements(source: str, own: frozenset[str]) -> list[Statement]:
             tokens.append(f"'{label[1]}'" if label else _TEXT)
             line += word.count("\n")
         elif word.isidentifier() and word not in _KEYWORDS:
-            is_library = word not in own and (
-                after == "("
-                or (bool(tokens) and tokens[-1] == ".")
-                or (after == "=" and bool(calls) and calls[-1])
-            )
+            is_library = (after == "(" and word not in own) or tokens[-1:] == ["."]
             tokens.append(word if is_library else _NAME)
         else:
             tokens.append(word)

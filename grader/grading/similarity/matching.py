@@ -111,12 +111,14 @@ def _passages(first: Fingerprint, second: Fingerprint, runs: Set[int]) -> list[P
 
 
 def _passage(first: Fingerprint, second: Fingerprint, at: int, other: int, size: int) -> Passage:
-    places = dict(zip(first.places[at : at + size], second.places[other:], strict=False))
-    shown = list(places.items())[:MAX_LINES]
-    more = "\n..." if len(places) > len(shown) else ""
+    matched = Counter(zip(first.places[at : at + size], second.places[other:], strict=False))
+    # A stretch can begin or end a token or two into statements that differ.
+    alike = [pair for pair, tokens in matched.items() if 2 * tokens > pair[0].tokens]
+    left, right = zip(*(alike or list(matched))[:MAX_LINES], strict=True)
+    more = "\n..." if len(alike) > MAX_LINES else ""
     return Passage(
-        first_cell=first.places[at].cell,
-        first_code="\n".join(first.code_at(place) for place, _ in shown) + more,
-        second_cell=second.places[other].cell,
-        second_code="\n".join(second.code_at(place) for _, place in shown) + more,
+        first_cell=left[0].cell,
+        first_code="\n".join(map(first.code_at, dict.fromkeys(left))) + more,
+        second_cell=right[0].cell,
+        second_code="\n".join(map(second.code_at, dict.fromkeys(right))) + more,
     )

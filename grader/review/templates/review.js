@@ -6,6 +6,12 @@ if (form) {
   let saved = typed();
   let saving = Promise.resolve(true);
   let pause;
+  let leaving = false;
+
+  function toPoints() {
+    points.focus({ preventScroll: true });
+    points.select();
+  }
 
   function say(text, style = "") {
     status.textContent = text;
@@ -56,6 +62,7 @@ if (form) {
     clearTimeout(pause);
     if (event.target === comment) pause = setTimeout(save, 800);
   });
+  addEventListener("pageshow", (event) => { if (event.persisted) location.reload(); });
   addEventListener("beforeunload", (event) => { if (typed() !== saved) event.preventDefault(); });
 
   document.addEventListener("click", async (event) => {
@@ -63,22 +70,25 @@ if (form) {
     const link = event.target.closest("nav a");
     if (button) {
       points.value = button.dataset.points;
-      points.select();
+      toPoints();
       save(true);
     } else if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
       event.preventDefault();
+      leaving = true;
       if (await save()) location.href = link.href;
+      else leaving = false;
     }
   });
 
   // Points hold no letters, so the keys work while the cursor is in that field.
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+    // What is typed for the next student must not land in this one's mark.
+    if (leaving) return event.preventDefault();
     const control = [...document.querySelectorAll("[data-key]")].find((c) => c.dataset.key === event.key);
     if (event.target === comment) {
       if (event.key !== "Escape" && (event.key !== "Enter" || event.shiftKey)) return;
-      points.focus();
-      points.select();
+      toPoints();
       save();
     } else if (control) {
       control.click();
@@ -93,7 +103,7 @@ if (form) {
     event.preventDefault();
   });
 
-  document.querySelector("[aria-current]").scrollIntoView({ block: "center", container: "nearest" });
+  document.querySelector("[aria-current]").scrollIntoView({ block: "center" });
   scrollTo(0, 0);
-  points.select();
+  toPoints();
 }
