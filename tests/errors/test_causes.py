@@ -12,6 +12,7 @@ import matplotlib.pyplot as plt, numpy as np, pandas as pd, seaborn as sns
 from sklearn.ensemble import AdaBoostRegressor, RandomForestRegressor
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import accuracy_score, mean_squared_error, r2_score
+from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import OneHotEncoder
 def table():
     return pd.DataFrame({"age": [20, 30, 40, 50], "sex": list("fmfm"), "cost": [1.5, 2, 3, 5]})
@@ -59,6 +60,7 @@ CHANGED = {
     "plt.grid(b=True)": "grid(True)",
     "np.float(1)": "Python's float",
     "np.NaN": "np.nan",
+    "pd.get_dummies(table()).quantile(0.25)": "dtype=int",
     "from scipy import interp": "numpy",
 }
 MISTAKES = {
@@ -76,6 +78,7 @@ MISTAKES = {
     "tabel()": "Did you mean table",
     "print(later)": "move its definition up",
     "LinearRegression().fit(table(), y)": "Encode",
+    "cross_val_score(LinearRegression(), table(), y, cv=2).mean()": "Encode",
     "LinearRegression().fit(y, y)": "reshape",
     "LinearRegression().fit(X, y[:2])": "different lengths",
     "LinearRegression().predict(X)": "fit()",
@@ -153,7 +156,7 @@ def recorded(source, name, message, pandas="1.5.3", earlier=""):
     """An error as another environment raises it."""
     cells = [Cell(number=i, kind="code", source=s) for i, s in enumerate([earlier, source], 1)]
     error = CellError(cell=2, kind="exception", name=name, message=message, line=1)
-    run = Run(cells=cells, errors=[error], versions={"pandas": pandas})
+    run = Run(cells=cells, errors=[error], versions={"pandas": pandas, "seaborn": "0.11.2"})
     return explain_errors(run, Notebook(name="work.ipynb", cells=cells))[0]
 
 
@@ -205,3 +208,12 @@ def test_encoding_that_pandas_3_silently_skips(earlier, advice):
     new = recorded(*error, pandas="3.0.0", earlier=earlier)
     assert new.environment and advice in new.explanation
     assert not recorded(*error, pandas="2.2.3", earlier=earlier).environment
+
+
+def test_a_lost_fillna_excuses_gaps_but_not_text():
+    earlier = "df['bmi'].fillna(30, inplace=True)"
+    gaps, text = (
+        recorded("model.fit(X, y)", "ValueError", message, pandas="3.0.0", earlier=earlier)
+        for message in ("Input X contains NaN.", "could not convert string to float: 'f'")
+    )
+    assert (gaps.environment, text.environment) == (True, False)

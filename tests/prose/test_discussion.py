@@ -10,7 +10,7 @@ from tests.prose.writing import MODELS, after_models, code, md, numbered, read
 
 COURSE = Path(__file__).parents[2]
 STARTER = [
-    "## Discussion\n\nWhich model did best, and why? For example: SVR is best because it is smooth.",
+    "## Discussion\n\nWhich model did best, and why? Example: SVR is best because it is smooth.",
     "Name the best model and give your reason",
     "The best model was ____ because ____.",
     "# TODO: say whether linear regression is best, since a straight line may miss interactions",

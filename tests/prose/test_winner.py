@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tests.prose.writing import MODELS, after_models, code, md, read
@@ -152,6 +154,9 @@ LAYOUTS = [
     "Having looked at all of the scores above, the model that did the\nbest is the random forest.",
 ]
 
+# Longer passages, one to a line, each after the family that it calls best.
+PASSAGES = Path(__file__).with_name("verdicts.txt").read_text(encoding="utf-8").splitlines()
+
 NO_WINNER = """
 The random forest is not the best model.
 Random forests are usually the best models.
@@ -199,6 +204,12 @@ def test_the_winner_is_found_however_it_is_put(text):
 @pytest.mark.parametrize("text", NO_WINNER.strip().splitlines())
 def test_look_alikes_name_no_winner(text):
     assert after_models(text).winner is None
+
+
+@pytest.mark.parametrize("line", PASSAGES)
+def test_side_remarks_do_not_displace_the_winner(line):
+    family, _, text = line.partition(": ")
+    assert after_models(text).winner == family
 
 
 def test_a_tie_names_both():

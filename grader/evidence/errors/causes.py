@@ -12,7 +12,7 @@ _STOPPED = {
     "or make the search smaller.",
     "memory": "The cell ran out of memory. Look for a list or array that grows without end, or a "
     "merge or encoding that makes a huge table.",
-    "died": "Python itself stopped in this cell, and every variable was lost. Remove any exit(), "
+    "died": "Python itself stopped in this cell, so the rest could not run. Remove any exit(), "
     "quit() or os._exit(); otherwise a library crashed.",
     "limit": "The notebook reached one of the grader's limits here. Make it do less: smaller "
     "searches, less output, fewer files.",
@@ -169,8 +169,9 @@ def _undefined(name: str, defined: set[str]) -> str:
 
 def _misspelling(failure: Failure) -> Cause | None:
     match = _UNKNOWN_NAME.search(failure.text)
-    guess = meant_attribute(match[1]) if match else None
-    return Cause(f"{match[1]} does not exist. Did you mean {guess}?") if match and guess else None
+    if match and match[1] in failure.statement and (guess := meant_attribute(match[1])):
+        return Cause(f"{match[1]} does not exist. Did you mean {guess}?")
+    return None
 
 
 def _unknown(failure: Failure) -> Cause:

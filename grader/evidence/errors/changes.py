@@ -19,6 +19,10 @@ class Change(NamedTuple):
     """A pattern that the code so far must hold, where the effect shows only later."""
     pandas: int = 0
     """The first major version of pandas in which it fails."""
+    before: tuple[str, tuple[int, int]] | None = None
+    """A package, and its first version in which the call works."""
+    if_it_worked: bool = False
+    """Believed only where the saved outputs show the cell working."""
 
 
 def _attribute(owner: str, names: str) -> str:
@@ -43,8 +47,11 @@ _TEXT_AS_NUMBER = (
     r"|not supported between|unsupported operand|can't multiply sequence|with string dtype"
     r"|isnan|isfinite|has no kernel|non-numeric"
 )
-_NOT_ENCODED = _TEXT_AS_NUMBER + "|contains NaN|missing values|Invalid classes|pos_label"
-_OBJECT_COLUMN = r"dtypes for data|pandas dtypes must|Unknown label type|unknown|dtype of object"
+_NOT_ENCODED = _TEXT_AS_NUMBER + "|Invalid classes|pos_label"
+_THROUGH_COLUMN = r"(?m)^[ \t]*+\w++(?:\[[^\[\]\n]{1,80}\]|\.\w++)"
+_IN_PLACE = r"\([^\n]{0,300}(?:\n[^\n]{0,100}){0,4}?inplace ?= ?True"
+_SET_THROUGH_COLUMN = rf"{_THROUGH_COLUMN}(?<=['\"]\])(?:\.i?loc)?\[.{{1,200}}\] ?=[^=]"
+_OBJECT_COLUMN = r"dtypes for data|pandas dtypes must|Unknown label type: .?unknown|unknown (?:and|targets|is not)|dtype of object"
 _POSITIONAL = r"takes (?:from )?\d.{0,8} positional arguments? but|got multiple values for argument"
 _PLOTS = (
     r"(?:count|bar|box|scatter|line|violin|strip|swarm|joint|lm|reg|kde|cat|point|rel|resid)plot"
@@ -53,7 +60,7 @@ _PLOTS = (
 # fmt: off
 _PANDAS = (
     Change(_TEXT_AS_NUMBER, "Since pandas 2, corr(), mean() and their kin no longer skip text columns. Pass numeric_only=True.",
-           r"(?<!np)\.(?:corr|corrwith|cov|mean|median|std|var|skew|kurt|kurtosis|quantile|sem)\((?![^()]*numeric_only)|pivot_table\(|\.agg\(", pandas=2),
+           r"(?s)^(?!.*(?:cross_val|\.fit)).*(?:(?<!np)(?<!['\"]\])\.(?:corr|corrwith|cov|mean|median|std|var|skew|kurt|kurtosis|quantile|sem)\((?![^()]*numeric_only)|pivot_table\(|\.agg\()", pandas=2),
     Change(_attribute("DataFrame|Series", "append"), "pandas 2 removed append(). Use pd.concat()."),
     Change(_attribute(_FRAME, "iteritems"), "pandas 2 removed iteritems(). Use items()."),
     Change(_attribute(_FRAME, "ix"), "pandas 1 removed .ix. Use .loc or .iloc."),
@@ -81,17 +88,22 @@ _PANDAS = (
     Change(r"Invalid value .* for dtype", "pandas 3 no longer changes a column's type when you assign into part of it. Replace the whole column, or use astype() first.", pandas=3),
     Change(r"^KeyError: -?\d+$", "In pandas 3, series[0] looks for the label 0, not the first value. Use .iloc[0].",
            r"(?:value_counts\(\)|dtypes|counts?|row|mean\(\)|sum\(\))\[-?\w+\]", pandas=3),
+    Change(r"^KeyError: -?\d+$", "In pandas 3, series[0] looks for the label 0, not the first value. Use .iloc[0].", pandas=3, if_it_worked=True),
     Change(r"^KeyError: .*'index'|interpret (?:value|input) .index.|not the name of a column.*received: index", "Since pandas 2, value_counts().reset_index() names its columns after the column and 'count'. Use those names.",
            earlier=r"value_counts\([^()]*\)\S*\.reset_index", pandas=2),
     Change(r"(?:destination|array) is read-only", "In pandas 3, .values is read-only. Use to_numpy(copy=True).", pandas=3),
     Change(r"Cannot interpret '<StringDtype", "pandas 3 gives text columns the type str, which numpy does not know. Use pd.api.types.is_numeric_dtype().", pandas=3),
-    Change(_NOT_ENCODED, "In pandas 3, a change made through df[column], such as df[column].replace(..., inplace=True), no longer reaches df. Assign it: df[column] = df[column].replace(...).",
-           earlier=r"(?m)^[ \t]*+\w++(?:(?:\[[^\[\]\n]{1,80}\]|\.\w++)\.(?:replace|fillna|mask|where|clip|interpolate)\(.{0,300}inplace ?= ?True|\[['\"]\w+['\"]\](?:\.i?loc)?\[.{1,200}\] ?=[^=])", pandas=3),
-    Change(_NOT_ENCODED + "|No objects to concatenate", "In pandas 3, text columns have the type str, so a test for 'object' misses them. Use select_dtypes(exclude='number').",
+    Change(_NOT_ENCODED, "In pandas 3, df[column].replace(..., inplace=True) no longer reaches df. Assign it: df[column] = df[column].replace(...).",
+           earlier=rf"{_THROUGH_COLUMN}\.replace{_IN_PLACE}", pandas=3),
+    Change("contains NaN|missing values|non-finite", "In pandas 3, df[column].fillna(..., inplace=True) no longer reaches df. Assign it: df[column] = df[column].fillna(...).",
+           earlier=rf"{_THROUGH_COLUMN}\.(?:fillna|ffill|bfill|interpolate){_IN_PLACE}", pandas=3),
+    Change(_NOT_ENCODED + "|contains NaN", "In pandas 3, df[column][rows] = value no longer reaches df. Use df.loc[rows, column] or map().",
+           earlier=_SET_THROUGH_COLUMN, pandas=3),
+    Change(_NOT_ENCODED + "|contains NaN|No objects to concatenate", "In pandas 3, text columns have the type str, so a test for 'object' misses them. Use select_dtypes(exclude='number').",
            earlier=r"""dtypes?(?:\[\w+\]|\.name)? ?(?:[=!]=|is|in) ?[\[(]?(?:['"](?:object|O)['"]|(?:np\.)?object)|is_object_dtype""", pandas=3),
     Change(_OBJECT_COLUMN + "|dtype.{0,3}object|no callable|isnan|isfinite", "In pandas 3, replace() leaves a column of type object even when it holds numbers. Use map(), or add astype(int).",
            earlier=r"\.replace\(", pandas=3),
-    Change(r"dtype of object|boolean subtract|no callable \w+ method|isnan|isfinite", "Since pandas 2, get_dummies() makes True and False, not 0 and 1. Pass dtype=int.",
+    Change(r"dtype of object|ObjectDType|boolean subtract|no callable \w+ method|isnan|isfinite", "Since pandas 2, get_dummies() makes True and False, not 0 and 1. Pass dtype=int.",
            earlier=r"get_dummies\(", pandas=2),
 )
 _SCIKIT_LEARN = (
@@ -156,7 +168,7 @@ _PLOTTING = (
 )
 _NUMERICAL = (
     Change(_attribute("numpy", "float|int|bool|object|str|complex|long"), "numpy 1.24 removed np.float, np.int, np.object and their kin. Use Python's float, int, object and so on."),
-    Change(r"`np\.\w+` was removed|" + _attribute("numpy", "NaN|NAN|Inf|infty|float_|product|round_|mat|math") + r"|name '(?:NaN|Inf)' from 'numpy", "numpy 2 removed this alias. Use np.nan, np.inf, np.float64, np.prod, np.round or the math module."),
+    Change(r"`np\.\w+` was removed|" + _attribute("numpy", "NaN|NAN|Inf|infty|bool8|int0|float_|product|round_|mat|math") + r"|name '(?:NaN|Inf)' from 'numpy", "numpy 2 removed this alias. Use np.nan, np.inf, bool, np.float64, np.prod, np.round or the math module."),
     Change(_attribute("numpy", "trapz|in1d|asscalar|row_stack"), "numpy removed this function. Use trapezoid for trapz, isin for in1d, item() for asscalar, vstack for row_stack."),
     Change(_attribute("numpy", "warnings|VisibleDeprecationWarning"), "numpy moved this. Use the warnings module and np.exceptions."),
     Change(r"inhomogeneous shape", "Since numpy 1.24, rows of unequal length need dtype=object.", r"np\.(?:as)?array\("),
@@ -174,10 +186,13 @@ _TOO_NEW = (
     Change(_keyword("estimator"), "estimator needs scikit-learn 1.2, newer than the course's. Use base_estimator.", "AdaBoost|Bagging|Calibrated"),
     Change(r"^TypeError: '<=' not supported", "n_init='auto' needs scikit-learn 1.2, newer than the course's. Use n_init=10.", earlier=r"n_init ?= ?.auto"),
     Change(r"supports only penalties in .*got None", "penalty=None needs scikit-learn 1.2, newer than the course's. Use 'none'."),
+    Change(r"string dtypes are not allowed", "select_dtypes('str') needs pandas 3, newer than the course's. Use exclude='number'."),
+    Change(r"^KeyError: .*'count'|interpret (?:value|input) .count.", "Before pandas 2, value_counts() does not call its result 'count'. Use reset_index(name='count').",
+           earlier=r"value_counts\(", before=("pandas", (2, 0))),
     Change(_attribute("DataFrame", "map"), "DataFrame.map needs pandas 2.1, newer than the course's. Use applymap()."),
     Change(_keyword("include_groups|dtype_backend") + r"|No such keys?.*future\.", "This setting is newer than the course's pandas. Leave it out."),
     Change(_keyword("numeric_only"), "numeric_only here needs pandas 1.5, newer than the course's. Use select_dtypes('number').", r"\.co(?:rr|v)\("),
-    Change(_keyword("errorbar|err_kws|legend|native_scale|gap|fill|stat|density_norm") + r"|named 'seaborn\.objects", "This needs a newer seaborn than the course's. Leave the argument out; ci=None stands for errorbar=None.", r"sns\.|seaborn"),
+    Change(_keyword("errorbar|err_kws|legend|native_scale|gap|fill|stat|density_norm") + r"|named 'seaborn\.objects", "This needs a newer seaborn than the course's. Leave the argument out; ci=None stands for errorbar=None.", r"sns\.|seaborn", before=("seaborn", (0, 13))),
     Change(_keyword("tick_labels"), "tick_labels needs matplotlib 3.9, newer than the course's. Use labels."),
     Change(r"'seaborn-v0_8[\w-]*' (?:is not|not found)", "This style needs matplotlib 3.6, newer than the course's. Use sns.set_theme()."),
     Change(_attribute("numpy", "trapezoid|concat"), "This name needs numpy 2, newer than the course's. Use trapz or concatenate."),
@@ -191,7 +206,9 @@ def change_cause(failure: Failure) -> Cause | None:
         if (
             re.search(change.error, failure.text)
             and re.search(change.statement, failure.statement)
-            and failure.has("pandas", change.pandas)
+            and failure.version("pandas") >= (change.pandas,)
+            and (not change.before or failure.version(change.before[0]) < change.before[1])
+            and (failure.worked_for_student or not change.if_it_worked)
             and re.search(change.earlier, failure.code)
         ):
             return Cause(change.advice, environment=True)

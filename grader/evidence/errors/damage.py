@@ -27,11 +27,9 @@ class Damage:
         """Stale values whose very columns or type may be wrong."""
         self.unmade: dict[str, int] = {}
         """Columns and files."""
-        self.bound: set[str] = set()
 
     def ran(self, statement: Statement, reads: set[str]) -> None:
         """Damage spreads to what is computed from it, and ends when a name is made afresh."""
-        self.bound |= statement.binds
         for name in statement.binds:
             self.unbound.pop(name, None)
         for damaged in (self.stale, self.misshapen):
@@ -55,11 +53,6 @@ class Damage:
         if writes or statement.binds or statement.changes or statement.reshapes:
             for text in statement.strings:
                 self.unmade.setdefault(text, blame)
-
-    def lose_everything(self, blame: int) -> None:
-        """The kernel was replaced."""
-        self.unbound = dict.fromkeys(self.bound, blame) | self.unbound
-        self.bound = set()
 
     def blame_for(self, failure: Failure, reads: set[str]) -> int | None:
         name, text = failure.error.name, failure.text

@@ -48,6 +48,7 @@ class _Walk:
             for name in statement.reads
         }
         self.functions: dict[str, Statement] = {}
+        self.refusals: dict[tuple[str, str], int] = {}
         self.damage = Damage()
         self.code = ""
         self.explained: list[ExplainedError] = []
@@ -75,8 +76,6 @@ class _Walk:
             blame = self._explain(cell, error, failed)
             missed = statements[done : done + 1] if error.continued else statements[done:]
             done += len(missed)
-            if error.kind != "exception":
-                self.damage.lose_everything(blame)
             for statement in missed:
                 self.damage.missed(statement, blame)
         for statement in statements[done:]:
@@ -96,7 +95,8 @@ class _Walk:
         involved = self._with_calls(failed)
         failure = self._failure(cell, error, involved)
         explained = ExplainedError(cell=error.cell, kind=error.kind, message=failure.text)
-        blame = self.damage.blame_for(failure, set().union(*(s.reads for s in involved)))
+        reads = set().union(*(s.reads for s in involved))
+        blame = self.damage.blame_for(failure, reads)
         first = None if blame is None else self.explained[blame]
         self.explained.append(explained)
         # What failed for the student too cannot be the echo of a fault of this machine.
@@ -106,7 +106,14 @@ class _Walk:
             return blame
         cause = cause_of(failure, self.defined)
         explained.explanation, explained.environment, explained.package = cause
-        return len(self.explained) - 1
+        blame = len(self.explained) - 1
+        if error.name == "ValueError" and not cause.environment:
+            # One flaw in the data stops each model in turn, with the same words.
+            key = (cause.explanation, failure.text.partition("\n")[0])
+            blame = self.refusals.setdefault(key, blame)
+            if self.explained[blame] is not explained:
+                explained.follows = self.explained[blame].cell
+        return blame
 
     def _failure(self, cell: Cell, error: CellError, involved: list[Statement]) -> Failure:
         text = error.message.strip()

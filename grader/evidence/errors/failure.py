@@ -33,10 +33,10 @@ class Failure:
         """The first thing that the message quotes: a name, a column or a file."""
         return first_quoted(self.text)
 
-    def has(self, package: str, major: int) -> bool:
-        """Whether the run had this major version or later. An unknown version counts as new."""
-        match = re.match(r"\d{1,9}", self.versions.get(package, ""))
-        return not match or int(match[0]) >= major
+    def version(self, package: str) -> tuple[int, ...]:
+        """As the run had it. An unknown version counts as the newest."""
+        numbers = re.findall(r"\d{1,9}", self.versions.get(package, "")[:40])
+        return tuple(map(int, numbers[:2])) or (999,)
 
 
 def first_quoted(message: str) -> str:

@@ -9,7 +9,7 @@ from grader.evidence.prose.tags import Tagged
 
 class Force(IntEnum):
     CHOSEN = 1
-    """Chosen, or said with a "perhaps"."""
+    """Chosen, or called best with a "perhaps" or an "if"."""
     TOP_SCORE = 2
     BEST = 3
 
@@ -66,7 +66,7 @@ class _Reader:
 
     def _ranking(self) -> None:
         tags = self.tags
-        if chain := re.search(r"M[#:GE]*(?:([}{])M[#:GE]*)+", tags):
+        if chain := re.search(r"M[#:GE]*(?:([}{])[M*][#:GE]*)+", tags):
             order = self.sentence.named(*chain.span())
             descending = (chain[1] == "}") != ("E" in tags and "G" not in tags)
         elif chain := re.search(r"([RZ])[^M]{0,8}M[^MBS]{0,5}[Mm][^BS]*$", tags):
@@ -88,11 +88,17 @@ class _Reader:
             self._correction(at)
         elif not models:
             self.claims.orphan = self.claims.orphan or not chosen
-        elif chosen or "e" in before:
+        elif chosen or "e" in before or self._is_qualified(at):
             self.claims.best.append((Force.CHOSEN, models))
         else:
             one_metric = tags[at] == "S" or re.match("[wi]{0,2}[GE]", tags[at + 1 :])
             self.claims.best.append((Force.TOP_SCORE if one_metric else Force.BEST, models))
+
+    def _is_qualified(self, at: int) -> bool:
+        """Best only under a condition, or only among the rest."""
+        return bool(
+            re.match(r"h|a\*,", self.tags) or re.match("w?(?:h|ak|a,)", self.tags[at + 1 :])
+        )
 
     def _is_score_label(self, at: int) -> bool:
         """As in "SVM best accuracy: 0.97", the best of one model's settings."""
@@ -154,7 +160,7 @@ class _Reader:
     def _chosen(self, at: int) -> list[str]:
         if match := re.match(rf"[wv:(u]{{0,3}}({_GROUP})", self.tags[at + 1 :]):
             return self.sentence.named(at + 1, at + 1 + match.end())
-        if re.search("M(?:f?v|w|:|[w#]*)$", self.tags[:at]) or self.tags[at + 1 :][:1] == "p":
+        if re.search("M(?:[^M]*v|:|[w#]*)$", self.tags[:at]) or self.tags[at + 1 :][:1] == "p":
             return self._subject(at)
         return []
 
@@ -172,7 +178,7 @@ class _Reader:
             return earlier[:1] if "F" in before else earlier[-1:]
         if groups and groups[-1].start() >= start:
             return named(*groups[-1].span())
-        pronoun = re.search("p(?!w*$)|^p", before) or before.endswith("p")
+        pronoun = re.search("p[wvfe]{0,3}$|^p[wv]?[BS+]", before)
         loosely = _LOOSELY_AFTER.match(tags, at + 1)
         if loosely and not (pronoun and groups) and tags[at] in "BSW":
             return named(*loosely.span(1))

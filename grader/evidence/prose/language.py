@@ -6,7 +6,7 @@ _WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH = re.compile(
     r"the|of|and|is|are|was|to|it|this|that|with|for|we|has|have|best|than|because|by|on|from|"
     r"which|but|not|at|be|can|as|our|its|wins|won|better|lowest|highest|"
-    r"a|an|my|all|so|or|more|very|\w{3,}(?:ing|ed|ly)|\w*(?:th|wh)\w*"
+    r"a|an|my|all|so|or|more|very|about|after|shows?|gives?|makes?|\w{3,}(?:ing|ed|ly)|\w*(?:th|wh)\w*"
 )
 # Common words of languages written in plain Latin letters, none of them English.
 _FOREIGN = re.compile(
@@ -27,6 +27,11 @@ def is_foreign(text: str) -> bool:
     foreign = sum(
         bool(_FOREIGN.fullmatch(word)) or (len(word) > 2 and not word.isascii()) for word in words
     )
-    if len(words) >= 7 and not english and text.endswith(".") and text.count(",") < 3:
+    if (
+        sum(len(word) > 2 for word in words) >= 7
+        and not english
+        and text.endswith(".")
+        and text.count(",") < 3
+    ):
         return True
     return foreign >= 2 and foreign > english

@@ -19,7 +19,10 @@ _NAMES = (
     ("forest", r"extra ?tre+s?\w{0,10}|ran\w{1,4} ?(?:for|fro)\w{1,14}|forr?ests?|rf[rc]?"),
     ("", r"(?:many|multiple|several|more|its|\d+|hundreds of|lots of) (?:\w+ )?(?:\w+ )?trees"),
     ("", r"(?:ensemble|number|collection|average|group|set|bunch) of (?:\w+ )?trees"),
-    ("", r"tree (?:based|ensembles?|methods|models)|(?:each|every) tree|isolation forest"),
+    (
+        "",
+        r"(?:decision )?tree (?:based|ensembles?|methods|models)|(?:each|every) tree",
+    ),
     ("tree", r"d[ei][cs]\w{3,7} ?tre+\w{0,11}|trees?|dt[rc]?|dtree|cart"),
     ("logistic", rf"log\w{{2,7}} ?{_REG}|lo[gj]i?s?ti?cs?|log ?reg|logit"),
     ("polynomial", rf"poly\w{{0,7}} (?:linear )?(?:{_REG}|model|fit)|quadratic (?:model|{_REG})"),

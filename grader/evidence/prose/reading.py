@@ -72,7 +72,9 @@ def _sort(
     """What was written in English, what code put together, and discussion in other languages."""
     sources = {cell.number: cell.source for cell in cells}
     typed: dict[int, _Typed] = {}
-    written, computed, foreign = [], [], []
+    written: list[Statement] = []
+    computed: list[Statement] = []
+    foreign: list[Sentence] = []
     for sentence in sentences:
         into = written
         if sentence.origin == "printed":
@@ -137,10 +139,10 @@ def _discussion(own: list[Statement], timeline: Timeline) -> list[Statement]:
         sentence, tags, claims = statement.sentence, statement.tagged.tags, statement.claims
         named = [f for f in statement.tagged.named() if not timeline.too_early(f, sentence.cell)]
         is_prose = sentence.origin == "text" and not (sentence.heading and len(tags) < 6)
-        is_report = is_prose and not (re.search("[fh]", tags) or sentence.text.endswith("?"))
-        is_report = is_report and not describes_work(sentence)
+        is_report = is_prose and not (re.match("w?[fh]", tags) or sentence.text.endswith("?"))
+        is_report = is_report and not (describes_work(sentence) or tags.startswith("uM"))
         weighs = re.search("[GE#BSW+<>-]", tags) or gives_mechanism(sentence.text)
-        remark = sentence.cell > timeline.end and len(tags) >= 4 and not re.search("[uk]", tags)
+        remark = sentence.cell > timeline.end and len(tags) >= 3 and "u" not in tags
         unnamed = claims.orphan and len(tags) >= 3 and timeline.can_compare(sentence.cell)
         if (
             claims.best

@@ -47,6 +47,7 @@ _BARE_PROSE = re.compile(r"(?!(?:from|import|for|if|elif|while|return|with) )(?:
 _CODE = re.compile(r"[\w.\[\]'\", ]{1,80}=[^=]|[\w.]{1,80}\(.*\)$|(?:from \S+ )?import |[%!]")
 _UNSEEN = re.compile(r"(?s:<!--.*?(?:-->|\Z))|```py(?s:.*?)(?:```|\Z)|\]\([^()\s]*+\)|https?://\S+")
 _BREAK = re.compile(r"<br ?/?>|</(?:p|li|tr|h\d|div)>", re.IGNORECASE)
+_SETTINGS = re.compile(r"(?<=[a-zA-Z])\([a-zA-Z_]++=[^()]*+(?:\)|$)")
 _MARKUP = re.compile(
     r"</?[a-zA-Z][^<>]{0,300}>|[*`$~\[\]{}]|(?<!\w)_++|(?<!_)_++(?!\w)|\\text\w{0,2}"
 )
@@ -121,7 +122,8 @@ def _comments(code: str) -> tuple[str, bool]:
 
 def _sentences(cell: int, origin: Origin, text: str) -> Iterator[Sentence]:
     for line in _unwrapped(_BREAK.sub("\n", _UNSEEN.sub("", text)[-MAX_CELL:])):
-        plain = " ".join(html.unescape(_MARKUP.sub("", line.replace("</td>", "|"))).split())
+        bare = _MARKUP.sub("", _SETTINGS.sub("", line).replace("</td>", "|"))
+        plain = " ".join(html.unescape(bare).split())
         for sentence in _END.split(_BULLET.sub("", plain, count=1)):
             for start in range(0, len(sentence), MAX_SENTENCE):
                 piece = sentence[start : start + MAX_SENTENCE]

@@ -23,6 +23,17 @@ from grader.evidence.prose.names import fold, mentions
 
 _OTHERS = r"(?:models?|ones?|algorithms?|methods?|three|four|two|classifiers?|regressors?)"
 _PHRASES = (
+    ("<", r"(?:\w{2,6}n't|not) (?:\w+ )?(?:as|so) (?:good|well|accurate\w{0,2}|strong) as"),
+    ("B", r"(?:can|could) ?(?:not|n't) be beaten|unbeat\w+|unmatched"),
+    (">", r"(?<!\w )could beat|(?:(?<=nothing )|(?<=model )|(?<=none ))could (?:beat|match)"),
+    (">", r"(?:edge|advantage) over"),
+    ("C", r"should be (?:used|chosen|preferred)"),
+    (
+        "k",
+        r"(?:finds?|picks|chooses|seeks|search(?:es)? for|looks? for) (?:the )?best (?!model)\w+",
+    ),
+    ("k", r"(?:its|their|s) (?:best|highest|lowest|smallest)|impact|effect|influence"),
+    ("k", r"fit\w{0,3} (?:the )?training \w+ (?:the )?(?:best|better)"),
     ("", r"as (?:i |we )?(?:had |would |might )?(?:expect|predict|hop|guess|thought)\w*"),
     ("", r"not (?:only|just|surprising\w*)|no (?:doubt|surprise|wonder)|at (?:least|best|most)"),
     ("", r"without (?:a )?doubt|by far|out of the box|(?:as|so) well|of course"),
@@ -36,7 +47,7 @@ _PHRASES = (
     ("W", r"(?:second|2nd|third|3rd|next) (?:best|highest|lowest|place)|runners? up|close second"),
     (
         "W",
-        r"(?:came|comes|is|was|ranks?|ranked|finished) (?:in )?(?:second|third|last|next)(?: best)?",
+        r"(?:came|comes|is|was|rank\w*|finished) (?:in )?(?:second|third|last|next)(?: best)?",
     ),
     ("W", r"worst|weakest|poor\w{0,3}(?<!er)|bad(?:ly)?|terribl\w|fail\w{0,3}|struggl\w+|useless"),
     ("W", r"least (?:accurate|effective|suit\w+|reliable)|under ?fit\w*|over ?fit(?:s|ted)|loser"),
@@ -101,7 +112,7 @@ _PHRASES = (
     ("e", r"might|may|maybe|perhaps|guess|suppose"),
     ("h", r"(?:to|will|'ll|let's|lets|let us) (?:see|find|check|determine|identify|try)|todo"),
     ("g", r"usually|typically|generally|often|in general|tends? to|sometimes|commonly|normally"),
-    ("g", r"known (?:to|for|as)|in theory|widely|one of the|said to|popular|literature"),
+    ("g", r"known (?:to|for|as)|in theory|widely|one of the|said to|popular|literature|people say"),
     ("f", r"would|should|will|likely|probably|going to"),
     (";", r"but|while|whilst|whereas|(?:al|even ?)?though|however|yet|despite|nevertheless"),
     (":", r"so far|until now"),
@@ -110,6 +121,7 @@ _PHRASES = (
     ("v", r"is|was|are|were|be|being|did|does|remains?|(?:belongs?|goes|went) to|i\.e"),
     ("i", r"by|with|for|from|in|at|of|on"),
     ("&", r"and|or"),
+    ("w", r"(?:this|that) (?:data\w*|task|problem|case|run|notebook|split)|that(?= the)"),
     ("p", r"it|its|this|that|they|which"),
     ("F", r"former"),
     ("T", r"latter"),
@@ -195,7 +207,7 @@ def _set_aside(tags: str) -> str:
     def lower(match: re.Match[str]) -> str:
         listed, following = match[0], tags[match.end() : match.end() + 1]
         cut = len(listed)
-        if following not in ",:;)" and not re.search("[MBS]", tags[: match.start()]):
+        if following not in ",:;)" and not re.search("[MBS][^;y]*$", tags[: match.start()]):
             cut = next((listed.rindex(mark) for mark in ",&" if mark in listed), 0)
             if "," not in listed and "M" in tags[match.end() :][:4]:
                 cut = len(listed)
