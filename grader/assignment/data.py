@@ -57,6 +57,8 @@ def make_dataset(
     """Clean a file as it was saved. `model` shows the layout that notebooks were written for."""
     rows = clean(read_rows(saved, name, model.header if model else _named(spec)), model)
     position = None if spec.target is None else _target_position(rows, spec.target, task)
+    if model:
+        _require_columns(rows, model, spec)
     if len(rows.rows) < MIN_ROWS:
         raise InputError(f"{name} has too few rows to mark on: {len(rows.rows)} of {MIN_ROWS}.")
     content = write_rows([rows.header, *rows.rows]).encode("utf-8")
@@ -93,6 +95,17 @@ def _target_position(rows: Table, target: str, task: Task) -> int:
     if task == "regression":
         require_numbers(rows, position)
     return position
+
+
+def _require_columns(rows: Table, model: Table, spec: DataSpec) -> None:
+    """Without one of the assignment's features, every correct notebook would fail."""
+    needed = [name for name in model.header if not is_unnamed(name) and name not in spec.ignore]
+    if absent := [name for name in needed if rows.column(name) is None]:
+        raise InputError(
+            f"{rows.name} lacks columns that the assignment's data has: {', '.join(absent):.300}. "
+            "Rename or add them. If students were given this very file, make it the data of your "
+            "own copy of the rubric, with no url, sha256, from_sklearn or practice."
+        )
 
 
 def _own_data(assignment: Assignment, spec: DataSpec) -> bytes:

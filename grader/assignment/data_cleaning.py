@@ -19,6 +19,7 @@ _WRITTEN = {
     )
     for mark, groups in _THOUSANDS.items()
 }
+_MARKED = re.compile(rf"[,{_SPACES}\N{{MINUS SIGN}}][0-9]|\.[0-9]{{3}}\.")
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|average|mean)\W*", re.IGNORECASE)
 
 
@@ -27,8 +28,8 @@ class _Column:
     name: str
     values: list[str]
 
-    def present(self) -> set[str]:
-        return {value for value in set(self.values) if value.lower() not in _GAPS}
+    def present(self, gaps: frozenset[str] = _GAPS) -> set[str]:
+        return {value for value in set(self.values) if value.lower() not in gaps}
 
     def is_numeric(self) -> bool:
         present = self.present()
@@ -41,7 +42,9 @@ def is_unnamed(heading: str) -> bool:
 
 def clean(table: Table, model: Table | None = None) -> Table:
     """Make numbers plain and, given a `model` of the assignment's data, follow its spelling."""
-    table = _without_footer(table)
+    table = _without_units(_without_footer(table))
+    if table.cut_at in table.lines:
+        raise InputError(f"{table.name}, line {table.cut_at}: the file is cut off in mid-row.")
     named = Counter(heading for heading in table.header if heading)
     if twice := [heading for heading, count in named.items() if count > 1]:
         raise InputError(f"{table.name} has two columns named {twice[0]!r}.")
@@ -69,7 +72,9 @@ def _without_footer(table: Table) -> Table:
     while end > max(1, len(table.rows) - 10) and len(table.header) > 2:
         first, *rest = table.rows[end - 1]
         is_note = not any(rest) and not _PLAIN.fullmatch(first)
-        if not (is_note or _TOTAL.fullmatch(first)):
+        # "Mean" may also be a song, but then its row is full and the column holds names.
+        is_total = _TOTAL.fullmatch(first) and (not all(rest) or _PLAIN.fullmatch(table.rows[0][0]))
+        if not (is_note or is_total):
             break
         if any(row[0] == first for row in table.rows[: end - 1]):
             break
@@ -77,12 +82,23 @@ def _without_footer(table: Table) -> Table:
     return replace(table, rows=table.rows[:end], lines=table.lines[:end])
 
 
+def _without_units(table: Table) -> Table:
+    """Drop a second heading, such as units: a first row with no number above rows of them."""
+
+    def numbers(row: list[str]) -> int:
+        return sum(bool(_WRITTEN["."].fullmatch(v) or _WRITTEN[","].fullmatch(v)) for v in row)
+
+    below = table.rows[1:50]
+    if below and not numbers(table.rows[0]) and all(numbers(row) > 1 for row in below):
+        return replace(table, rows=table.rows[1:], lines=table.lines[1:])
+    return table
+
+
 def _plain_numbers(columns: list[_Column], table: Table) -> list[_Column]:
     """Rewrite `1.234,5` and `1,234.5`. Other columns say which of the two `1,234` is."""
-    present = [
-        {value for value in column.present() if value.lower() not in _GAPS_AMONG_NUMBERS}
-        for column in columns
-    ]
+    if not any(_MARKED.search("\n".join(column.values)) for column in columns):
+        return columns
+    present = [column.present(_GAPS_AMONG_NUMBERS) for column in columns]
     fits = [
         [mark for mark, number in _WRITTEN.items() if all(map(number.fullmatch, values))]
         for values in present

@@ -38,6 +38,8 @@ class Table:
     lines: list[int]
     """The line of the file on which each row starts, for messages."""
     delimiter: str = ","
+    cut_at: int | None = None
+    """The last line, if it stops short of the last column and has no line end."""
 
     def column(self, *names: str) -> int | None:
         """The position of the first of these names that the header has, however it is spelt."""
@@ -78,6 +80,7 @@ def read_rows(content: bytes, name: str, expect: Collection[str] = ()) -> Table:
         numbers = [int(row[0][:18]) for _, row in body if row[0].isascii()]
         if len(body) > 2 and numbers == list(range(1, len(body) + 1)):
             header = ["", *header]  # R gives its row numbers no heading
+    is_cut = body and any(header[len(body[-1][1]) :]) and not text.endswith(("\n", "\r"))
     for line, row in body:
         if any(row[len(header) :]):
             raise InputError(
@@ -86,7 +89,8 @@ def read_rows(content: bytes, name: str, expect: Collection[str] = ()) -> Table:
             )
         row[len(header) :] = []
         row += [""] * (len(header) - len(row))
-    return Table(name, header, [row for _, row in body], [line for line, _ in body], delimiter)
+    rows, lines = [row for _, row in body], [line for line, _ in body]
+    return Table(name, header, rows, lines, delimiter, lines[-1] if is_cut else None)
 
 
 def write_rows(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
@@ -119,10 +123,12 @@ def _records(text: str, delimiter: str, name: str | None = None) -> Iterator[Row
         except StopIteration:
             return
         except csv.Error as error:
-            if "expected after" not in str(error) and name is not None:
-                raise InputError(f"{name}, line {line}: a quote is never closed.") from error
             if name is None:
                 return
+            if "expected after" not in str(error):
+                raise InputError(
+                    f"{name}, line {line}: a quote is never closed, or a value is far too long."
+                ) from error
             raise InputError(
                 f"{name}, line {line}: text follows a closing quote. "
                 'Inside a quoted value, write a quote twice ("").'

@@ -1,7 +1,9 @@
 """From all that one student uploaded to the submission that is graded."""
 
 from itertools import groupby
+from unicodedata import normalize
 
+from grader.intake import limits
 from grader.intake.choosing import Chooser
 from grader.intake.files import File, Reader
 from grader.intake.lms.upload import Upload
@@ -30,7 +32,8 @@ def _newness(upload: Upload) -> tuple[str, int]:
 
 
 def _identify(submission: Submission, upload: Upload) -> None:
-    submission.name, submission.lms, submission.lms_id = upload.name, upload.lms, upload.lms_id
+    submission.name = upload.name and normalize("NFC", upload.name)
+    submission.lms, submission.lms_id = upload.lms, upload.lms_id
     submission.late, submission.submitted_at = upload.late, upload.submitted_at
 
 
@@ -46,7 +49,7 @@ def _fill(
         if not notebooks:
             later += files
             continue
-        notebook, doubt = chooser.choose(notebooks, reader)
+        notebook, doubt = chooser.choose(notebooks, reader, newest_first=bool(attempt[0].order))
         _identify(submission, next((u for u in attempt if notebook in u.files), attempt[0]))
         # Some systems keep each upload apart, so a helper module may have come before or after.
         earlier = [file for each in attempts[position + 1 :] for u in each for file in u.files]
@@ -58,6 +61,11 @@ def _fill(
         if position:
             message = "The latest attempt has no notebook, so an earlier one was graded."
             submission.flags.append(("earlier-attempt", message))
+        if modules := _modules_out_of_reach(notebook, files, reader):
+            troubles.append(
+                f"The notebook may need {listed(modules)}, but gets only the files in or below "
+                "its own folder."
+            )
         if troubles:
             submission.flags.append(("files-left-out", " ".join(troubles[:3])))
         return
@@ -69,11 +77,19 @@ def _fill(
         submission.problem += f" There is only: {names}. Hand in the notebook itself, or a zip."
 
 
+def _modules_out_of_reach(notebook: File, files: list[File], reader: Reader) -> list[str]:
+    folder = notebook.parts[:-1]
+    apart = [f.path for f in files if f.name.endswith(".py") and f.parts[: len(folder)] != folder]
+    content = reader.read(notebook, limits.NOTEBOOK_BYTES) if apart else b""
+    return apart if b"sys.path" in content or b"%run" in content else []
+
+
 def _beside(notebook: File, files: list[File]) -> dict[str, File]:
     """What lies in or below the notebook's folder. Of two with one path, the first."""
     folder = notebook.parts[:-1]
     beside: dict[str, File] = {}
     for file in files:
         if file.parts[: len(folder)] == folder and file.parts not in (notebook.parts, folder):
-            beside.setdefault("/".join(file.parts[len(folder) :]), file)
+            # macOS stores accents apart from their letters, and notebooks type them as one.
+            beside.setdefault(normalize("NFC", "/".join(file.parts[len(folder) :])), file)
     return beside

@@ -39,11 +39,10 @@ class Chooser:
             words.append(data.from_sklearn.dataset)
         self._topic = {word.lower() for word in words if word} - {"data", "target", "class", "y"}
 
-    def choose(self, notebooks: list[File], reader: Reader) -> tuple[File, str | None]:
-        """The notebook to grade and, unless the choice is plain, why the instructor should look.
-
-        Between equals, the earlier in the list wins.
-        """
+    def choose(
+        self, notebooks: list[File], reader: Reader, newest_first: bool
+    ) -> tuple[File, str | None]:
+        """The notebook to grade and, unless the choice is plain, why the instructor should look."""
         if len(notebooks) == 1:
             return notebooks[0], None
         if len(notebooks) > limits.NOTEBOOKS:
@@ -60,7 +59,7 @@ class Chooser:
         fitting = [each for each in worked if each.on_topic] or worked
         most = max(each.amount for each in fitting)
         close = [each for each in fitting if each.amount * 2 > most]
-        best = min(close, key=lambda each: (each.is_scratch, -each.amount))
+        best = min(close, key=lambda each: (each.is_scratch, 0 if newest_first else -each.amount))
         rivals = broken + [
             each
             for each in worked

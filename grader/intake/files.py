@@ -8,7 +8,6 @@ import os
 import stat
 import tempfile
 import threading
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator
@@ -67,8 +66,8 @@ def stem(name: str) -> str:
 
 
 def tidy_name(name: str) -> str:
-    """One spelling of accents, whichever system wrote them, and nothing that UTF-8 cannot hold."""
-    return unicodedata.normalize("NFC", name.encode("utf-8", "replace").decode("utf-8"))
+    """A name that UTF-8 can hold, and that still differs from every other."""
+    return name.encode("utf-8", "backslashreplace").decode("utf-8")
 
 
 def is_litter(name: str) -> bool:
@@ -217,7 +216,7 @@ def _listing(archive: zipfile.ZipFile, holder: zipfile.ZipFile | File) -> list[F
         elif stat.S_ISLNK(member.external_attr >> 16):
             kind = "link"
         elif len(parts) > limits.FOLDER_DEPTH:
-            kind, parts = "too-deep", parts[: limits.FOLDER_DEPTH + 1]
+            kind, parts = "too-deep", (*parts[: limits.FOLDER_DEPTH], parts[-1])
         if parts and not any(map(is_litter, parts)):
             files.append(File(parts, member.file_size, (holder, member), kind))
     return _without_environments(files)

@@ -56,22 +56,22 @@ class Layout:
         self, entries: list[Entry], root: str, zipped: bool, depth: int = 0
     ) -> Download | None:
         """The class inside a lone folder or zip, unless that is one student's own."""
-        wrappers = [entry for entry in entries if entry.may_hold_work]
         if _NBGRADER_FOLDERS.intersection(entry.name for entry in entries):
-            wrappers = [entry for entry in wrappers if entry.name == "submitted"] or wrappers
-        if len(wrappers) != 1 or depth == _MAX_WRAPPERS:
+            entries = [entry for entry in entries if entry.name == "submitted"] or entries
+        wrappers = [entry for entry in entries if entry.may_hold_work]
+        folders = [e for e in entries if e.is_folder and e.name.lower() not in _NOT_STUDENTS]
+        if len(wrappers) != 1 or len(folders) > 1 or depth == _MAX_WRAPPERS:
             return None
         wrapper = wrappers[0]
         name = wrapper.name if wrapper.is_folder else stem(wrapper.name)
         inside = self._inside(wrapper, name)
-        if found := self._named(inside, name) or self._wrapped(inside, name, False, depth + 1):
+        is_class = _CLASS_NAME.search(name) is not None
+        rezipped = not wrapper.is_folder and (zipped or is_class)
+        if found := self._named(inside, name) or self._wrapped(inside, name, rezipped, depth + 1):
             return found
         # Zipping a class's folder puts that folder at the top of the zip.
         several = sum(entry.may_hold_work for entry in inside) > 1
-        alone = sum(entry.is_folder for entry in entries) <= 1
-        if inside and (
-            _CLASS_NAME.search(name) or (zipped and alone and (several or name == root))
-        ):
+        if inside and (is_class or (zipped and (several or name == root))):
             download = Download(rest=inside)
             _add_plain(download)
             return download

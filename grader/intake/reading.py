@@ -158,7 +158,7 @@ def _output(raw: object) -> dict[str, Any] | None:
                 data = {mime: raw[key] for key, mime in _FORMAT_3_TYPES.items() if key in raw}
             # JSON payloads (widgets, plotly) are large, and nothing reads the saved ones.
             texts = {_text(mime): _text(data[mime]) for mime in data if not mime.endswith("json")}
-            output = {"output_type": "display_data", "data": texts, "metadata": {}}
+            output: dict[str, Any] = {"output_type": "display_data", "data": texts, "metadata": {}}
             if kind != "display_data":
                 output |= {"output_type": "execute_result", "execution_count": None}
             return output

@@ -55,8 +55,8 @@ def roster_of(table: Table) -> Roster:
     people = [person for row in range(len(table.rows)) if (person := _person(table, row, lms))]
     if not people:
         raise InputError(
-            f"{table.name} lists no students. A roster is the LMS's gradebook export, or a table with "
-            "a column called name, student, username or email."
+            f"{table.name} lists no students. A roster is the LMS's gradebook export, or a "
+            "table with a column called name, student, username or email."
         )
     return Roster(table, lms, people)
 
@@ -109,7 +109,7 @@ def _person(table: Table, position: int, lms: str | None) -> Person | None:
     elif lms is None and cell("Student") not in ("", name):
         login = login or cell("Student")
         ids.append(cell("Student"))
-    if not name and not ids:
+    if not name and (not ids or row[0].lower() == "total"):
         return None
     ids += [text.partition("@")[0] for text in ids if "@" in text[1:]]
     late = lms == "moodle" and re.search(r"\blate\b", cell("Status")) is not None

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
-from grader.intake.files import Reader, tidy_name
+from grader.intake.files import Reader
 from grader.intake.lms.upload import Download, Entry, Upload
 from grader.intake.reading import Unreadable
 
@@ -57,5 +57,5 @@ def _receipt(entry: Entry, reader: Reader) -> str:
     with suppress(Unreadable):
         if entry.files[0].kind == "file":
             text = reader.read(entry.files[0], 1_000_000).decode("utf-8-sig", "replace")
-            return tidy_name("\n".join(line.strip()[:500] for line in text.splitlines() if line))
+            return "\n".join(line.strip()[:500] for line in text.splitlines() if line)
     return ""

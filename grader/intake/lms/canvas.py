@@ -7,8 +7,8 @@ from grader.intake.lms.upload import Download, Entry, Upload
 
 _NAME = re.compile(
     r"(?:(?P<anonymous>(?P<late_>LATE_)?anon_[A-Za-z0-9]{5})"
-    r"|(?P<name>\w*?)_(?P<late>LATE_)?(?P<user>[0-9]+))"
-    r"_(?:(?P<id>[0-9]{1,18})_(?P<file>.+)|(?P<page>text|link)\.html)"
+    r"|(?P<name>[\w\u0300-\U0010ffff]*?)_(?P<late>LATE_)?(?P<user>[0-9]+))"
+    r"_(?:(?P<id>[1-9][0-9]{1,17})_(?P<file>.+)|(?P<page>text|link)\.html)"
 )
 # Canvas numbers a file whose name the student has used before: helper.py becomes helper-1.py.
 _RENUMBERED = re.compile(r"-[0-9]{1,2}(?=\.\w+$)")
@@ -44,7 +44,7 @@ def _could_be_canvas(students: list[list[Upload]]) -> bool:
     """Names such as hw_2_1004_ada.ipynb have the same shape, and must not make one student."""
     for uploads in students:
         ids = [upload.order for upload in uploads if upload.order]
-        if len(set(ids)) < len(ids):
+        if len(set(ids)) < len(ids) or len({upload.label for upload in uploads}) > 1:
             return False
     labels = {upload.label for uploads in students for upload in uploads}
     work = [
@@ -54,11 +54,7 @@ def _could_be_canvas(students: list[list[Upload]]) -> bool:
     # One "name" before several notebooks is a course's prefix.
     if len(labels) == 1 and len(set().union(*work)) > 2:
         return False
-    lone = len(students) == 1 and len(work[0]) > 1
-    return not lone and not any(
-        len({upload.label for upload in uploads}) > 1 and len(names) > 1
-        for uploads, names in zip(students, work, strict=True)
-    )
+    return len(students) != 1 or len(work[0]) <= 1
 
 
 def _current(uploads: list[Upload]) -> list[Upload]:
@@ -71,7 +67,7 @@ def _current(uploads: list[Upload]) -> list[Upload]:
         first_name = _RENUMBERED.sub("", file.name)
         is_work = file.is_notebook or file.is_zip
         # part-1.ipynb and part-2.ipynb, with no part.ipynb, need not be two attempts.
-        if first_name in seen and first_name in names:
+        if file.name in seen or (first_name in seen and first_name in names):
             continue
         if first_name not in seen and first_name != file.name and not is_work:
             upload.files = [file, file.moved(first_name)]
