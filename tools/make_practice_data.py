@@ -82,7 +82,7 @@ TABLES = {"insurance": insurance, "hits": hits}
 def practice_csv(name: str) -> str:
     # RandomState, unlike default_rng, promises the same numbers in every numpy release.
     table = TABLES[name](np.random.RandomState(SEED))
-    return table.to_csv(index=False, lineterminator="\n")
+    return str(table.to_csv(index=False, lineterminator="\n"))
 
 
 if __name__ == "__main__":
