@@ -1,5 +1,6 @@
 """nbclient, talking to a kernel that is not trusted: whatever arrives is checked and bounded."""
 
+# mypy: allow-untyped-calls
 import asyncio
 import contextlib
 import json
@@ -10,32 +11,38 @@ from typing import Any
 import zmq.asyncio
 from jupyter_client.asynchronous.client import AsyncKernelClient
 from jupyter_client.channels import AsyncZMQSocketChannel
+from jupyter_client.session import DELIM
 from nbclient import NotebookClient
-from nbclient.client import CellExecutionComplete
-from nbformat import NotebookNode, ValidationError, from_dict
+from nbclient.exceptions import CellExecutionComplete
+from nbformat import NotebookNode, from_dict
 
 from grader.execution import bounds
+from grader.execution.outputs import Outputs
 from grader.intake.notebook import Cell
 
 QUEUED_MESSAGES = 8
-MAX_PICTURE = 2 * bounds.MB
-MAX_TEXT = 100_000
-OUTPUT_OVERHEAD = 100
-PICTURES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
-SHOWN = (*PICTURES, "text/html", "text/markdown", "text/latex", "text/plain")
-LEFT_OUT = "[More output is left out: this notebook shows too much to keep.]\n"
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, AssertionError, RecursionError)
 
-_log = logging.Logger(__name__)
-_log.addHandler(logging.NullHandler())
+_log = logging.Logger(__name__, logging.CRITICAL)
 
 
 class _Channel(AsyncZMQSocketChannel):
-    async def get_msg(self, timeout: float | None = None) -> dict[str, Any]:
+    async def get_msg(self, timeout: float | None = None) -> Any:
         while True:
             await asyncio.sleep(0)  # A flood of messages must not starve the watch on the limits.
             with contextlib.suppress(*MALFORMED):
                 return await super().get_msg(timeout)
+
+    async def _recv(self, **kwargs: Any) -> Any:
+        """Unpack a message. Its signature proves nothing, as the notebook has the key."""
+        assert self.socket
+        parts = await self.socket.recv_multipart(**kwargs)
+        _, _, *packed = parts[parts.index(DELIM) :][:6]
+        header, parent, _, content = (
+            {**json.loads(part.decode(errors="replace"))} for part in packed
+        )
+        kind = header["msg_type"]
+        return {"msg_type": kind, "header": header, "parent_header": parent, "content": content}
 
 
 class Client(NotebookClient):
@@ -44,15 +51,13 @@ class Client(NotebookClient):
             from_dict({"cells": [], "metadata": {}}),
             allow_errors=True,
             record_timing=False,
-            store_widget_state=False,
             skip_cells_with_tag="",
             iopub_timeout=120,
             on_cell_executed=self._keep_reply,
             log=_log,
         )
-        self.comm_open_handlers = {}  # With no widget to catch it, output stays in its cell.
         self.reply: dict[str, Any] = {}
-        self._room = {"text": bounds.TEXT_BYTES, "display": bounds.DISPLAY_BYTES}
+        self._outputs = Outputs()
         self._context = zmq.asyncio.Context()
         self._context.setsockopt(zmq.MAXMSGSIZE, bounds.MESSAGE_BYTES)
         self._context.setsockopt(zmq.RCVHWM, QUEUED_MESSAGES)
@@ -89,64 +94,24 @@ class Client(NotebookClient):
         await self.async_execute_cell(self.nb.cells[index], index)
 
     def outputs(self, index: int) -> list[dict[str, Any]]:
-        plain: list[dict[str, Any]] = json.loads(json.dumps(self.nb.cells[index].outputs))
-        return plain
+        return self._outputs.of(index)
 
     def close(self) -> None:
         self._context.destroy(linger=0)
 
     def process_message(self, msg: dict[str, Any], cell: NotebookNode, cell_index: int) -> None:
-        try:
-            kind, content = msg["msg_type"], msg["content"]
-            if kind in ("display_data", "update_display_data", "execute_result"):
-                content.update(data=self._shown(content["data"]), metadata={})
-            elif kind in ("stream", "error") and not self._take("text", json.dumps(content)):
-                msg.update(msg_type="stream", content={"name": "stderr", "text": LEFT_OUT})
-                msg["header"]["msg_type"] = "stream"
-            super().process_message(msg, cell, cell_index)
-            _join_last(cell.outputs)
-        except CellExecutionComplete:
-            raise
-        except (*MALFORMED, ValidationError):
-            pass
-
-    def _shown(self, data: dict[str, Any]) -> dict[str, str]:
-        """The forms of one display that a report can show, and that there is room for."""
-        kept = {}
-        for kind in SHOWN:
-            value = data.get(kind)
-            if not isinstance(value, str):
-                continue
-            if kind == "text/plain" and len(value) > MAX_TEXT:
-                end = MAX_TEXT // 4
-                value = f"{value[:end]}\n[... left out ...]\n{value[-end:]}"
-            most = MAX_PICTURE if kind in PICTURES else MAX_TEXT
-            if len(value) <= most and self._take("display", value):
-                kept[kind] = value
-        return kept or {"text/plain": LEFT_OUT}
-
-    def _take(self, budget: str, text: str) -> bool:
-        size = len(text) + OUTPUT_OVERHEAD
-        if size > self._room[budget]:
-            return False
-        self._room[budget] -= size
-        return True
+        """Keep an output. nbclient's own way has no bounds, and spends its time on a schema."""
+        kind, content = msg["msg_type"], msg["content"]
+        if kind == "status" and content.get("execution_state") == "idle":
+            raise CellExecutionComplete
+        with contextlib.suppress(*MALFORMED):
+            self._outputs.add(cell_index, kind, content)
 
     def _keep_reply(self, execute_reply: dict[str, Any], **_: Any) -> None:
         self.reply = execute_reply["content"]
 
+    async def _check_raise_for_error(self, *args: Any, **kwargs: Any) -> None:
+        """Errors are in the journal."""
+
     async def _async_poll_kernel_alive(self) -> None:
         """The session watches the process itself, ten times as often."""
-
-
-def _join_last(outputs: list[NotebookNode]) -> None:
-    """Printing arrives in pieces that depend on timing. Joined, it is the same on every run."""
-    if len(outputs) < 2:
-        return
-    before, last = outputs[-2:]
-    if before == last and LEFT_OUT in (last.get("text"), last.get("data", {}).get("text/plain")):
-        outputs.pop()
-    elif before.output_type == last.output_type == "stream" and before.name == last.name:
-        text = outputs.pop().text
-        if not (text == LEFT_OUT and before.text.endswith(LEFT_OUT)):
-            before.text += text

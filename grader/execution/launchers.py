@@ -46,8 +46,8 @@ class FreshLauncher:
 
         process = launch_kernel(
             [*self._command.arguments, str(folder)],
-            stdout=subprocess.PIPE,  # type: ignore[arg-type]
-            stderr=subprocess.STDOUT,  # type: ignore[arg-type]
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
             env=self._command.variables,
             cwd=str(self._command.scratch),
         )

@@ -11,6 +11,8 @@ import psutil
 
 from grader.execution import bounds
 
+SHORTEST_PAUSE = 0.08
+"""Many cells take less time than a reading does."""
 LONGEST_PAUSE = 1.0
 """A longer gap between two readings is the machine's doing, such as a closed lid."""
 DISK_INTERVAL = 0.5
@@ -38,12 +40,16 @@ class Meter:
         except psutil.Error:
             return False
 
-    def read(self) -> None:
+    def read(self) -> bool:
+        """Take a new reading, unless the last is recent. Returns whether it did."""
+        if time.monotonic() - self._read_at < SHORTEST_PAUSE:
+            return False
         self._tree = self._processes()
         now, cpu = time.monotonic(), self._cpu_seconds()
         passed, used = min(now - self._read_at, LONGEST_PAUSE), max(cpu - self._cpu, 0)
         self._read_at, self._cpu = now, cpu
         self.seconds += used if used > passed / 4 or self._wants_cpu() else passed
+        return True
 
     def over_memory(self) -> bool:
         used = self._memory() - self._start_memory

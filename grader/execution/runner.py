@@ -174,7 +174,7 @@ def _make_scratch() -> Path:
 
 def _file_of(module: str) -> str | None:
     spec = importlib.util.find_spec(module)
-    return spec and spec.origin
+    return spec.origin if spec else None
 
 
 def _in_event_loop() -> bool:

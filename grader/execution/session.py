@@ -61,16 +61,17 @@ class Session:
         self._number = self._job.notebook.cells[index].number
         self._error: CellError | None = None
         self._interrupted_at: float | None = None
-        self._meter.read()
         self._began = self._meter.seconds
         self._deadline = time.monotonic() + WALL_CLOCK_FACTOR * (
             self._job.limits.cell_seconds + GRACE_SECONDS
         )
         if not self._drive(self._client.run_cell(index, self._number), self._watch):
             return self._error
+        if self._meter.read() and not self._check_room():
+            return self._error
         if self._client.reply.get("exit"):
             self._stop("died", "The notebook called exit(), which shuts its kernel down.")
-        elif self._check_room() and self._meter.seconds > self._job.limits.notebook_seconds:
+        elif self._meter.seconds > self._job.limits.notebook_seconds:
             self._stop("timeout", self._notebook_timeout())
         return self._error
 

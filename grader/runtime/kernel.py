@@ -1,5 +1,6 @@
 """An ipykernel that knows which cell it is running."""
 
+# mypy: allow-untyped-calls
 from __future__ import annotations
 
 import contextlib
@@ -55,13 +56,14 @@ class Kernel(IPythonKernel):
         content = {"ename": name, "evalue": message, "traceback": lines}
         self.session.send(self.iopub_socket, "error", content, self.get_parent("shell"))
 
-    def raw_input(self, prompt: str = "", stream: Any = None) -> NoReturn:
+    def raw_input(self, prompt: str = "") -> NoReturn:
         raise StdinNotImplementedError(
             "input() waits for someone to type, and nobody is there when a notebook is graded. "
             "Put the value in the code instead."
         )
 
-    getpass = raw_input
+    def getpass(self, prompt: str = "", stream: Any = None) -> NoReturn:
+        self.raw_input()
 
     def _end_output(self) -> None:
         for name, stream in zip(("stdout", "stderr"), self.streams):  # noqa: B905
@@ -107,7 +109,7 @@ def _without_tcp_pipe(thread: IOPubThread) -> None:
 
 def create(connection: dict[str, str]) -> Any:
     """Bind a kernel's sockets and set up its shell. `start` on the result serves requests."""
-    IOPubThread._setup_pipe_in = _without_tcp_pipe  # type: ignore[method-assign,assignment]
+    IOPubThread._setup_pipe_in = _without_tcp_pipe  # type: ignore[method-assign]
     config = Config()
     config.HistoryManager.enabled = False
     config.HistoryManager.hist_file = ":memory:"

@@ -1,5 +1,6 @@
 """Keeps what a cell sends small at its source. The grader bounds it again on arrival."""
 
+# mypy: allow-untyped-calls
 from __future__ import annotations
 
 import os
@@ -22,7 +23,7 @@ class BoundedStream(OutStream):
     _tail = ""
     _skipped = 0
 
-    def write(self, string: str) -> int | None:
+    def write(self, string: str) -> int:
         if not isinstance(string, str):
             raise TypeError(f"write() argument must be str, not {type(string).__name__}")
         if not self._is_master_process():  # A forked child must not touch the kernel's sockets.

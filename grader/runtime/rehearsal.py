@@ -15,13 +15,15 @@ from typing import Any
 # Imported by IPython and ipykernel only once a kernel starts or runs its first cell.
 LAZY = """
     IPython.core.completerlib IPython.core.pylabtools IPython.extensions.storemagic
+    IPython.core.debugger IPython.core.logger IPython.core.magics.execution IPython.core.oinspect
+    importlib.readers ipykernel.debugger tornado.platform.asyncio zmq.utils.garbage
     matplotlib_inline.backend_inline faulthandler pdb
 """
 
 
 def run() -> None:
     for name in LAZY.split():
-        with contextlib.suppress(ImportError):
+        with contextlib.suppress(Exception):
             importlib.import_module(name)
     for step in (_tables, _models, _figures):
         # A course may lack any of these libraries.

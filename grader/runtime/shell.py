@@ -1,5 +1,6 @@
 """IPython's shell, changed to record errors by line and never to wait for a person."""
 
+# mypy: allow-untyped-calls
 from __future__ import annotations
 
 import ast
@@ -23,6 +24,7 @@ RESERVE_BYTES = 32 * 2**20
 
 
 class Shell(ZMQInteractiveShell):
+    payload_manager: Any
     _source: tuple[str, ...] = ()
     _failed = False
     _line_offset = 0

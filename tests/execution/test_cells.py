@@ -164,7 +164,8 @@ def test_long_output_keeps_both_ends(execute):
             "print('start' + 'x' * 10**7 + 'end')",
             "'start' + 'x' * 10**6 + 'end'",
             "'x' * 10**7",
-            "from IPython.display import Image; Image(b'\\x89PNG\\r\\n\\x1a\\n' + bytes(2_500_000))",
+            "from IPython.display import Image\n"
+            "Image(b'\\x89PNG\\r\\n\\x1a\\n' + bytes(2_500_000))",
             "print('still here')",
         ]
     )
@@ -174,6 +175,20 @@ def test_long_output_keeps_both_ends(execute):
     assert "too large" in run.cells[3].outputs[0]["data"]["text/plain"]
     assert printed(run, 6) == "still here"
     assert len(json.dumps([cell.outputs for cell in run.cells])) < 200_000
+
+
+def test_cleared_and_updated_output_shows_as_in_jupyter(execute):
+    run = execute("""
+        from IPython.display import clear_output
+        handle = display("old", display_id=True)
+        # %%
+        for step in range(3):
+            clear_output(wait=True)
+            print(step)
+        handle.update("new")
+    """)
+    assert run.cells[0].outputs[0]["data"] == {"text/plain": "'new'"}
+    assert printed(run) == "2"
 
 
 def test_the_notebook_as_a_whole_has_an_output_budget(execute, monkeypatch):

@@ -101,9 +101,9 @@ def test_a_kernel_that_cannot_start_is_retried_and_then_our_fault(tmp_path, fork
     python = tmp_path / "python"
     python.write_text(f"#!/bin/sh\necho x >> {tmp_path}/tries; echo broken; exit 1", "utf-8")
     python.chmod(0o755)
-    with Runner(Environment(python, "broken"), "off", fork=fork) as runner:
-        with pytest.raises(GraderError, match="broken"):
-            runner.run(job("1"))
+    runner = Runner(Environment(python, "broken"), "off", fork=fork)
+    with runner, pytest.raises(GraderError, match="broken"):
+        runner.run(job("1"))
     assert len((tmp_path / "tries").read_text("utf-8").split()) >= 3
 
 

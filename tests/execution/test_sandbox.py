@@ -1,6 +1,7 @@
 """A notebook reaches for files, sockets and processes that the test set up, and gets none."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -18,6 +19,8 @@ from grader.execution.runner import PACKAGE, Runner
 from tests.execution.jobs import job, printed
 
 pytestmark = pytest.mark.usefixtures("needs_sandbox")
+
+POOL = "import multiprocessing\nwith multiprocessing.Pool(2) as pool: print(pool.map(abs, [-1]))"
 
 
 def allowed(run_job, attempts, setup="pass"):
@@ -190,6 +193,28 @@ def test_a_private_folder_inside_a_readable_one_stays_hidden(tmp_path, monkeypat
         find_environment(tmp_path, None), "required", fork=False, private=private
     ) as runner:
         assert allowed(lambda cells: runner.run(job(cells)), attempts) == attempts[:1]
+
+
+def test_an_older_landlock_is_made_up_for(
+    own_environment, tmp_path, monkeypatch, canary, bystander
+):
+    """The bindings are told that this is Linux 6.1, which guards neither truncation nor signals."""
+    import landlockpy
+
+    older = shutil.copytree(Path(landlockpy.__file__).parent, tmp_path / "landlockpy")
+    with (older / "_syscall.py").open("a", encoding="utf-8") as file:
+        file.write("\nabi_version = lambda: 2\n")
+    monkeypatch.setattr(landlockpy.__spec__, "origin", str(older / "__init__.py"))
+    attempts = [
+        "os.open('insurance.csv', os.O_WRONLY | os.O_TRUNC)",
+        "os.open('insurance.csv', os.O_RDONLY | os.O_TRUNC)",
+        f"os.truncate({str(canary)!r}, 0)",
+        f"os.kill({bystander.pid}, 15)",
+    ]
+    with Runner(own_environment, "required") as runner:
+        assert allowed(lambda cells: runner.run(job(cells)), attempts) == attempts[:1]
+        run = runner.run(job(POOL))
+    assert (run.errors, printed(run)) == ([], "[1]")
 
 
 def test_this_machine_reports_its_protections():

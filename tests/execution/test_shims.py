@@ -17,7 +17,7 @@ READS = [
     "df = pd.read_csv(io.StringIO(pathlib.Path('/data/costs.csv').read_text()))",
     "df = np.loadtxt('/content/costs.txt', delimiter=',', skiprows=1)",
     "df = np.genfromtxt('URL/costs.csv', delimiter=',', skip_header=1)",
-    "import urllib.request as r; r.urlretrieve('URL/costs.csv', 'a.csv'); df = pd.read_csv('a.csv')",
+    "import urllib.request as r; r.urlretrieve('URL/b.csv', 'a.csv'); df = pd.read_csv('a.csv')",
     "import requests; df = pd.read_csv(io.StringIO(requests.get('URL/costs.csv').text))",
     "import seaborn as sns; df = sns.load_dataset('costs')",
     "!wget URL/costs.csv\ndf = pd.read_csv('costs.csv')",
@@ -29,7 +29,7 @@ READS = [
     "%cd /content/drive\ndf = pd.read_csv('insurance.csv')",
     "for folder, _, names in os.walk('/kaggle/input'): df = pd.read_csv(f'{folder}/{names[0]}')",
     "p = pathlib.Path('data/insurance.csv'); assert p.exists(); df = pd.read_csv(p)",
-    "from google.colab import drive; drive.mount('/content/drive'); df = pd.read_csv('insurance.csv')",
+    "from google.colab import drive; drive.mount('/drive'); df = pd.read_csv('insurance.csv')",
     "from google.colab import files; df = pd.read_csv(io.BytesIO(files.upload()['mine.csv']))",
     "import kagglehub; p = kagglehub.dataset_download('a/b')\n"
     "df = pd.read_csv(os.path.join(p, os.listdir(p)[0]))",
@@ -118,8 +118,8 @@ def test_installing_is_skipped(execute):
             "%pip install sample",
             "pip install sample --upgrade",
             "%conda install sample",
-            "import sys\n!{sys.executable} -m pip install sample",
-            "import subprocess; subprocess.check_call([sys.executable, '-m', 'pip', 'install', 'x'])",
+            "import subprocess, sys\n!{sys.executable} -m pip install sample",
+            "subprocess.check_call([sys.executable, '-m', 'pip', 'install', 'x'])",
             "import os; assert os.system('apt-get -y install sample') == 0",
         ]
     )

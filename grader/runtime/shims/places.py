@@ -18,6 +18,7 @@ ADDRESS = re.compile(r"\s*(https?|ftp|s3|gs|hf)://", re.IGNORECASE)
 TABLES = (".csv", ".tsv", ".data")
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".jfif")
 SYSTEM = ("/dev", "/proc", "/sys", "/etc", "/usr", "/lib", "/System", "/Library")
+GIVEN = "the assignment's data"
 GREY_PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGO4c+cOAAUsApUYk4oFAAAAAElFTkSuQmCC"
 )
@@ -73,8 +74,8 @@ class Places:
             return path
         if found := self.known(text):
             if found not in self._saved.values():
-                whose = "your file" if self._was_handed_in(found) else "the file"
-                journal.note(f"{text} is not here, so {whose} {found.name} was read instead.")
+                which = GIVEN if self.is_given(str(found)) else f"your file {found.name}"
+                journal.note(f"{text} is not here, so {which} was read instead.")
             return str(found)
         if name.endswith(PICTURES):
             journal.note(f"The picture {text} was not handed in, so a blank one stands for it.")
@@ -82,10 +83,10 @@ class Places:
         if self.data and (table or name.endswith(TABLES)):
             if self._data_read_as in (None, name):
                 self._data_read_as = name
-                journal.note(f"{text} is not here, so the assignment's data was read instead.")
+                journal.note(f"{text} is not here, so {GIVEN} was read instead.")
                 return str(self.data)
         elif self.data and name.endswith(".zip"):
-            journal.note(f"{text} is not here, so a zip of the assignment's data stands for it.")
+            journal.note(f"{text} is not here, so a zip of {GIVEN} stands for it.")
             return str(self._zipped(self.data))
         return path
 

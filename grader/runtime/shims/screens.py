@@ -33,5 +33,6 @@ def _show_caption(renderers: Any, figure: Any, *args: Any, **kwargs: Any) -> dic
     from IPython.display import display
 
     kinds = sorted({str(trace.get("type", "scatter")) for trace in figure.get("data", ())})
-    display({"text/plain": f"[Interactive Plotly figure: {', '.join(kinds)}]"}, raw=True)
+    caption = f"[Interactive Plotly figure: {', '.join(kinds)}]"
+    display({"text/plain": caption}, raw=True)  # type: ignore[no-untyped-call]
     return {}
