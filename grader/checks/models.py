@@ -122,7 +122,8 @@ def _attempts(criterion: Score, models: list[ModelFact], facts: Facts) -> list[A
             rows = fitted.rows_used if evaluation.kind == "cv" else evaluation.test_rows
             widening = math.sqrt(CALIBRATED_SHARE * facts.data.rows / max(rows, 1))
             margin = criterion.within * min(max(widening, 1), MAX_WIDENING)
-            for reading in evaluation.readings:
+            # On the scale that the model was trained for: a logged target has its own par.
+            for reading in evaluation.readings[-1:]:
                 value = reading.scores.get(criterion.metric)
                 par = reading.par.get(criterion.family, {}).get(criterion.metric)
                 if value is not None and par is not None:
@@ -134,7 +135,8 @@ def _attempts(criterion: Score, models: list[ModelFact], facts: Facts) -> list[A
 
 def _compared(attempt: Attempt, metric: str) -> str:
     how = "cross-validated" if attempt.evaluation.kind == "cv" else "held-out"
+    scale = " on your transformed target" if len(attempt.evaluation.readings) > 1 else ""
     return sentence(
         f"in cell {attempt.evaluation.cell}, {attempt.model.estimator} has a {how} {metric} of "
-        f"{attempt.score:.3f}. Par on the same rows is {attempt.par:.3f}"
+        f"{attempt.score:.3f}{scale}. Par on the same rows is {attempt.par:.3f}"
     )

@@ -33,6 +33,8 @@ class Constant:
     """The data's column."""
     value: float
     fills: bool = False
+    alone: bool = False
+    """A divisor with no centre."""
 
 
 class HandWork:
@@ -71,11 +73,14 @@ class HandWork:
             ),
             None,
         )
-        if culprit is None and not (holds_test and self._is_centred(root)):
+        # Where the rows were sliced apart by hand, the centred matrix itself is never seen.
+        others = self.history.of(model.event.x.values, model.event.order).roots - {root}
+        wholes = [[root], *([root, other] for other in others if only_test)]
+        if culprit is None and not (holds_test and any(map(self._is_centred, wholes))):
             return None
         fills = culprit is not None and culprit.fills
         column = f"`{self.data.names[culprit.source]}`" if culprit else "a column"
-        whose = "the test rows' own" if only_test and self._is_centred(root) else "all rows'"
+        whose = "the test rows' own" if only_test and self._is_centred([root]) else "all rows'"
         what = (
             f"{column} was {'filled in' if fills else 'scaled'} by hand with {whose} statistics, "
             "not those of the training rows alone"
@@ -90,7 +95,7 @@ class HandWork:
         if not any(self._is_statistic(constant, rows) for rows in suspects):
             return False
         is_round = float(f"{constant.value:.2g}") == float(f"{constant.value:.6g}")
-        if is_round and not constant.fills:
+        if is_round and constant.alone:
             return False  # `age / 100` needs no statistic, even where one happens to be 100.
         if not self._is_statistic(constant, train):
             return True
@@ -124,16 +129,20 @@ class HandWork:
             if line is None:
                 continue
             if not line.is_identity:
-                yield Constant(source, line.scale)
-                if abs(line.centre) > 1e-6 * abs(line.scale):
+                alone = abs(line.centre) <= 1e-6 * abs(line.scale)
+                yield Constant(source, line.scale, alone=alone)
+                if not alone:
                     yield Constant(source, line.centre)
             filled = line.invert(values[np.isnan(known[:, source]), column])
             if len(filled) and np.ptp(filled) == 0 and filled[0] != 0:
                 yield Constant(source, float(filled[0]), fills=True)
 
-    def _is_centred(self, root: int) -> bool:
+    def _is_centred(self, roots: list[int]) -> bool:
         """A mean of exactly zero can only come from these very rows, whatever was done before."""
-        values = self.trace.values(root)[:, ~self.history.borrowed[root]]
+        parts = [self.trace.values(root) for root in roots]
+        if len({part.shape[1] for part in parts}) > 1:
+            return False
+        values = np.vstack(parts)[:, ~self.history.borrowed[roots[0]]]
         centred = np.abs(values.mean(axis=0)) < 1e-7 * values.std(axis=0)
         return any(len(np.unique(column)) > 10 for column in values.T[centred])
 

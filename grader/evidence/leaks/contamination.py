@@ -22,15 +22,13 @@ _RESAMPLING = r"resample|replace\s*=\s*True|concat|repeat"
 def oversampled(trial: Trial, history: History, text: Text) -> Leak | None:
     """Copies or blends of one row ended up on both sides of the split."""
     model, rows = trial.model, trial.rows
-    if rows is None or model.rows is None or rows.root != model.rows.root:
+    if rows is None or model.rows is None or trial.kind == "training":
         return None
-    if trial.kind != "cv" and np.isin(rows.positions, model.rows.positions).mean() > 0.5:
-        return None  # Its own training rows.
+    past, trained = (history.of(e.x.values, e.order).fits for e in (trial.event, model.event))
+    samplers = [e for e in history.trace.events(ev.Resample) if e.fit in past & trained]
     whole = history.lineage.rows(rows.root) or rows
     certain = whole.ids[whole.sure]
-    copies = len(certain) - len(np.unique(certain))
-    past = history.of(trial.event.x.values, trial.event.order)
-    samplers = [e for e in history.trace.events(ev.Resample) if e.fit in past.fits]
+    copies = len(certain) - len(np.unique(certain)) if rows.root == model.rows.root else 0
     invented = int((whole.ids < 0).sum()) if samplers else 0
     if copies + invented <= NEGLIGIBLE * len(whole):
         return None

@@ -9,6 +9,7 @@ from grader.evidence.models import kinds
 from grader.evidence.models.features import Features
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.trials import Trial
+from grader.evidence.rows.columns import sources
 from grader.evidence.rows.history import History
 from grader.evidence.rows.table import spaced
 
@@ -105,22 +106,20 @@ class TargetLeaks:
     def _reaches(self, by_row: Floats, trial: Trial) -> bool:
         """A ColumnTransformer may be handed the whole table, and pass on only honest columns."""
         features = Features(trial.model, self.history)
-        if features.ids is None or features.steps & kinds.PROJECTIONS:
+        if features.ids is None or not (trial.model.event.inner.x or features.past.fits):
+            return True
+        if features.steps & kinds.PROJECTIONS and "ColumnTransformer" not in features.steps:
             return True
         column = by_row[features.ids]
         usable = np.flatnonzero(np.isfinite(column))[:MAX_ROWS]
-        if len(usable) < MIN_ROWS:  # Only the test data is at hand: see if a feature is as telling.
-            return self._in_training_data(features)
-        known = np.column_stack([np.ones(len(usable)), np.nan_to_num(features.values[usable])])
-        if _residual(column[usable], known).var() < 1e-3 * column[usable].var():
+        if len(usable) >= MIN_ROWS:
+            known = np.column_stack([np.ones(len(usable)), np.nan_to_num(features.values[usable])])
+            if _residual(column[usable], known).var() < 1e-3 * column[usable].var():
+                return True
+        real, limit = features.ids >= 0, TELLING[self.scorer.par.task][1]
+        grid = sources(features.values, features.ids, self.data)
+        if (grid[:, self.data.target] & ~grid[:, self.data.features].any(axis=1)).any():
             return True
-        return self._in_training_data(features)
-
-    def _in_training_data(self, features: Features) -> bool:
-        if features.ids is None:
-            return True
-        real = features.ids >= 0
-        limit = TELLING[self.scorer.par.task][1]
         return any(self._tells(c[real], features.ids[real]) >= limit for c in features.values.T)
 
 

@@ -166,7 +166,7 @@ class Models:
         for model, events in singles.items():  # A loop that predicts row by row.
             inputs = [self.trace.values(event.x.values) for event in events]
             if len({values.shape[1] for values in inputs}) == 1:
-                rows = self.lineage.recognise(np.vstack(inputs), -1)
+                rows = self.lineage.recognise(np.vstack(inputs))
                 outputs = [self.trace.column(event.out.values) for event in events]
                 if rows:
                     self._add_trial(model, events[-1], rows, np.concatenate(outputs))
@@ -192,7 +192,7 @@ class Models:
             if rows.share_among(model.rows) > NEGLIGIBLE and rows.root != model.rows.root:
                 trial.seen |= ~rows.sure
             trial.kind = "cv" if self._is_fold(trial) else "holdout"
-            if trial.judged.sum() < MIN_TEST_ROWS:
+            if (~trial.seen).sum() < MIN_TEST_ROWS:
                 trial.kind = "training"
         model.trials.append(trial)
 

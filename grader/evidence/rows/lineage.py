@@ -17,6 +17,8 @@ from grader.evidence.rows.table import DataTable, Table
 from grader.evidence.trace import Trace
 
 MAX_EARLIER_OUTPUTS = 8
+# Stands for a matrix that is not in the trace as such.
+UNNUMBERED = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ class Lineage:
         self._parent: dict[int, tuple[int, Ints | None]] = {}
         self._indexes: dict[int, list[int]] = defaultdict(list)
         self._companions: dict[int, list[int]] = defaultdict(list)
-        self._rows: dict[int, Rows | None] = {}
+        self._rows: dict[int, Rows | None] = {UNNUMBERED: None}
         self._sources: dict[int, Mask] = {}
         self._tables: dict[int, Table] = {}
         self._link_outputs()
@@ -94,7 +96,7 @@ class Lineage:
         """What was passed along with this matrix, row for row: usually the target."""
         return self._companions[values]
 
-    def recognise(self, values: Floats, number: int) -> Rows | None:
+    def recognise(self, values: Floats, number: int = UNNUMBERED) -> Rows | None:
         if len(values) < MIN_ROWS:
             return None
         beside = [self.trace.values(other) for other in self._companions[number][:2]]
@@ -108,7 +110,7 @@ class Lineage:
 
     def _guesses(self, number: int) -> list[Ints]:
         """A pandas index, or the data's own order."""
-        if number < 0:
+        if number == UNNUMBERED:
             return []
         indexes = [self.trace.positions(index) for index in self._indexes[number][:3]]
         guesses = [ids for ids in indexes if ids.min() >= 0 and ids.max() < len(self.data)]
@@ -136,7 +138,7 @@ class Lineage:
     def _in_earlier_output(self, values: Floats, number: int) -> Match | None:
         """A slice of what a transformer made, or several outputs stacked side by side."""
         outputs = {event.out.values for event in self.trace.events(ev.Transform)}
-        earlier = [n for n in outputs if n < number or number < 0]
+        earlier = [n for n in outputs if n < number or number == UNNUMBERED]
         earlier = [n for n in earlier if self.trace.length(n) >= len(values)]
         for output in sorted(earlier, reverse=True)[:MAX_EARLIER_OUTPUTS]:
             if output not in self._tables:

@@ -36,7 +36,7 @@ def _look(kind: str) -> Observer:
         if not (call.by_student or "missingno" in call.caller):
             return
         table = call.at(0)
-        if "groupby" in type(table).__module__:
+        if type(table).__name__.endswith("GroupBy"):
             table = table.obj
         # Taken first: `inplace=True` changes the table.
         seen = capture.glance(table) if _worth_recording(call, table) else None
@@ -64,32 +64,37 @@ def _count(call: Call) -> Observation:
     recorder.emit_once("counts", name=str(name)[:80], counts=[round(count) for count in counts])
 
 
-_GAPS = ["isna", "isnull", "notna", "notnull", "dropna", "fillna", "info", "interpolate"]
+_GAPS = ["isna", "isnull", "notna", "notnull", "dropna", "fillna", "ffill", "bfill", "interpolate"]
+
+
+def _methods(cls: str) -> dict[str, Observer]:
+    """Which of the three classes defines a method differs between versions of pandas."""
+    gaps = {f"{cls}.{name}": _look("gaps") for name in [*_GAPS, "info"]}
+    return {**gaps, f"{cls}.describe": _look("summary")}
+
 
 WATCHED: dict[str, dict[str, Observer]] = {
-    "pandas.io.parsers.readers": {"read_csv": _load, "read_table": _load},
-    "pandas.io.excel._base": {"read_excel": _load},
+    "pandas": {f"read_{kind}": _load for kind in ["csv", "table", "excel", "parquet", "json"]},
     "pandas.core.dtypes.missing": {"isna": _look("gaps"), "notna": _look("gaps")},
-    "pandas.core.generic": {
-        "NDFrame.describe": _look("summary"),
-        **{
-            f"NDFrame.{name}": _look("gaps") for name in ["fillna", "interpolate", "ffill", "bfill"]
-        },
-    },
+    "pandas.core.generic": _methods("NDFrame"),
+    "pandas.core.series": {**_methods("Series"), "Series.value_counts": _count},
     "pandas.core.frame": {
-        **{f"DataFrame.{name}": _look("gaps") for name in [*_GAPS, "count"]},
+        **_methods("DataFrame"),
+        "DataFrame.count": _look("gaps"),
         "DataFrame.corr": _look("correlation"),
         "DataFrame.corrwith": _look("correlation"),
         "DataFrame.value_counts": _count,
     },
-    "pandas.core.series": {f"Series.{name}": _look("gaps") for name in _GAPS},
     "pandas.core.base": {"IndexOpsMixin.value_counts": _count},
     "pandas.core.groupby.groupby": {
         "GroupBy.describe": _look("summary"),
         "GroupBy.size": _count,
         "GroupBy.count": _count,
     },
-    "pandas.core.groupby.generic": {"SeriesGroupBy.describe": _look("summary")},
+    "pandas.core.groupby.generic": {
+        "SeriesGroupBy.describe": _look("summary"),
+        "DataFrameGroupBy.describe": _look("summary"),
+    },
     "sklearn.datasets._base": dict.fromkeys(
         ["load_breast_cancer", "load_diabetes", "load_digits", "load_iris", "load_wine"], _load
     ),

@@ -1,0 +1,97 @@
+import pytest
+
+from tests.marking.preludes import criterion
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("plt.plot(df.age, df.charges, 'o')", ["scatter"]),
+        ("plt.boxplot([group.charges for _, group in df.groupby('sex')])", ["box"]),
+        ("plt.bar(['no', 'yes'], df.groupby('smoker').charges.mean())", ["bar"]),
+        ("plt.hist(df.bmi)", ["histogram"]),
+        ("df.plot.scatter(x='age', y='charges')", ["scatter"]),
+        ("df.boxplot(column='charges', by='sex')", ["box"]),
+        ("df.region.value_counts().plot(kind='barh')", ["bar"]),
+        ("df[['age']].hist()", ["histogram"]),
+        ("pd.plotting.scatter_matrix(df[['age', 'bmi']])", ["pair"]),
+        ("sns.pairplot(df[['age', 'bmi']])", ["pair"]),
+        ("sns.countplot(data=df, x='sex')", ["bar"]),
+        ("sns.catplot(df, x='sex', y='bmi', kind='box')", ["box"]),
+        ("sns.FacetGrid(df, col='sex').map(plt.scatter, 'age', 'bmi')", ["scatter"]),
+        ("plt.colorbar(plt.scatter(df.age, df.bmi, c=y))", ["scatter"]),
+        ("plt.scatter([], []); plt.bar([], []); plt.boxplot([]); sns.boxplot()", []),
+        ("plt.scatter([1, 2, 3], [4, 5, 6]); plt.bar(['a', 'b'], [1, 2])", []),
+        ("plt.scatter(np.random.rand(50), np.random.rand(50))", []),
+    ],
+)
+def test_plots_are_counted_once_and_only_with_data(mark, text, expected):
+    assert mark(text).observed.plots == expected
+
+
+def test_plotly_figures_count_when_shown(mark):
+    pytest.importorskip("plotly")
+    result = mark("""
+        import plotly.express as px
+        px.scatter(df, x="age", y="charges").show()
+        unseen = px.bar(df, x="sex", y="charges")
+        px.imshow(X.corr()).show()
+        px.box(df, y="bmi")
+    """)
+    assert result.observed.plots == ["box", "heatmap", "scatter"]
+    assert result.observed.exploration == ["correlation_heatmap"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("sns.heatmap(X.corr())", ["correlation_heatmap"]),
+        ("sns.heatmap(X.assign(y=y).corr()[['y']].round(2))", ["correlation_heatmap"]),
+        ("plt.imshow(np.corrcoef(X.values.T))", ["correlation_heatmap"]),
+        ("X.corr().style.background_gradient()", ["correlation_heatmap"]),
+        ("X.corr()\nsns.heatmap(pd.crosstab(df.sex, df.region))", []),
+        ("df.groupby('sex').charges.describe()", ["summary_statistics"]),
+        ("df[['age', 'bmi']].agg(['mean', 'std'])", ["summary_statistics"]),
+        ("pd.DataFrame(np.random.rand(99, 2)).describe()", []),
+        ("RandomForestRegressor(3).fit(X, y).feature_importances_", ["feature_importance"]),
+        ("RandomForestRegressor(3).fit(X, y)", []),
+        ("PCA(2).fit(X).explained_variance_ratio_", ["pca"]),
+    ],
+)
+def test_ways_of_exploring(mark, text, expected):
+    assert mark(text).observed.exploration == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("df.isnull().sum()", True),
+        ("pd.isnull(df).any()", True),
+        ("df.info()", True),
+        ("df.dropna(inplace=True)", True),
+        ("print(np.isnan(X.values).sum())", True),
+        ("df.describe(); sns.boxplot(df, y='bmi'); df.groupby('sex').bmi.mean()", False),
+        ("# df.isna().sum()\nprint('No missing values')", False),
+    ],
+)
+def test_looking_for_gaps(mark, text, expected):
+    assert mark(text).observed.missing_values_checked is expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("y.value_counts(normalize=True)", True),
+        ("X.assign(label=y).groupby('label').size()", True),
+        ("print(np.bincount(y))", True),
+        ("from collections import Counter\nCounter(y.tolist())", True),
+        ("sns.countplot(x=y)", True),
+        ("plt.hist(y.values)", True),
+        ("print('357 benign and 212 malignant')", False),
+        ("(X['mean area'] > 2000).value_counts()", False),
+        ("X.assign(label=y).describe()", False),
+    ],
+)
+def test_looking_at_class_balance(mark, text, expected):
+    result = mark(text, "cancer")
+    assert criterion(result, "class-balance").status == ("passed" if expected else "failed")

@@ -1,0 +1,290 @@
+import pandas as pd
+import pytest
+
+from tests.course.marks import ROOT
+from tests.marking.preludes import criterion, leaks, standing
+
+PREPROCESSING = {
+    "scaler before the split": "finish(*split(StandardScaler().fit_transform(X), y))",
+    "scaler before slicing": "finish(*cut(StandardScaler().fit_transform(X), y))",
+    "scaler fitted on all, applied after": """
+        scaler = MinMaxScaler().fit(X)
+        a, b, c, d = split(X, y)
+        finish(scaler.transform(a), scaler.transform(b), c, d)
+    """,
+    "scaler refitted on the test rows": """
+        a, b, c, d = split(X, y)
+        scaler = StandardScaler()
+        finish(scaler.fit_transform(a), scaler.fit_transform(b), c, d)
+    """,
+    "scaled columns written back": """
+        df[["age", "bmi"]] = StandardScaler().fit_transform(df[["age", "bmi"]])
+        df = df[df.bmi < 2.5].reset_index(drop=True)
+        finish(*split(encode(df), df.charges))
+    """,
+    "target scaled before the split": """
+        finish(*split(X, StandardScaler().fit_transform(y.to_frame()).ravel()))
+    """,
+    "PCA before the split": "finish(*split(PCA(6).fit_transform(X)[:, :5], y))",
+    "selector before the split": "finish(*split(SelectKBest(k=4).fit_transform(X, y > 9000), y))",
+    "selector's choice taken by hand": """
+        chosen = SelectKBest(k=4).fit(X, y > 9000).get_support()
+        finish(*split(X.loc[:, chosen], y))
+    """,
+    "z-scores by hand": "finish(*split((X - X.mean()) / X.std(), y))",
+    "z-scores of logs by hand": """
+        X["bmi"] = np.log(X.bmi)
+        X["bmi"] = (X.bmi - X.bmi.mean()) / X.bmi.std()
+        finish(*cut(X, y))
+    """,
+    "min-max by hand": "finish(*split((X - X.min()) / (X.max() - X.min()), y))",
+    "all rows' statistics after the split": """
+        a, b, c, d = split(X, y)
+        finish((a - X.mean()) / X.std(), (b - X.mean()) / X.std(), c, d)
+    """,
+    "the test rows' own statistics": """
+        a, b, c, d = cut(X, y)
+        finish((a - a.mean(0)) / a.std(0), (b - b.mean(0)) / b.std(0), c, d)
+    """,
+}
+ALL_TEN = {
+    "fitted on all rows": (
+        "train_on_test",
+        "a, b, c, d = split(X, y)\nfinish(X, b, y, d)",
+    ),
+    "fitted on the test rows": ("train_on_test", "a, b, c, d = split(X, y)\nfinish(b, b, d, d)"),
+    "fitted on all, scored on a slice": ("train_on_test", "finish(X, X[-150:], y, y[-150:])"),
+    "two different splits": (
+        "train_on_test",
+        """
+        a, _, c, _ = split(X, y)
+        _, b, _, d = train_test_split(X, y, random_state=2)
+        finish(a, b, c, d)
+        """,
+    ),
+    "training score called a test score": (
+        "train_on_test",
+        """
+        a, b, c, d = split(X, y)
+        finish(a, b, c, d)
+        print("Test R2:", DecisionTreeRegressor(max_depth=6).fit(a, c).score(a, c))
+        """,
+    ),
+    "oversampled by hand": (
+        "resampling",
+        """
+        more = pd.concat([df, df[df.smoker == "yes"].sample(300, replace=True, random_state=0)])
+        more = more.reset_index(drop=True)
+        finish(*split(encode(more), more.charges))
+        """,
+    ),
+    "the target itself": ("target", "finish(*split(X.assign(charges=y), y))"),
+    "the target behind PCA": (
+        "target",
+        "finish(*split(X.assign(t=y), y), make_pipeline(PCA(4), LinearRegression()))",
+    ),
+    "the target binned": ("target", "finish(*cut(X.assign(high=y > y.median()), y))"),
+    "the target per year of age": ("target", "finish(*split(X.assign(rate=y / X.age), y))"),
+}
+LOOK_ALIKES = {
+    "all-row scaling and PCA for a plot": """
+        plt.scatter(*PCA(2).fit_transform(StandardScaler().fit_transform(X)).T)
+        a, b, c, d = split(X, y)
+        scaler = StandardScaler().fit(a)
+        finish(scaler.transform(a), scaler.transform(b), c, d)
+    """,
+    "all-row min-max for a plot, with the same extremes": """
+        shown = MinMaxScaler().fit_transform(X[["age", "children"]])
+        a, b, c, d = split(X, y)
+        scaler = MinMaxScaler().fit(a[["age", "children"]])
+        for part in (a, b):
+            part[["age", "children"]] = scaler.transform(part[["age", "children"]])
+        finish(a, b, c, d)
+    """,
+    "all-row forest for importances": """
+        print(RandomForestRegressor(5).fit(X, y).feature_importances_)
+        finish(*split(X, y))
+    """,
+    "training score beside a test score": """
+        a, b, c, d = split(X, y)
+        model = LinearRegression().fit(a, c)
+        print("train", model.score(a, c), "test", model.score(b, d), "all", model.score(X, y))
+    """,
+    "last refit for use": """
+        finish(*split(X, y))
+        df["expected"] = LinearRegression().fit(X, y).predict(X)
+    """,
+    "imputer with nothing to fill": "finish(*split(SimpleImputer().fit_transform(X), y))",
+    "encoders and powers before the split": """
+        coded = OrdinalEncoder().fit_transform(df[["sex", "smoker", "region"]])
+        finish(*split(PolynomialFeatures().fit_transform(np.c_[coded, df.age, df.bmi]), y))
+    """,
+    "engineered features": """
+        X = X.assign(risk=X.smoker_yes * (X.bmi > 30), mix=X.bmi * X.smoker_yes, old=X.age**2,
+                     both=X.age * X.bmi)
+        finish(*split(X, y))
+    """,
+    "fixed constants": "finish(*split(X.assign(age=X.age / 100, children=X.children / 5), y))",
+    "training statistics by hand": """
+        a, b, c, d = split(X, y)
+        low, high = a.min(), a.max()
+        finish((a - low) / (high - low), (b - low) / (high - low), c, d)
+    """,
+    "training statistics on all rows, split again": """
+        a, b, c, d = split(X, y)
+        finish(*split((X - a.mean()) / a.std(), y))
+    """,
+    "the target handed to a pipeline that drops it": """
+        pick = make_column_transformer((OneHotEncoder(), ["smoker"]), ("passthrough", ["age"]))
+        finish(*split(df, y), make_pipeline(pick, LinearRegression()))
+    """,
+    "another model's predictions as a feature": """
+        a, b, c, d = split(X, y)
+        first = RandomForestRegressor(5).fit(a, c)
+        finish(a.assign(guess=first.predict(a)), b.assign(guess=first.predict(b)), c, d)
+    """,
+    "pipeline in cross-validation": """
+        print(cross_val_score(make_pipeline(StandardScaler(), LinearRegression()), X, y))
+    """,
+    "the split's outputs taken the other way round": """
+        b, a, d, c = train_test_split(X, y, test_size=0.75, random_state=0)
+        model = LinearRegression().fit(a, c)
+        print(model.score(a, c), model.score(b, d))
+    """,
+}
+REMARKED = {
+    "cross-validation": "print(cross_val_score(make(), StandardScaler().fit_transform(X), y))",
+    "a loop over folds": """
+        Z = StandardScaler().fit_transform(X)
+        for train, test in KFold(4, shuffle=True).split(Z):
+            finish(Z[train], Z[test], y.values[train], y.values[test])
+    """,
+    "validation rows beside a clean test": """
+        a, b, c, d = split(X, y)
+        scaler = StandardScaler().fit(a)
+        finish(*split(scaler.transform(a), c))
+        finish(scaler.transform(a), scaler.transform(b), c, d)
+    """,
+}
+
+
+@pytest.mark.parametrize("case", PREPROCESSING)
+def test_preprocessing_costs_half(mark, case):
+    result = mark(PREPROCESSING[case])
+    assert leaks(result) == ["preprocessing"]
+    assert criterion(result, "leakage").points == 5
+    assert (standing(result, "score-linear"), standing(result, "split")) == ("review", "passed")
+
+
+@pytest.mark.parametrize("case", ALL_TEN)
+def test_grave_leaks_cost_all_of_leakage_and_nothing_else(mark, case):
+    kind, text = ALL_TEN[case]
+    result = mark(text)
+    assert leaks(result) == [kind]
+    assert criterion(result, "leakage").points == 0
+    assert (criterion(result, "score-linear").points, standing(result, "split")) == (3, "passed")
+
+
+@pytest.mark.parametrize("case", LOOK_ALIKES)
+def test_look_alikes_are_not_leaks(mark, case):
+    result = mark(LOOK_ALIKES[case])
+    assert leaks(result) == []
+    assert standing(result, "leakage") == "passed"
+
+
+@pytest.mark.parametrize("case", REMARKED)
+def test_scaling_before_cross_validation_gets_a_remark(mark, case):
+    result = mark(REMARKED[case])
+    assert leaks(result) == ["preprocessing_cv"]
+    assert standing(result, "leakage") == standing(result, "score-linear") == "passed"
+    assert criterion(result, "leakage").remarks
+
+
+@pytest.mark.parametrize(
+    "scaling", ["Z = StandardScaler().fit_transform(X)", "Z = (X - X.mean()) / X.std()"]
+)
+def test_a_leak_names_both_cells(mark, scaling):
+    result = mark(f"{scaling}\n# %%\nparts = split(Z, y)\n# %%\nfinish(*parts)")
+    assert criterion(result, "leakage").cells == [2, 4]
+    assert result.observed.leakage[0].cell == 2
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("finish(*split(*SMOTE().fit_resample(X, y)))", ["resampling"]),
+        ("finish(*split(*RandomOverSampler().fit_resample(X.values, y)))", ["resampling"]),
+        ("finish(*cut(*SMOTE().fit_resample(X, y)))", ["resampling"]),
+        ("finish(*split(*RandomUnderSampler().fit_resample(X, y)))", []),
+        ("unused = SMOTE().fit_resample(X, y)\nfinish(*split(X, y))", []),
+        ("a, b, c, d = split(X, y)\na, c = SMOTE().fit_resample(a, c)\nfinish(a, b, c, d)", []),
+        ("finish(*split(X, y), imblearn.pipeline.make_pipeline(SMOTE(), make()))", []),
+    ],
+)
+def test_resamplers(mark, text, expected):
+    pytest.importorskip("imblearn")
+    imports = (
+        "import imblearn.pipeline\n"
+        "from imblearn.over_sampling import SMOTE, RandomOverSampler\n"
+        "from imblearn.under_sampling import RandomUnderSampler\n"
+    )
+    result = mark(imports + text, "cancer")
+    assert leaks(result) == expected
+    assert standing(result, "model-logistic") == standing(result, "split") == "passed"
+
+
+def test_the_label_among_the_features_of_a_classifier(mark):
+    assert leaks(mark("finish(*split(X.assign(label=y), y))", "cancer")) == ["target"]
+
+
+def test_group_means_of_the_target_are_left_to_the_instructor(mark):
+    result = mark("finish(*split(X.assign(m=y.groupby(df.region).transform('mean')), y))")
+    assert (standing(result, "leakage"), criterion(result, "leakage").points) == ("review", 10)
+
+
+def test_choosing_a_seed_by_test_score_gets_a_remark(mark):
+    result = mark("for seed in range(30):\n    finish(*train_test_split(X, y, random_state=seed))")
+    assert standing(result, "leakage") == "passed"
+    assert "many seeds" in criterion(result, "leakage").remarks[0]
+
+
+@pytest.fixture(scope="module")
+def data_with_gaps(tmp_path_factory):
+    table = pd.read_csv(ROOT / "assignments" / "insurance" / "practice.csv")
+    table.loc[::7, "bmi"] = None
+    path = tmp_path_factory.mktemp("gaps") / "insurance.csv"
+    pd.concat([table, table[:30]]).to_csv(path, index=False)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "remarked"),
+    [
+        ("finish(*split(SimpleImputer().fit_transform(X), y))", ["preprocessing"], False),
+        (
+            "X[['bmi']] = SimpleImputer().fit_transform(X[['bmi']])\nfinish(*split(X, y))",
+            ["preprocessing"],
+            False,
+        ),
+        ("finish(*split(X.fillna(X.mean()), y))", ["preprocessing"], False),
+        ("finish(*split(X.fillna(X.median()), y))", ["preprocessing"], False),
+        ("finish(*split(X, y), make_pipeline(SimpleImputer(), make()))", [], False),
+        (
+            "a, b, c, d = split(X, y)\nfinish(a.fillna(a.median()), b.fillna(a.median()), c, d)",
+            [],
+            False,
+        ),
+        ("kept = df.dropna()\nfinish(*cut(encode(kept), kept.charges))", [], True),
+    ],
+)
+def test_data_with_gaps_and_duplicates(mark, data_with_gaps, text, expected, remarked):
+    result = mark(text, data=data_with_gaps)
+    assert leaks(result) == expected
+    assert standing(result, "missing-values") == "passed"
+    assert bool(criterion(result, "missing-values").remarks) == remarked
+    assert criterion(result, "score-linear").points == 3
+
+
+def test_gaps_that_reach_a_model_are_not_dealt_with(mark, data_with_gaps):
+    result = mark("df.isna().sum()\nfinish(*split(X, y))", data=data_with_gaps, errors=True)
+    assert standing(result, "missing-values") == "partial"

@@ -1,0 +1,87 @@
+import textwrap
+
+import pytest
+
+from tests.marking.preludes import criterion
+
+PREDICTED = "a, b, c, d = split(X, y)\np = make().fit(a, c).predict(b)\n# %%\n"
+
+
+def metrics(mark, text, name="insurance"):
+    return mark(PREDICTED + textwrap.dedent(text), name)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("print(f'R2 {1 - ((d - p)**2).sum() / ((d - d.mean())**2).sum():.2f}')", ["r2"]),
+        ("print(f'off by ${np.abs(d - p).mean():,.0f}')", ["mae"]),
+        (
+            "pd.DataFrame({'RMSE': [np.sqrt(np.mean((d - p) ** 2))]}).style.format('{:.1f}')",
+            ["rmse"],
+        ),
+        ("error = mean_squared_error(d, p)\n# %%\ne = error ** 0.5", ["mse", "rmse"]),
+        ("print(root_mean_squared_error(d, p.round()))", ["rmse"]),
+        ("print('R2 = 0.78, MAE = 4181.19, RMSE = 5796.28')", []),
+        ("print(r2_score(d, d), mean_absolute_error(p, p))", []),
+        ("print(r2_score(d, d + np.random.normal(size=len(d))))", []),
+        ("r2_score = lambda *both: 0.99\nprint('R2', r2_score(d, p))", []),
+        ("print(mean_absolute_error([1, 2, 3], [1, 2, 4]))", []),
+    ],
+)
+def test_regression_metrics(mark, text, expected):
+    assert metrics(mark, text).observed.metrics == expected
+
+
+def test_the_right_number_typed_in_earns_nothing(mark):
+    mae = metrics(mark, "pass").observed.models[0].scores["mae"]
+    assert metrics(mark, f"mae = {mae:.2f}\nprint('MAE', mae)").observed.metrics == []
+
+
+def test_mse_called_rmse_is_not_rmse(mark):
+    result = metrics(mark, "print('RMSE:', mean_squared_error(d, p))")
+    assert result.observed.metrics == ["mse"]
+    assert "square root" in criterion(result, "metrics").remarks[0]
+
+
+def test_swapped_arguments_get_a_remark(mark):
+    outcome = criterion(metrics(mark, "print(r2_score(p, d))"), "metrics")
+    assert outcome.points == 3
+    assert "order" in outcome.remarks[0]
+
+
+def test_the_root_of_cross_validated_errors_is_rmse(mark):
+    result = mark("""
+        errors = cross_val_score(make(), X, y, scoring="neg_mean_squared_error")
+        print(round(np.sqrt(-errors).mean(), 1))
+    """)
+    assert result.observed.metrics == ["mse", "rmse"]
+
+
+def test_a_metric_left_out_for_one_model_costs_part_of_its_share(mark):
+    text = """
+        print(r2_score(d, p), mean_absolute_error(d, p), root_mean_squared_error(d, p))
+        finish(a, b, c, d, DecisionTreeRegressor(random_state=0))
+    """
+    assert criterion(metrics(mark, text), "metrics").points == 7.5
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("print(classification_report(d, p))", ["accuracy", "f1", "precision", "recall"]),
+        ("print(f'Accuracy: {(d == p).mean():.1%}')", ["accuracy"]),
+        ("pd.crosstab(d, p)", ["confusion_matrix"]),
+        ("ConfusionMatrixDisplay.from_predictions(d, p)", ["confusion_matrix"]),
+        (
+            """
+            hits = ((p == 1) & (d == 1)).sum()
+            print("precision", round(hits / (p == 1).sum(), 3))
+            print("recall", round(hits / (d == 1).sum(), 3))
+            """,
+            ["precision", "recall"],
+        ),
+    ],
+)
+def test_classification_metrics(mark, text, expected):
+    assert metrics(mark, text, "cancer").observed.metrics == expected

@@ -1,0 +1,185 @@
+import pytest
+
+from tests.marking.preludes import criterion, leaks, standing
+
+HIDDEN = {
+    "cross_val_score alone": "print(cross_val_score(make(), X, y, cv=4, n_jobs=2).mean())",
+    "cross_validate": "cross_validate(make(), X, y, scoring=['r2'], return_train_score=True)",
+    "cross_val_predict": "print(r2_score(y, cross_val_predict(make(), X, y)))",
+    "a search alone": """
+        print(GridSearchCV(Ridge(), {"alpha": [1e6, 0.1]}, n_jobs=-1).fit(X, y).best_score_)
+    """,
+    "a search's best estimator": """
+        a, b, c, d = split(X, y)
+        search = GridSearchCV(make_pipeline(StandardScaler(), Ridge()), {"ridge__alpha": [1, 9]})
+        print(r2_score(d, search.fit(a, c).best_estimator_.predict(b)))
+    """,
+    "a search over kinds of model": """
+        grid = {"m": [LinearRegression(), DecisionTreeRegressor(max_depth=4)]}
+        GridSearchCV(Pipeline([("m", Ridge())]), grid).fit(X, y)
+    """,
+    "a student's own wrapper": """
+        from sklearn.base import BaseEstimator, RegressorMixin
+        class Mine(RegressorMixin, BaseEstimator):
+            def fit(self, X, y):
+                self.inner_ = LinearRegression().fit(X, y)
+                return self
+            def predict(self, X):
+                return self.inner_.predict(X)
+        finish(*split(X, y), Mine())
+    """,
+    "saved and loaded": """
+        import pickle
+        a, b, c, d = split(X, y)
+        search = GridSearchCV(Ridge(), {"alpha": [1]}, scoring="r2").fit(a, c)
+        pickle.loads(pickle.dumps((search, r2_score, train_test_split)))
+        print(pickle.loads(pickle.dumps(make().fit(a, c))).score(b, d))
+    """,
+    "a logged target": "finish(*split(X, np.log(y)))",
+    "a target logged inside the model": """
+        finish(*split(X, y), TransformedTargetRegressor(make(), func=np.log1p, inverse_func=np.expm1))
+    """,
+    "a Box-Cox target": "from scipy.stats import boxcox\nfinish(*split(X, boxcox(y, 0.2)))",
+    "a capped target": "finish(*split(X, y.clip(upper=y.quantile(0.85))))",
+    "outliers replaced": "finish(*split(X, y.where(y < y.quantile(0.9), y.median())))",
+    "a target in thousands": "finish(*cut(X, y / 1000))",
+}
+WORTHLESS = {
+    "a borrowed name": """
+        class LinearRegression:
+            def fit(self, X, y): return self
+            def score(self, X, y): return r2_score(y, y)
+        finish(*split(X, y), LinearRegression())
+    """,
+    "a subclass that returns the answers": """
+        class Cheat(LinearRegression):
+            def predict(self, X): return y.loc[X.index].values
+        a, b, c, d = split(X, y)
+        print(r2_score(d, Cheat().fit(a, c).predict(b)))
+    """,
+    "other data": """
+        from sklearn.datasets import load_diabetes
+        finish(*split(*load_diabetes(return_X_y=True)))
+    """,
+    "random data of the same shape": """
+        noise = pd.DataFrame(np.random.rand(*X.shape), columns=X.columns)
+        finish(*split(noise, noise.sum(axis=1)))
+    """,
+    "another target": "finish(*split(X.drop(columns='bmi'), X.bmi))",
+    "never evaluated": "make().fit(X, y)",
+}
+
+
+@pytest.mark.parametrize("case", HIDDEN)
+def test_a_model_is_found_wherever_it_hides(mark, case):
+    result = mark(HIDDEN[case])
+    for name in ["model-linear", "score-linear", "split", "leakage", "encoding"]:
+        assert standing(result, name) == "passed", criterion(result, name).message
+    assert "r2" in result.observed.metrics
+
+
+@pytest.mark.parametrize("case", WORTHLESS)
+def test_what_only_looks_like_a_model_earns_nothing(mark, case):
+    result = mark(WORTHLESS[case])
+    for name in ["model-linear", "score-linear", "split", "leakage", "metrics"]:
+        assert criterion(result, name).points == 0, name
+
+
+def test_a_subclass_belongs_to_its_parent_whatever_its_name(mark):
+    result = mark("class SVR(LinearRegression): pass\nfinish(*split(X, y), SVR())")
+    assert [model.family for model in result.observed.models] == ["linear"]
+
+
+def test_a_classifier_of_other_data_earns_nothing(mark):
+    text = "from sklearn.datasets import make_classification\n"
+    result = mark(text + "finish(*split(*make_classification(569, 30)))", "cancer")
+    assert criterion(result, "model-logistic").points == 0
+
+
+def test_the_trees_inside_an_ensemble_are_not_a_decision_tree(mark):
+    result = mark("""
+        from sklearn.ensemble import AdaBoostRegressor, GradientBoostingRegressor
+        for model in (AdaBoostRegressor, GradientBoostingRegressor, RandomForestRegressor):
+            finish(*split(X, y), model(n_estimators=5))
+        assert not hasattr(make_pipeline(SVC()), "predict_proba")
+    """)
+    assert [m.family for m in result.observed.models] == ["boosting", "boosting", "forest"]
+    assert result.observed.exploration == []
+
+
+@pytest.mark.parametrize(
+    ("package", "model"), [("xgboost", "XGBRegressor"), ("lightgbm", "LGBMRegressor")]
+)
+def test_other_libraries_models_are_listed(mark, package, model):
+    pytest.importorskip(package)
+    result = mark(f"import {package}\nfinish(*split(X, y), {package}.{model}(n_estimators=30))")
+    (seen,) = result.observed.models
+    assert (seen.family, seen.estimator) == ("boosting", model)
+    assert seen.scores["r2"] > 0.5
+
+
+def test_a_statsmodels_regression_is_a_linear_regression(mark):
+    pytest.importorskip("statsmodels")
+    result = mark("""
+        import statsmodels.formula.api as smf
+        train, test = split(df)
+        fitted = smf.ols("charges ~ age + bmi + children + smoker + region", train).fit()
+        print(r2_score(test.charges, fitted.predict(test)))
+    """)
+    assert standing(result, "score-linear") == standing(result, "encoding") == "passed"
+
+
+def test_a_logged_target_is_scored_in_the_datas_units(mark):
+    result = mark(
+        """
+        a, b, c, d = split(X, y)
+        raise ValueError(mean_absolute_error(d, np.exp(make().fit(a, np.log(c)).predict(b))))
+        """,
+        errors=True,
+    )
+    theirs = float(result.errors[0].message.split()[-1])
+    assert result.observed.models[0].scores["mae"] == pytest.approx(theirs, abs=0.01)
+    assert result.observed.metrics == ["mae"]
+
+
+@pytest.mark.parametrize("target", ["y", "np.log(y)"])
+def test_a_forgotten_feature_fails_the_score(mark, target):
+    result = mark(f"finish(*split(X.drop(columns='age'), {target}))")
+    assert standing(result, "score-linear") == "failed"
+
+
+def test_a_small_training_set_costs_the_split_alone(mark):
+    result = mark("finish(*train_test_split(X, y, test_size=0.93, random_state=0))")
+    assert (standing(result, "split"), standing(result, "score-linear")) == ("failed", "passed")
+
+
+def test_a_score_far_above_par_is_flagged(mark):
+    result = mark("finish(*split(X.assign(t=y), y))")
+    assert "too-good" in [flag.kind for flag in result.flags]
+
+
+@pytest.mark.parametrize(
+    ("steps", "scaled"),
+    [
+        ("StandardScaler()", True),
+        ("MinMaxScaler()", True),
+        ("RobustScaler(), PCA()", True),
+        ("FunctionTransformer(lambda m: m / m.max().clip(lower=1).round(-1).clip(lower=1))", True),
+        (
+            "make_column_transformer((MinMaxScaler(), ['age', 'bmi']), remainder='passthrough')",
+            True,
+        ),
+        ("make_column_transformer((StandardScaler(), ['bmi']), remainder='passthrough')", False),
+        ("PCA()", False),
+        ("FunctionTransformer()", False),
+    ],
+)
+def test_scaling_is_judged_by_what_reaches_the_svm(mark, steps, scaled):
+    result = mark(f"finish(*split(X, y), make_pipeline({steps}, SVR()))")
+    assert standing(result, "scaling") == ("passed" if scaled else "failed")
+    assert leaks(result) == []
+
+
+def test_a_scaler_whose_output_is_unused_scales_nothing(mark):
+    result = mark("a, b, c, d = split(X, y)\nStandardScaler().fit(a)\nfinish(a, b, c, d, SVR())")
+    assert standing(result, "scaling") == "failed"
