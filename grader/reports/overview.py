@@ -12,6 +12,7 @@ URGENT = {
     "grader-error": "Grader error",
     "environment": "Environment",
     "unreached": "Work not reached",
+    "unobserved": "Work not observed",
 }
 """Kinds of reason for which a low or absent mark may not be the student's fault."""
 _LABELS = URGENT | {

@@ -80,7 +80,7 @@ def print_result(result: Result, first_lines: Mapping[int, str], console: Consol
         _next_fix(screen, fixes[0], first_lines)
     else:
         screen.add(("Nothing to fix." if not result.errors else "No points lost.", "bold green"))
-    _first_error(screen, result, first_lines)
+    _first_error(screen, result, first_lines, fixes[0].message if fixes else "")
     _the_rest(screen, result, fixes[1:])
     screen.show()
 
@@ -95,12 +95,18 @@ def _next_fix(screen: _Screen, criterion: CriterionResult, first_lines: Mapping[
         screen.add(("Try:", "bold"), criterion.hint, indent=2, rows=3)
 
 
-def _first_error(screen: _Screen, result: Result, first_lines: Mapping[int, str]) -> None:
+def _first_error(
+    screen: _Screen, result: Result, first_lines: Mapping[int, str], said: str
+) -> None:
     if not result.errors:
         return
     first, *others = feedback.error_groups(result)
-    also = [f"{len(first.followers)} more followed from it"] if first.followers else []
+    also = [f"{len(first.followers)} more followed from this one"] if first.followers else []
     also += [count(len(others), "other error")] if others else []
+    if first.cause.message in said:
+        if also:
+            screen.add(("Errors:", "bold"), "; ".join(also) + ".", indent=2)
+        return
     screen.add(
         (f"Error in cell {first.cause.cell}", "bold red"),
         f"({'; '.join(also)})" if also else "",

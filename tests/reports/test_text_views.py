@@ -117,3 +117,11 @@ def structure(text):
 @given(TEXTS)
 def test_no_text_changes_the_structure_of_the_markdown(text):
     assert structure(text) == structure("plain")
+
+
+@pytest.mark.parametrize("message", ["Cell 2 failed: KeyError: 'Age'.", "Something else."])
+def test_the_terminal_gives_the_first_error_once(message):
+    failed = [criterion("runs", 0, 5, message=message, cells=[2])]
+    error = ErrorResult(cell=2, kind="exception", message="KeyError: 'Age'")
+    text = on_screen(print_result, result(criteria=failed, errors=[error]), FIRST_LINES)
+    assert text.count("KeyError: 'Age'") == 1

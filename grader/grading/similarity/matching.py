@@ -41,7 +41,7 @@ def find_similar(
         matches += _with_reference(set(prints[None].runs) - in_starter, written, common)
     matches.sort(key=lambda match: (-match.share, match.first, match.second or ""))
 
-    pairs = []
+    pairs: list[SimilarPair] = []
     seen: Counter[str | None] = Counter()
     for share, first, second in matches:
         fewest = seen[first] if second is None else min(seen[first], seen[second])
