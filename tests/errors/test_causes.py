@@ -112,7 +112,7 @@ def test_a_changed_call_is_named_with_its_replacement(changed, source, advice):
     if source not in changed:
         pytest.skip("still works with the installed version")
     error = changed[source]
-    assert (error.environment, error.follows, error.package) == (True, None, None), error
+    assert (error.environment, error.package) == (True, None), error
     assert advice in error.explanation
 
 
@@ -137,6 +137,13 @@ def test_saved_outputs_decide_an_unknown_library_error(explain):
     )
     assert [error.environment for error in errors] == [True, False, True, False, True, True]
     assert [error.package for error in errors if error.package] == ["absent-a"]
+
+
+def test_an_empty_column_that_the_students_copy_lacks_is_not_their_mistake(explain):
+    cells = SETUP, "X['Unnamed: 3'] = np.nan\nprint(X)", "LinearRegression().fit(X, y)"
+    (unseen,) = explain(*cells, saved={2: WORKED})
+    (seen,) = explain(*cells, saved={2: WORKED | {"text": "age  Unnamed: 3"}})
+    assert (unseen.environment, seen.environment) == (True, False)
 
 
 def test_a_timeout_and_a_death_are_explained(explain):
@@ -207,6 +214,13 @@ def test_encoding_that_pandas_3_silently_skips(earlier, advice):
     error = "model.fit(X, y)", "ValueError", "could not convert string to float: 'f'"
     new = recorded(*error, pandas="3.0.0", earlier=earlier)
     assert new.environment and advice in new.explanation
+    assert not recorded(*error, pandas="2.2.3", earlier=earlier).environment
+
+
+def test_a_name_that_a_test_for_object_columns_never_binds():
+    earlier = "for c in df:\n    if df[c].dtype == object:\n        coded = pd.get_dummies(df)"
+    error = "coded", "NameError", "name 'coded' is not defined"
+    assert recorded(*error, pandas="3.0.0", earlier=earlier).environment
     assert not recorded(*error, pandas="2.2.3", earlier=earlier).environment
 
 

@@ -56,6 +56,11 @@ def test_damage_spreads_through_cells_that_ran_and_ends_with_a_fresh_value(expla
     assert chain(errors) == [(2, None, False), (4, 2, False), (6, None, False)]
 
 
+def test_a_reused_loop_variable_spreads_no_damage(explain):
+    errors = explain(SETUP, "for c in df: c.nothing", "for c in df: df[c] = df[c]", "df.iloc[9]")
+    assert [error.follows for error in errors] == [None, None]
+
+
 def test_one_flaw_in_the_data_is_one_cause(explain):
     fit = "LinearRegression().fit(df, df.cost)"
     assert [error.follows for error in explain(SETUP, fit, fit, "int('x')")] == [None, 2, None]

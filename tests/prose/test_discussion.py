@@ -29,11 +29,38 @@ The forest won as it finds groups of similar patients.
 The forest won by combining lots of weak learners.
 The forest is best. The reason is that charges depend on smoking in steps.
 SVR did badly because the target was not scaled.
+The random forest did best because it can pick up that being a smoker changes how BMI matters.
+Random forest wins. Trees split the data into groups such as smokers and non-smokers.
+Random forest is best because it uses many trees.
+Random forest is best because it is an ensemble.
+Random forest is best as it is robust.
+Random forest is best because the data is not linear.
+Random forest is best because the data isn't linear.
+Random forest is best because it averages.
+Random forest is best because of bagging.
+Random forest is best, it combines multiple decision trees.
+Random forest is best because it has less variance.
+Random forest is best: smoking splits people in two groups and trees are good at that.
+The forest is best. I think this is because charges rise sharply for smokers.
+The forest is best. Splitting on smoker first lets it treat both groups differently.
+The SVM is best because the kernel can bend the boundary.
+The SVM is best because of its kernel.
+Logistic regression is best because the classes are almost linearly separable.
+The forest is best, and the tree is worse because it is too deep.
+The forest is best. SVR needs a larger C since charges are in the thousands.
 """
 NOT_EXPLAINED = """
 The forest is best.
 The forest is best because it has the highest R2 and the lowest RMSE.
 The forest is best because it is the best.
+The random forest is the best model with R2 = 0.86.
+Random forest did best. Linear regression came second, and SVR was the worst.
+Random forest did best. It explains 86% of the variance in charges.
+Random forest did best. Its predictions are closest to the actual values.
+Random forest did best. Its MAE means it is off by about 2,500 dollars on average.
+Random forest did best. That is all.
+Random forest did best. I learned a lot in this assignment and enjoyed it very much.
+Random forest is best because it is better than the others.
 The forest won with an R2 of 0.86, an MAE of 2,500 dollars and an RMSE of 4,600 on the test set.
 The forest is best since its score is much higher than those of the other three models.
 The forest is best. Thanks for reading my notebook, which took a whole rainy weekend to finish.

@@ -6,7 +6,7 @@ from tests.prose.writing import MODELS, after_models, code, md, read
 
 NAMES = {
     "forest": "Random Forest|RandomForestRegressor()|random-forests|RF|rfr|Randon Forrest|"
-    "randomforest|the forest|`rf_model`|**Random** **Forest**|ExtraTreesRegressor",
+    "randomforest|the forest|`rf_model`|**Random** **Forest**",
     "tree": "Decision Tree|DecisionTreeClassifier|DT|Desicion tree|decisiontree|the pruned tree",
     "linear": "Linear Regression|LinearRegression|OLS|LR|liner regresion|the linear model|lin_reg|"
     "multiple linear regression",
@@ -21,7 +21,7 @@ NAMES = {
     "bayes": "Naive Bayes|GaussianNB",
     "mlp": "the neural network|MLPClassifier",
     "kmeans": "K-Means|kmeans",
-    "other": "BaggingRegressor",
+    "other": "BaggingRegressor|ExtraTreesRegressor",
 }
 
 FOREST_WINS = """

@@ -2,7 +2,7 @@
 
 import re
 
-from grader.evidence.errors.changes import change_cause
+from grader.evidence.errors.changes import change_cause, skipped_by_type_test
 from grader.evidence.errors.failure import Cause, Failure
 from grader.evidence.errors.packages import import_cause
 from grader.evidence.errors.spelling import meant, meant_attribute
@@ -131,11 +131,12 @@ def cause_of(failure: Failure, defined: set[str]) -> Cause:
     if failure.error.kind != "exception":
         return Cause(_STOPPED[failure.error.kind])
     if failure.error.name == "NameError":
-        return Cause(_undefined(failure.quoted, defined))
+        return skipped_by_type_test(failure) or Cause(_undefined(failure.quoted, defined))
     cause = (
         change_cause(failure)
         or import_cause(failure)
         or _look_up(_MACHINE, failure, environment=True)
+        or _other_copy(failure)
         or _misspelling(failure)
         or _look_up(_MISTAKES, failure, environment=False)
         or _unknown(failure)
@@ -164,6 +165,16 @@ def _undefined(name: str, defined: set[str]) -> str:
         f"No cell defines {name or 'this name'}. "
         + (f"Did you mean {guess}? " if guess else "An import may be missing. ")
         + "A name from a deleted cell lives on until you restart the kernel and run all cells."
+    )
+
+
+def _other_copy(failure: Failure) -> Cause | None:
+    if not (failure.extra_column and "contains NaN" in failure.text):
+        return None
+    return Cause(
+        "The course's data file has an empty last column that your copy seems to lack. Drop it "
+        "with df.dropna(axis=1, how='all'), or hand in your copy.",
+        environment=True,
     )
 
 

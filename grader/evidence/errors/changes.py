@@ -45,9 +45,11 @@ _FRAME = "DataFrame|Series|Index"
 _TEXT_AS_NUMBER = (
     r"could not convert|Could not convert|Cannot convert|dtype.{0,3}(?:str|object)|agg function"
     r"|not supported between|unsupported operand|can't multiply sequence|with string dtype"
-    r"|isnan|isfinite|has no kernel|non-numeric"
+    r"|isnan|isfinite|has no kernel|non-numeric|of type str which"
 )
 _NOT_ENCODED = _TEXT_AS_NUMBER + "|Invalid classes|pos_label"
+_OBJECT_TEST = r"""dtypes?(?:\[\w+\]|\.name)? ?(?:[=!]=|is|in) ?[\[(]?(?:['"](?:object|O)['"]|(?:np\.)?object)|is_object_dtype"""
+_STR_TYPE = "In pandas 3, text columns have the type str, so a test for 'object' misses them. Use select_dtypes(exclude='number')."
 _THROUGH_COLUMN = r"(?m)^[ \t]*+\w++(?:\[[^\[\]\n]{1,80}\]|\.\w++)"
 _IN_PLACE = r"\([^\n]{0,300}(?:\n[^\n]{0,100}){0,4}?inplace ?= ?True"
 _SET_THROUGH_COLUMN = rf"{_THROUGH_COLUMN}(?<=['\"]\])(?:\.i?loc)?\[.{{1,200}}\] ?=[^=]"
@@ -82,6 +84,7 @@ _PANDAS = (
     Change(_keyword("inplace"), "pandas 2 removed inplace from this method. Assign its result.", "set_axis|_categories"),
     Change(r"Cannot specify both 'axis' and", "pandas 3 refuses axis together with columns or index. Leave out axis.", pandas=3),
     Change(r"Cannot subset columns with a tuple", "Since pandas 2, several columns after groupby() need a list: [['age', 'bmi']]."),
+    Change(r"Operands are not aligned", "Since pandas 2, a table is compared with a Series only if their columns match. Select the same columns in both.", pandas=2),
     Change(r"Multi-dimensional indexing", "Since pandas 2, a Series cannot be indexed with [:, None]. Call to_numpy() first."),
     Change(r"Passing a (?:set|dict) as an indexer|(?:columns|index) cannot be a set", "pandas 2 refuses a set here. Use list()."),
     Change(r"Pattern matched multiple keys|No such keys?.*use_inf_as", "This pandas option was renamed or removed. Give its full name, such as 'display.max_columns'."),
@@ -99,8 +102,7 @@ _PANDAS = (
            earlier=rf"{_THROUGH_COLUMN}\.(?:fillna|ffill|bfill|interpolate){_IN_PLACE}", pandas=3),
     Change(_NOT_ENCODED + "|contains NaN", "In pandas 3, df[column][rows] = value no longer reaches df. Use df.loc[rows, column] or map().",
            earlier=_SET_THROUGH_COLUMN, pandas=3),
-    Change(_NOT_ENCODED + "|contains NaN|No objects to concatenate", "In pandas 3, text columns have the type str, so a test for 'object' misses them. Use select_dtypes(exclude='number').",
-           earlier=r"""dtypes?(?:\[\w+\]|\.name)? ?(?:[=!]=|is|in) ?[\[(]?(?:['"](?:object|O)['"]|(?:np\.)?object)|is_object_dtype""", pandas=3),
+    Change(_NOT_ENCODED + "|contains NaN|No objects to concatenate", _STR_TYPE, earlier=_OBJECT_TEST, pandas=3),
     Change(_OBJECT_COLUMN + "|dtype.{0,3}object|no callable|isnan|isfinite", "In pandas 3, replace() leaves a column of type object even when it holds numbers. Use map(), or add astype(int).",
            earlier=r"\.replace\(", pandas=3),
     Change(r"dtype of object|ObjectDType|boolean subtract|no callable \w+ method|isnan|isfinite", "Since pandas 2, get_dummies() makes True and False, not 0 and 1. Pass dtype=int.",
@@ -176,6 +178,7 @@ _NUMERICAL = (
     Change(r"name '(?:interp|array|mean|sqrt|rand)' from 'scipy|" + _attribute("scipy", "interp|array|mean|sqrt|rand"), "scipy no longer repeats numpy's functions. Use numpy's."),
     Change(_imported("simps|cumtrapz|trapz"), "scipy 1.14 renamed these. Use simpson, cumulative_trapezoid or trapezoid."),
     Change(_imported("itemfreq|binom_test"), "scipy removed this. Use np.unique(return_counts=True) or binomtest."),
+    Change(_attribute("ndarray", r"i?loc|head|columns|index|abs|describe|apply|to_\\w+|values|sort_values"), "Newer scipy returns an array from zscore(), not a table. Wrap it in pd.DataFrame().", earlier=r"zscore\(", if_it_worked=True),
     Change(r"invalid index to scalar", "Since scipy 1.11, mode() returns single values. Pass keepdims=True.", r"\bmode\("),
 )
 _TOO_NEW = (
@@ -213,3 +216,10 @@ def change_cause(failure: Failure) -> Cause | None:
         ):
             return Cause(change.advice, environment=True)
     return None
+
+
+def skipped_by_type_test(failure: Failure) -> Cause | None:
+    """A name that is bound just under `if df[column].dtype == object:`, which is now never true."""
+    binding = rf"(?:{_OBJECT_TEST})[^\n]{{0,9}}:\s{{1,40}}{re.escape(failure.quoted)} ?=[^=]"
+    skipped = failure.version("pandas") >= (3,) and re.search(binding, failure.code)
+    return Cause(_STR_TYPE, environment=True) if skipped else None

@@ -9,6 +9,7 @@ from grader.evidence.errors.causes import cause_of
 from grader.evidence.errors.damage import Damage
 from grader.evidence.errors.failure import Failure, first_quoted
 from grader.evidence.errors.statements import MAX_SOURCE, Statement, statements_of
+from grader.evidence.prose.sentences import shown_text
 from grader.execution.run import CellError, Run
 from grader.intake.notebook import Cell, Notebook
 
@@ -47,6 +48,11 @@ class _Walk:
             for statement in self.statements[number]
             for name in statement.reads
         }
+        self.extra_column = (
+            _shows_unnamed(run.cells)
+            and not _shows_unnamed(notebook.cells)
+            and any(cell.outputs for cell in notebook.cells)
+        )
         self.functions: dict[str, Statement] = {}
         self.refusals: dict[tuple[str, str], int] = {}
         self.damage = Damage()
@@ -107,7 +113,7 @@ class _Walk:
         cause = cause_of(failure, self.defined)
         explained.explanation, explained.environment, explained.package = cause
         blame = len(self.explained) - 1
-        if error.name == "ValueError" and not cause.environment:
+        if error.name == "ValueError":
             # One flaw in the data stops each model in turn, with the same words.
             key = (cause.explanation, failure.text.partition("\n")[0])
             blame = self.refusals.setdefault(key, blame)
@@ -134,8 +140,13 @@ class _Walk:
             versions=self.run.versions,
             in_library=any("-packages" in str(output.get("traceback")) for output in ours),
             failed_for_student=any(_is_same(error, output) for output in theirs),
+            extra_column=self.extra_column,
             worked_for_student=not theirs and (bool(cell.outputs) or used),
         )
+
+
+def _shows_unnamed(cells: list[Cell]) -> bool:
+    return any("Unnamed: " in shown_text(cell) for cell in cells)
 
 
 def _errors_in(outputs: list[dict[str, Any]]) -> list[dict[str, Any]]:

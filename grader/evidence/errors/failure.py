@@ -27,6 +27,8 @@ class Failure:
     """Raised inside an installed package."""
     failed_for_student: bool
     worked_for_student: bool
+    extra_column: bool
+    """This run's outputs show an unnamed column that the saved outputs do not."""
 
     @property
     def quoted(self) -> str:

@@ -69,9 +69,13 @@ def _salvage(number: int, line: str) -> Statement:
 
 def _describe(nodes: list[ast.stmt], last_line: int, text: str) -> Statement:
     statement = Statement(last_line, text)
+    counters: set[str] = set()
     for top in nodes:
         for node in ast.walk(top):
             _note(node, statement)
+            if isinstance(node, ast.For | ast.comprehension):
+                counters |= {n.id for n in ast.walk(node.target) if isinstance(n, ast.Name)}
+    statement.reads -= counters
     if len(nodes) == 1 and isinstance(nodes[0], ast.FunctionDef | ast.ClassDef):
         reads = statement.reads - statement.binds
         return Statement(last_line, text, reads, {nodes[0].name}, defines=True)

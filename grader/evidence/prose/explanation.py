@@ -10,11 +10,13 @@ from grader.evidence.prose.verdict import Statement
 _CAUSE = re.compile(
     r"\b(?:be?c[aou]{1,3}se|cause|cuz|since|due to|thanks to|owing to|reasons?|why|"
     r"as (?:it|they|the)|"
-    r"explain(?:s|ed by)|attribut\w+|comes? (?:down to|from)|stems? from|given (?:that|its|the)|"
+    r"(?:this|that|which) explains|explained by|attribut\w+|comes? (?:down to|from)|stems? from|"
+    r"given (?:that|its|the)|"
     r"(?:allow|enabl|let|help)\w{0,3} (?:it|them)|by \w+ing|ability to|able to)\b"
 )
 _MECHANISM = re.compile(
-    r"\b(?:non ?linear\w*|linear(?:ly|ity| relation\w*| boundar\w+)|not linear|interact\w*|"
+    r"\b(?:non ?linear\w*|linear(?:ly|ity| relation\w*| boundar\w+)|interact\w*|"
+    r"(?:not|isn.t) linear|bagging(?! cla| reg)|"
     r"(?:over|under) ?fit\w*|generali[sz]\w+|captur\w+|ensembl\w+|averag(?:es|ing)|memori[sz]\w+|"
     r"(?:reduc|lower|high|less|cut)\w* (?:the |its )?(?:variance|bias)|bootstrap\w*|"
     r"flexib\w+|complex\w*|straight|curv(?:ed|es|ature)|outliers?|nois[ey]|robust to|"
@@ -26,6 +28,7 @@ _MECHANISM = re.compile(
 _OPENING = r"(?:(?:now|next|first|then|finally|so),? )?"
 _PLAN = re.compile(
     rf"{_OPENING}(?:let'?s|let us|(?:we|i)(?: will|'ll| ll| are going)|"
+    r"(?:(?<=next, )|(?<=next )|(?<=then ))(?:we|i)|"
     r"(?:in )?(?:the )?future|further|to improve|todo|thanks? (?:you|for)|next steps?)\b"
 )
 _ORDER = re.compile(
@@ -44,6 +47,7 @@ _RESULT_WORD = re.compile(
     r"varia[nt][ci]|expla|dollar|well|work|tuning|tuned|hyper|param|before|after|improv|indicat|"
     r"consequent|summary|random|decision|machine|gradient|reason|because|since|problem|task)\w*|"
     r"\w{1,2}|the|and|but|for|its|has|had|was|are|all|not|our|can|did|got|won|mae|mse|top|far|out|"
+    r"actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
     r"any|use|fit|who|how|why|you|see|per|two|get|one|acc|made|make|makes|unseen|"
     r"than|that|this|with|which|have|from|also|both|they|their|them|these|those|were|while|"
     r"very|much|only|just|when|what|will|would|here|rest|ones?|each|every|being|been|does|into|"
@@ -96,14 +100,18 @@ def _strength(statement: Statement, near: bool, directly: bool, timeline: Timeli
     if not (near or (about_models and judges) or (named and concluding)):
         return 0
     cause, mechanism = _CAUSE.search(text), _MECHANISM.search(text)
-    if cause and (mechanism or len(_substance(text[cause.end() :])) >= 2):
+    if cause and (mechanism or _substance(text[cause.end() :])):
         return 3
     about_it = bool(re.match("[pM]", tags))
     if sentence.origin != "text" and not (judges or about_it):
         return 0
     if mechanism and len(text.split()) >= (5 if sentence.heading else 3):
         return 2
-    return int(near and (directly or about_it) and len(_substance(text)) >= 4 + 2 * judges)
+    if not near or not (directly or about_it) or re.match(r"(?:i|we) (?!think|believe|sus)", text):
+        return 0
+    # With no telltale word, a reason is whatever says more about a model than its result.
+    start = mentions(text)[0].start if judges and named else 0
+    return int(len(_substance(text[start:])) >= 4 + 2 * judges)
 
 
 def _substance(folded: str) -> set[str]:

@@ -16,7 +16,8 @@ _NAMES = (
     ("svm", r"rbf|vector machines?"),
     ("boosting", r"\w{0,10}boost\w{0,14}(?: (?:decision )?trees?)?|xgb\w{0,10}|l?gbm\w{0,10}"),
     ("boosting", r"light ?gbm|gb(?:r|c|dt|t|rt)?|lgb|hgb|ada"),
-    ("forest", r"extra ?tre+s?\w{0,10}|ran\w{1,4} ?(?:for|fro)\w{1,14}|forr?ests?|rf[rc]?"),
+    ("other", r"extra ?tre+s?\w{0,10}"),
+    ("forest", r"ran\w{1,4} ?(?:for|fro)\w{1,14}|forr?ests?|rf[rc]?"),
     ("", r"(?:many|multiple|several|more|its|\d+|hundreds of|lots of) (?:\w+ )?(?:\w+ )?trees"),
     ("", r"(?:ensemble|number|collection|average|group|set|bunch) of (?:\w+ )?trees"),
     (
