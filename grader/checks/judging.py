@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, Literal
 
-from grader.assignment.criteria import Criterion, Manual, Metrics, Model
+from grader.assignment.criteria import Criterion, Encoding, Manual, Metrics, Model, Scaling, Score
 from grader.assignment.rubric import Rubric
 from grader.checks import discussion, exploring, leakage, metrics, models, preparing, running
 from grader.checks.outcome import Outcome
@@ -21,7 +21,6 @@ CHECKS: dict[str, Callable[[Any, Facts], Outcome]] = {
     "scaling": preparing.scaling,
     "leakage": leakage.leakage,
     "model": models.model,
-    "score": models.score,
     "discussion": discussion.discussion,
 }
 
@@ -57,4 +56,8 @@ def _outcome(criterion: Criterion, facts: Facts, rubric: Rubric) -> Outcome:
     if isinstance(criterion, Metrics):
         required = [other.family for other in rubric.criteria if isinstance(other, Model)]
         return metrics.metrics(criterion, facts, required)
+    if isinstance(criterion, Score):
+        preparation = (other for other in rubric.criteria if isinstance(other, Encoding | Scaling))
+        failed = {c.check for c in preparation if c.points and not CHECKS[c.check](c, facts).share}
+        return models.score(criterion, facts, {*failed})
     return CHECKS[criterion.check](criterion, facts)

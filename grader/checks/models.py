@@ -72,7 +72,8 @@ class Attempt:
     needed: float
 
 
-def score(criterion: Score, facts: Facts) -> Outcome:
+def score(criterion: Score, facts: Facts, failed: set[str]) -> Outcome:
+    """`failed` holds the checks on preparation that have already cost points."""
     models = facts.evaluated(criterion.family)
     name, metric = FAMILY_NAMES[criterion.family], METRIC_NAMES[criterion.metric]
     if not models:
@@ -99,6 +100,10 @@ def score(criterion: Score, facts: Facts) -> Outcome:
         return untraced(models) or never_held_out(models, "it has no held-out score")
     best = max(attempts, key=lambda attempt: attempt.score - attempt.needed)
     message = f"{_compared(best, metric)}; {best.needed:.3f} is needed."
+    cause = _cause_charged_elsewhere(best, failed)
+    if cause:
+        message += f" The cause, {cause}, is marked on its own, so these points are given."
+        return Outcome(1, message, cells=[best.evaluation.cell], review=True)
     hint = HINTS.get(criterion.family, HINTS["linear"])
     if criterion.metric == "r2" and best.score < 0.05:
         message += " That is no better than always predicting the mean."
@@ -108,6 +113,16 @@ def score(criterion: Score, facts: Facts) -> Outcome:
     if best.evaluation.unscaled_input:
         hint = "It was trained on scaled features but tested on raw ones. Prepare both alike."
     return Outcome(0, message, hint, [best.evaluation.cell])
+
+
+def _cause_charged_elsewhere(attempt: Attempt, failed: set[str]) -> str | None:
+    """One mistake costs once."""
+    if "encoding" in failed:
+        return "missing text columns"
+    needs_scaling = attempt.model.family in ("svm", "knn", "mlp", "logistic")
+    if "scaling" in failed and needs_scaling and not attempt.model.scaled and attempt.score > 0.05:
+        return "unscaled features"
+    return None
 
 
 def _is_hopeless(attempt: Attempt) -> bool:

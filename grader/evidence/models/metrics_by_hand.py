@@ -22,7 +22,7 @@ LABELS = {
         "mse": r"(?<!r)mse|(?<!root[ _])mean[ _]squared?",
         "rmse": r"rmse|root[ _]mean|sqrt|\*\* ?0?\.5",
         "accuracy": r"acc|correct",
-        "precision": r"prec|ppv",
+        "precision": r"prec(?!ision\s*=\s*\d+\s*[,)])|ppv",
         "recall": r"rec(?<!prec)(?<!correc)|sensitiv|tpr",
         "f1": r"f1|f[ _-]?(score|measure)",
         "confusion_matrix": r"confusion|crosstab|\bcm|\b(tp|tn)\b|true[ _]pos",
@@ -52,7 +52,10 @@ def credit_shown_numbers(scorer: Scorer, text: Text) -> list[Remark]:
                 if name == "confusion_matrix":
                     found = name in in_cell[cell] and _shows_table(text, cell, values[name])
                 else:
-                    found = bool(lines_showing(text, cell, name, values[name], digits))
+                    wanted = values[name]
+                    if name in SHARES and np.abs(wanted - values["accuracy"][0]).min() < 1e-3:
+                        digits = digits if name == "accuracy" else max(digits, 5)
+                    found = bool(lines_showing(text, cell, name, wanted, digits))
                 if found:
                     trial.metrics[name], trial.scored = cell, True
             if "mse" in values and "rmse" not in trial.metrics:

@@ -139,12 +139,14 @@ def _pandas(kind: str | None) -> Observer:
         for holder in ("_parent", "obj", "data"):  # `.plot`, a group-by, a Styler
             if not capture.is_pandas(data):
                 data = getattr(data, holder, data)
-        named = [call.kwargs.get(name) for name in ("x", "y", "column")]
+        named = [call.named(name) for name in ("x", "y", "column")]
         vectors = [_from(data, name) for name in named if name is not None]
+        if (named[1] is None and named[2] is None) or not capture.is_pandas(vectors[-1]):
+            vectors = [data]
         chosen = kind or KINDS.get(call.kwargs.get("kind", "line"), "other")
         if chosen == "line" and call.kwargs.get("style") in ("o", ".", "x", "+"):
             chosen = "scatter"
-        _emit(chosen, vectors if "y" in call.kwargs or "column" in call.kwargs else [data])
+        _emit(chosen, vectors)
 
     return observe
 
