@@ -178,7 +178,7 @@ _NUMERICAL = (
     Change(r"name '(?:interp|array|mean|sqrt|rand)' from 'scipy|" + _attribute("scipy", "interp|array|mean|sqrt|rand"), "scipy no longer repeats numpy's functions. Use numpy's."),
     Change(_imported("simps|cumtrapz|trapz"), "scipy 1.14 renamed these. Use simpson, cumulative_trapezoid or trapezoid."),
     Change(_imported("itemfreq|binom_test"), "scipy removed this. Use np.unique(return_counts=True) or binomtest."),
-    Change(_attribute("ndarray", r"i?loc|head|columns|index|abs|describe|apply|to_\\w+|values|sort_values"), "Newer scipy returns an array from zscore(), not a table. Wrap it in pd.DataFrame().", earlier=r"zscore\(", if_it_worked=True),
+    Change(_attribute("ndarray", r"i?loc|head|columns|index|abs|describe|apply|to_\w+|values|sort_values"), "Newer scipy returns an array from zscore(), not a table. Wrap it in pd.DataFrame().", earlier=r"zscore\(", if_it_worked=True),
     Change(r"invalid index to scalar", "Since scipy 1.11, mode() returns single values. Pass keepdims=True.", r"\bmode\("),
 )
 _TOO_NEW = (

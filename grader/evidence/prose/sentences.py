@@ -11,8 +11,10 @@ from grader.evidence.prose.timeline import MAX_CELL
 from grader.intake.notebook import Cell
 
 MAX_SENTENCE = 600
-MAX_SENTENCES = 4000
-"""The last ones are kept, since the discussion comes at the end."""
+MAX_TEXT = 400_000
+"""Characters, a short sentence counting as 100. The end is read, since the discussion is there."""
+_PRINTED_LINES = 60
+"""Of each cell, so that a long log cannot crowd out the text before it."""
 _RUN = 4
 """Words in a row by which a piece of the starter is recognised."""
 
@@ -62,11 +64,14 @@ _WORTH_READING = re.compile(r"[^\W\d]{2}[:,]? [^\W\d]|[^\0-\u2e7f]{4}")
 def sentences_of(cells: list[Cell], given: list[str]) -> list[Sentence]:
     starter = _starter(tuple(given))
     found: list[Sentence] = []
+    size = 0
     for cell in reversed(cells):
-        if len(found) >= MAX_SENTENCES:
-            break
-        found += reversed([part for whole in _split(cell) for part in starter.separate(whole)])
-    return found[:MAX_SENTENCES][::-1]
+        for sentence in reversed(list(_split(cell))):
+            size += max(len(sentence.text), 100)
+            if size > MAX_TEXT:
+                return found[::-1]
+            found += reversed(starter.separate(sentence))
+    return found[::-1]
 
 
 def string_literals(code: str) -> list[str]:
@@ -93,8 +98,8 @@ def _split(cell: Cell) -> Iterator[Sentence]:
         return
     comments, has_code = _comments(cell.source[:MAX_CELL])
     yield from _sentences(cell.number, "comment" if has_code else "text", comments)
-    lines = (line for line in shown_text(cell).splitlines() if _is_wordy(line))
-    yield from _sentences(cell.number, "printed", "\n".join(lines))
+    lines = [line for line in shown_text(cell).splitlines() if _is_wordy(line)]
+    yield from _sentences(cell.number, "printed", "\n".join(lines[-_PRINTED_LINES:]))
 
 
 def _is_wordy(line: str) -> bool:
