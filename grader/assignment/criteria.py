@@ -102,11 +102,52 @@ class Leakage(BaseCriterion):
     )
 
 
+class Bounds(Entry):
+    """What a numeric setting may be."""
+
+    at_least: float | None = None
+    at_most: float | None = None
+    odd: bool | None = None
+
+
 class Model(BaseCriterion):
     """A model of this family is trained on the data and evaluated."""
 
     check: Literal["model"]
     family: Family
+    settings: dict[str, bool | int | float | str | Bounds | None] = Field(
+        {}, description="Required settings, by scikit-learn's names: a value, or bounds."
+    )
+
+
+class Sweep(BaseCriterion):
+    """A model of this family is fitted with enough different values of one setting."""
+
+    check: Literal["sweep"]
+    family: Family
+    setting: str = Field(description="By scikit-learn's name, such as n_clusters or eps.")
+    at_least: int = Field(2, ge=2, description="How many different values.")
+
+
+class Elbow(BaseCriterion):
+    """Plots K-means' within-cluster sum of squares for three or more numbers of clusters."""
+
+    check: Literal["elbow"]
+
+
+class ClusterCount(BaseCriterion):
+    """Chooses a number of clusters, in the text or by fitting K-means with it alone."""
+
+    check: Literal["cluster_count"]
+    at_least: int = Field(ge=1)
+    at_most: int = Field(ge=1)
+
+
+class Explanation(BaseCriterion):
+    """Writes about the results, after the first model, in words beyond the starter's."""
+
+    check: Literal["explanation"]
+    words: int = Field(25, ge=1, description="The fewest words that earn the points.")
 
 
 class Score(BaseCriterion):
@@ -161,6 +202,10 @@ Criterion = Annotated[
     | Scaling
     | Leakage
     | Model
+    | Sweep
+    | Elbow
+    | ClusterCount
+    | Explanation
     | Score
     | Metrics
     | Discussion

@@ -73,5 +73,4 @@ _EITHER = ("polynomial", "regularised", "tree", "forest", "boosting", "svm", "kn
 PAR_FAMILIES: dict[str, tuple[str, ...]] = {
     "regression": ("linear", *_EITHER),
     "classification": ("logistic", "bayes", *_EITHER),
-    "clustering": ("kmeans", "dbscan"),
 }

@@ -2,7 +2,9 @@
 
 import functools
 import hashlib
+from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from filelock import FileLock
@@ -39,21 +41,32 @@ class Par:
 
         With `train`, the pipeline learns from those rows alone.
         """
-        key = hashlib.sha256(_recipe())
-        key.update(repr((self.dataset.digest, self.dataset.features, self.task, family)).encode())
-        key.update(target.astype(np.float32).tobytes())
-        key.update(b"" if train is None else np.unique(train).tobytes())
-        path = cache_folder() / "par" / f"{key.hexdigest()[:32]}.npy"
+        rows = b"" if train is None else np.unique(train).tobytes()
+        return self._cached(
+            family.encode() + target.astype(np.float32).tobytes() + rows,
+            lambda models: models.predict(self.dataset, self.task, family, target, train),
+        )
+
+    @functools.cached_property
+    def points(self) -> Floats:
+        """The standardised features: the one space in which all clusterings are compared."""
+        return self._cached(b"points", lambda models: models.standardised(self.dataset))
+
+    def clusters(self, count: int) -> Floats:
+        """Each row's cluster, by K-means on the standardised features."""
+        return self._cached(b"%d" % count, lambda models: models.clusters(self.dataset, count))
+
+    def _cached(self, what: bytes, compute: Callable[[ModuleType], Floats]) -> Floats:
+        setting = repr((self.dataset.digest, self.dataset.features, self.task)).encode()
+        key = hashlib.sha256(_recipe() + setting + what).hexdigest()[:32]
+        path = cache_folder() / "par" / f"{key}.npy"
         if not path.exists():
-            self._compute(path, family, target, train)
+            from grader.assignment import par_models
+
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(path.with_suffix(".lock")):
+                if not path.exists():
+                    unfinished = path.with_suffix(".part.npy")
+                    np.save(unfinished, compute(par_models))
+                    unfinished.replace(path)
         return np.asarray(np.load(path, allow_pickle=False), dtype=float)
-
-    def _compute(self, path: Path, family: str, target: Floats, train: Ints | None) -> None:
-        from grader.assignment.par_models import predict
-
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock")):
-            if not path.exists():
-                unfinished = path.with_suffix(".part.npy")
-                np.save(unfinished, predict(self.dataset, self.task, family, target, train))
-                unfinished.replace(path)

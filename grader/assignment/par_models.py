@@ -6,7 +6,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import ensemble, linear_model, naive_bayes, neighbors, neural_network, svm, tree
+from sklearn import (
+    cluster,
+    ensemble,
+    linear_model,
+    naive_bayes,
+    neighbors,
+    neural_network,
+    svm,
+    tree,
+)
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import KFold
@@ -77,6 +86,17 @@ def pipeline(task: Task, family: str, columns: int) -> Any:
         return make_pipeline(*steps, CLASSIFIERS[family]())
     model = make_pipeline(*steps, REGRESSORS[family]())
     return TransformedTargetRegressor(model, transformer=StandardScaler())
+
+
+def standardised(dataset: Dataset) -> Floats:
+    prepare = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    return np.asarray(prepare.fit_transform(encode(dataset)), dtype=float)
+
+
+def clusters(dataset: Dataset, count: int) -> Floats:
+    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+        model = cluster.KMeans(count, n_init=10, random_state=0)
+        return np.asarray(model.fit_predict(standardised(dataset)), dtype=float)
 
 
 def predict(

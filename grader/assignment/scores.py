@@ -35,6 +35,21 @@ def regression_scores(truth: Floats, predicted: Floats) -> dict[str, float]:
     return {name: float(score) for name, score in scores.items() if np.isfinite(score)}
 
 
+def silhouette(points: Floats, labels: Floats) -> float | None:
+    """None with fewer than two clusters. Time and memory grow with the square of the points."""
+    clusters, which, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    if not 2 <= len(clusters) < len(points):
+        return None
+    squares = (points**2).sum(axis=1)
+    distances = np.sqrt(np.maximum(squares[:, np.newaxis] + squares - 2 * points @ points.T, 0))
+    own = which[:, np.newaxis] == np.arange(len(clusters))
+    totals = distances @ own
+    within = totals[own] / np.maximum(sizes[which] - 1, 1)
+    nearest = np.where(own, np.inf, totals / sizes).min(axis=1)
+    widths = (nearest - within) / np.maximum(np.maximum(nearest, within), 1e-300)
+    return float(np.where(sizes[which] > 1, widths, 0).mean())
+
+
 def confusion(truth: Floats, predicted: Floats, classes: int) -> Ints:
     """Counts by true class (row) and prediction (column). A last column holds other answers."""
     answers = np.where((predicted >= 0) & (predicted < classes), predicted, classes)

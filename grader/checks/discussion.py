@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from grader.assignment.criteria import Discussion
+from grader.assignment.criteria import Discussion, Explanation
 from grader.assignment.families import FAMILY_NAMES, LOWER_IS_BETTER, METRIC_NAMES
 from grader.checks.outcome import Outcome
 from grader.checks.preparing import no_model
@@ -43,6 +43,19 @@ def discussion(criterion: Discussion, facts: Facts) -> Outcome:
         " ".join(hints).strip(),
         cells,
         review=verdict.review or (prose.unclear and not prose.explained),
+    )
+
+
+def explanation(criterion: Explanation, facts: Facts) -> Outcome:
+    words, cells = sum(facts.writing.values()), list(facts.writing)[-3:]
+    if words >= criterion.words:
+        return Outcome(1, f"You discuss your results. {NOT_JUDGED}", cells=cells)
+    return Outcome(
+        0,
+        f"We found {words} words of your own about the results, and {criterion.words} are asked "
+        "for. Results say little until someone interprets them.",
+        "In a Markdown cell after your results, say what you found and what explains it.",
+        cells,
     )
 
 

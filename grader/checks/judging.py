@@ -5,7 +5,17 @@ from typing import Any, Literal
 
 from grader.assignment.criteria import Criterion, Encoding, Manual, Metrics, Model, Scaling, Score
 from grader.assignment.rubric import Rubric
-from grader.checks import discussion, exploring, leakage, metrics, models, preparing, running
+from grader.checks import (
+    clustering,
+    discussion,
+    exploring,
+    leakage,
+    metrics,
+    models,
+    preparing,
+    running,
+    settings,
+)
 from grader.checks.outcome import Outcome
 from grader.evidence.facts import Facts
 from grader.results.result import CriterionResult, tidy
@@ -21,6 +31,10 @@ CHECKS: dict[str, Callable[[Any, Facts], Outcome]] = {
     "scaling": preparing.scaling,
     "leakage": leakage.leakage,
     "model": models.model,
+    "sweep": settings.sweep,
+    "elbow": clustering.elbow,
+    "cluster_count": clustering.cluster_count,
+    "explanation": discussion.explanation,
     "discussion": discussion.discussion,
 }
 

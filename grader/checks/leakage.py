@@ -18,9 +18,10 @@ HINTS = {
     "preprocessing_cv": "Inside a Pipeline, the step is fitted afresh for each fold.",
     "train_on_test": "Fit on the training rows only, and keep the test rows for scoring.",
     "resampling": "Split first, and oversample the training rows only.",
-    "target": "Use only features that are known before the outcome is.",
+    "target": "Leave the target, and anything made from it, out of the features.",
 }
 WHY = "Its score no longer tells how it would do on new cases."
+WHY_CLUSTERS = "Clusters that were shown the labels discover nothing."
 
 
 def leakage(criterion: Leakage, facts: Facts) -> Outcome:
@@ -29,16 +30,23 @@ def leakage(criterion: Leakage, facts: Facts) -> Outcome:
         return no_model("there was no test to keep clean")
     if all(e.kind == "training" for model in models for e in model.evaluations):
         return never_held_out(models, "there is no honest test")
+    clusters = models[0].evaluations[0].kind == "clustering"
     costs = {**COSTS, **{str(kind): cost for kind, cost in criterion.costs.items()}}
     leaks = sorted(facts.leaks, key=lambda leak: (not leak.sure, -costs[leak.kind]))
     costly = [leak for leak in leaks if costs[leak.kind]]
     sure = [leak for leak in costly if leak.sure]
     if sure:
         message = " ".join(map(_described, sure[:3]))
-        outcome = Outcome(1 - costs[sure[0].kind], f"{message} {WHY}", HINTS[sure[0].kind])
+        outcome = Outcome(
+            1 - costs[sure[0].kind],
+            f"{message} {WHY_CLUSTERS if clusters else WHY}",
+            HINTS[sure[0].kind],
+        )
     elif costly:
         message = f"This may be a leak, and the points are given. {_described(costly[0])}"
         outcome = Outcome(1, message, HINTS[costly[0].kind], review=True)
+    elif clusters:
+        outcome = Outcome(1, "The clusters are found without the labels.")
     elif any(e.held_out for model in models for e in model.evaluations):
         outcome = Outcome(
             1, "Nothing was learned from the test rows, and no feature gives away the target."

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from grader.assignment.criteria import Model, Score
 from grader.assignment.families import FAMILY_NAMES, METRIC_NAMES
-from grader.checks.outcome import Outcome, a, sentence
+from grader.checks.outcome import Outcome, a, listed, sentence
 from grader.checks.preparing import never_held_out, untraced
+from grader.checks.settings import unmet
 from grader.evidence.facts import Evaluation, Facts, ModelFact
 
 # Margins are calibrated down to this test share. Fewer rows are noisier, and get a wider one.
@@ -23,6 +24,7 @@ HINTS = {
     "and depth.",
     "svm": "An SVM needs scaled features, and is sensitive to `C` and to its kernel.",
     "knn": "Nearest neighbours need scaled features. Try a few numbers of neighbours.",
+    "kmeans": "Cluster on all the measurements, scaled, and on nothing else, such as an id.",
     "mlp": "A network needs scaled data and enough iterations to converge.",
 }
 SVR_HINT = (
@@ -35,7 +37,15 @@ def model(criterion: Model, facts: Facts) -> Outcome:
     evaluated = facts.evaluated(criterion.family)
     if not evaluated:
         return _absent(criterion.family, facts)
-    first = evaluated[0]
+    suitable = [fitted for fitted in evaluated if not unmet(criterion, fitted)]
+    if not suitable:
+        closest = min(evaluated, key=lambda fitted: len(unmet(criterion, fitted)))
+        faults = unmet(criterion, closest)
+        has = listed(f"`{name}={closest.settings.get(name)}`" for name in faults)
+        message = f"{closest.estimator} in cell {closest.cell} has {has}, not what was asked for."
+        hint = f"Train and evaluate one with {listed(faults.values())}."
+        return Outcome(0, message, hint, [closest.cell])
+    first = suitable[0]
     cell = first.evaluations[0].cell
     where = "there" if cell == first.cell else f"in cell {cell}"
     message = f"{first.estimator} is trained in cell {first.cell} and evaluated {where}."
@@ -45,6 +55,8 @@ def model(criterion: Model, facts: Facts) -> Outcome:
 def _absent(family: str, facts: Facts) -> Outcome:
     name = FAMILY_NAMES[family]
     hint = f"Train {a(name)} on the training rows, and score its predictions for the test rows."
+    if family in ("kmeans", "dbscan"):
+        hint = f"Fit {a(name)} to the data's features."
     fitted = [model for model in facts.models if model.belongs_to(family)]
     elsewhere = [model for model in facts.other_data if model.belongs_to(family)]
     if not fitted and not elsewhere:
@@ -93,10 +105,13 @@ def score(criterion: Score, facts: Facts, failed: set[str]) -> Outcome:
         )
         return Outcome(1, message, cells=[tainted[0].cell], review=True)
     if not attempts:
-        unscored = [e.cell for m in models for e in m.evaluations if e.held_out]
+        unscored = [e.cell for m in models for e in m.evaluations if e.is_honest and e.readings]
         if unscored:
             message = f"No par could be computed for cell {unscored[0]}. The points are given."
             return Outcome(1, message, cells=unscored[:1], review=True)
+        if criterion.metric == "silhouette":
+            message = f"No {name} found two or more clusters, so there is no silhouette."
+            return Outcome(0, message, HINTS["kmeans"], [models[0].cell])
         return untraced(models) or never_held_out(models, "it has no held-out score")
     best = max(attempts, key=lambda attempt: attempt.score - attempt.needed)
     message = f"{_compared(best, metric)}; {best.needed:.3f} is needed."
@@ -119,7 +134,7 @@ def _cause_charged_elsewhere(attempt: Attempt, failed: set[str]) -> str | None:
     """One mistake costs once."""
     if "encoding" in failed:
         return "missing text columns"
-    needs_scaling = attempt.model.family in ("svm", "knn", "mlp", "logistic")
+    needs_scaling = attempt.model.family in ("svm", "knn", "mlp", "logistic", "kmeans")
     if "scaling" in failed and needs_scaling and not attempt.model.scaled and attempt.score > 0.05:
         return "unscaled features"
     return None
@@ -133,8 +148,8 @@ def _is_hopeless(attempt: Attempt) -> bool:
 def _attempts(criterion: Score, models: list[ModelFact], facts: Facts) -> list[Attempt]:
     attempts = []
     for fitted in models:
-        for evaluation in (e for e in fitted.evaluations if e.held_out):
-            rows = fitted.rows_used if evaluation.kind == "cv" else evaluation.test_rows
+        for evaluation in (e for e in fitted.evaluations if e.is_honest):
+            rows = fitted.rows_used if evaluation.kind != "holdout" else evaluation.test_rows
             widening = math.sqrt(CALIBRATED_SHARE * facts.data.rows / max(rows, 1))
             margin = criterion.within * min(max(widening, 1), MAX_WIDENING)
             # On the scale that the model was trained for: a logged target has its own par.
@@ -149,9 +164,9 @@ def _attempts(criterion: Score, models: list[ModelFact], facts: Facts) -> list[A
 
 
 def _compared(attempt: Attempt, metric: str) -> str:
-    how = "cross-validated" if attempt.evaluation.kind == "cv" else "held-out"
+    how = {"cv": "cross-validated ", "holdout": "held-out "}.get(attempt.evaluation.kind, "")
     scale = " on your transformed target" if len(attempt.evaluation.readings) > 1 else ""
     return sentence(
-        f"in cell {attempt.evaluation.cell}, {attempt.model.estimator} has a {how} {metric} of "
+        f"in cell {attempt.evaluation.cell}, {attempt.model.estimator} has a {how}{metric} of "
         f"{attempt.score:.3f}{scale}. Par on the same rows is {attempt.par:.3f}"
     )

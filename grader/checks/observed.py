@@ -5,7 +5,7 @@ from itertools import pairwise
 from grader.evidence.facts import Evaluation, Facts, ModelFact, Scores
 from grader.results.result import Observed, ObservedLeak, ObservedModel
 
-PREFERENCE = ["holdout", "cv", "contaminated", "untraced", "training"]
+PREFERENCE = ["holdout", "cv", "clustering", "contaminated", "untraced", "training"]
 
 
 def observe(facts: Facts) -> Observed:

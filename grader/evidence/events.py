@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Word = Annotated[str, Field(max_length=300)]
+Setting = bool | int | float | Word | None
 
 
 class Matrix(BaseModel, frozen=True):
@@ -18,7 +19,7 @@ class Estimator(BaseModel):
     """The library classes of the model that does the work, most specific first."""
     steps: list[Word]
     """Those of everything that the data passes through."""
-    settings: dict[Word, bool | int | float | Word | None]
+    settings: dict[Word, Setting]
 
 
 class Inner(BaseModel):
@@ -85,6 +86,7 @@ class Fit(Event):
     y: Matrix | None = None
     inner: Inner = Inner()
     labels: Matrix | None = None
+    inertia: float | None = None
     kept: int | None = None
     """The columns that a selector chose."""
 
@@ -120,6 +122,8 @@ class CrossValidation(Event):
     x: Matrix
     y: Matrix
     search: bool
+    searched: dict[Word, list[Setting]] = {}
+    """The values that a search tried for each setting."""
     fold_sizes: list[Count] = Field(min_length=1)
     tested: int
     """The positions in `x` of each fold's test rows, fold after fold."""

@@ -21,7 +21,7 @@ class Reading(BaseModel):
 
 class Evaluation(BaseModel):
     cell: int
-    kind: Literal["holdout", "cv", "contaminated", "training", "untraced"]
+    kind: Literal["holdout", "cv", "contaminated", "training", "untraced", "clustering"]
     """`contaminated` rows were treated as a test, but the model had trained on them."""
     train_rows: int
     test_rows: int
@@ -35,6 +35,11 @@ class Evaluation(BaseModel):
     def held_out(self) -> bool:
         return self.kind in ("holdout", "cv")
 
+    @property
+    def is_honest(self) -> bool:
+        """Whether its scores can be held against par. A clustering has nothing to hold out."""
+        return self.held_out or self.kind == "clustering"
+
 
 class ModelFact(BaseModel):
     family: str
@@ -44,7 +49,7 @@ class ModelFact(BaseModel):
     settings: dict[str, bool | int | float | str | None] = {}
     cell: int
     on_task: bool
-    """It predicts the assignment's target from the assignment's data."""
+    """It predicts the assignment's target from its data, or clusters that data."""
     train_rows: int
     scaled: bool
     from_search: bool = False
@@ -106,6 +111,13 @@ class Facts(BaseModel):
     gaps_cell: int | None = None
     balance_cell: int | None = None
     test_fraction: float | None = None
+    elbow_cell: int | None = None
+    chosen_clusters: dict[int, int] = {}
+    """Each number of clusters that was settled on, with the cell."""
+    writing: dict[int, int] = {}
+    """For each cell after the first model, how many words of the student's own it holds."""
+    tried: dict[str, dict[str, list[str]]] = {}
+    """By family and setting, the different values that were fitted on the task."""
     prose: Prose = Prose()
     saved_scores: dict[str, list[float]] = {}
     too_good: list[str] = []

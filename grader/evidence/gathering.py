@@ -9,6 +9,7 @@ from grader.assignment.dataset import Dataset
 from grader.assignment.families import Task
 from grader.assignment.par import Par
 from grader.evidence import events as ev
+from grader.evidence.clustering import add_clustering_facts
 from grader.evidence.errors import explain_errors
 from grader.evidence.exploration import Exploration
 from grader.evidence.facts import DataFacts, Facts
@@ -16,7 +17,7 @@ from grader.evidence.leaks.search import find_leaks
 from grader.evidence.models.metric_calls import credit_metric_calls
 from grader.evidence.models.metrics_by_hand import credit_shown_numbers
 from grader.evidence.models.scoring import Scorer
-from grader.evidence.models.summary import selection_remarks, summarise, too_good
+from grader.evidence.models.summary import selection_remarks, settings_tried, summarise, too_good
 from grader.evidence.models.trials import Models
 from grader.evidence.prose import read_prose, saved_scores
 from grader.evidence.rows.history import History
@@ -24,6 +25,7 @@ from grader.evidence.rows.lineage import Lineage
 from grader.evidence.rows.table import DataTable
 from grader.evidence.text import Text
 from grader.evidence.trace import Trace
+from grader.evidence.writing import add_writing
 from grader.execution.run import Run
 from grader.intake.notebook import Notebook
 
@@ -56,6 +58,7 @@ def gather_facts(
     if dataset is not None:
         with np.errstate(all="ignore"):
             _add_data_facts(facts, trace, text, Par(dataset, task))
+    add_writing(facts, run.cells, given)
     return facts
 
 
@@ -81,6 +84,9 @@ def _add_data_facts(facts: Facts, trace: Trace, text: Text, par: Par) -> None:
         fact.seeded |= seeded_by_hand
         (facts.models if model.rows or model.target else facts.other_data).append(fact)
     facts.too_good = too_good(summary, scorer)
+    facts.tried = settings_tried(scorer)
+    if par.task == "clustering":
+        add_clustering_facts(facts, summary, history, par, text)
     for trial in models.trials:
         for name, cell in trial.metrics.items():
             facts.metrics[name] = min(cell, facts.metrics.get(name, cell))

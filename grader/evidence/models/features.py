@@ -45,13 +45,14 @@ class Features:
             # PCA or powers after a scaler spread the scales again. Only a column left out counts.
             typical = np.median(spreads[~raw]) if not raw.all() else spreads.min()
             return comparable or not (raw & (spreads > COMPARABLE / 2 * max(typical, 0.5))).any()
-        left_large = raw & (spreads > 3)
-        return comparable and (not left_large.any() or self._data_is_comparable())
+        unchanged = raw.all() or (raw & (spreads > 3)).any()
+        return comparable and (not unchanged or self._data_has_one_scale())
 
-    def _data_is_comparable(self) -> bool:
-        """Pixels, say, need no scaling."""
-        ranges = np.ptp(np.nan_to_num(self._data.values[:, self._data.features]), axis=0)
-        return bool(np.median(ranges) * 2 >= ranges.max())
+    def _data_has_one_scale(self) -> bool:
+        """Pixels, say, or data that was handed out standardised, need no scaling."""
+        values = np.nan_to_num(self._data.values[:, self._data.features])
+        sizes = (np.ptp(values, axis=0), values.std(axis=0))
+        return any(np.quantile(size, 0.35) >= 0.8 * size.max() for size in sizes)
 
     def categoricals(self) -> tuple[list[str], list[str]]:
         """The data's text columns that reach the model, and those that are one column of codes."""

@@ -15,6 +15,7 @@ from grader.evidence.rows.history import History
 
 # A loop may refit one model a thousand times. Its best few turns and its last say it all.
 MAX_TURNS_KEPT = 12
+MAX_CLUSTERINGS_KEPT = 40
 # More tries than this at one test set, or one model on as many splits, is a search.
 SEARCH_TURNS = 5
 MIN_ROWS_FOR_TOO_GOOD = 40
@@ -40,6 +41,8 @@ def _loops(scorer: Scorer) -> dict[tuple[int, str], list[Fitted]]:
 
 
 def _best_turns(turns: list[Fitted], scorer: Scorer) -> list[Fitted]:
+    if scorer.par.task == "clustering":
+        return turns[:MAX_CLUSTERINGS_KEPT]
     if len(turns) <= MAX_TURNS_KEPT:
         return turns
 
@@ -109,6 +112,22 @@ def _evaluation(trial: Trial, families: list[str], scorer: Scorer, leaky: bool) 
         leaky=leaky,
         unscaled_input=raw[1] >= raw[0] + 2,
     )
+
+
+def settings_tried(scorer: Scorer) -> dict[str, dict[str, list[str]]]:
+    tried: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
+    clustering = scorer.par.task == "clustering"
+    for model in scorer.models.all:
+        if model.trials or (clustering and model.rows):
+            searched = model.event.searched if isinstance(model.event, ev.CrossValidation) else {}
+            for name, value in model.event.estimator.settings.items():
+                tried[model.family][name] |= dict.fromkeys(
+                    map(str, [value, *searched.get(name, [])])
+                )
+    return {
+        family: {name: list(values)[:200] for name, values in settings.items()}
+        for family, settings in tried.items()
+    }
 
 
 def selection_remarks(scorer: Scorer) -> list[Remark]:

@@ -81,6 +81,7 @@ def _fit(call: Call) -> Observation:
     core = structure.chain(estimator)[-1]
     if "labels_" in vars(core):
         data["labels"] = capture.matrix(core.labels_)
+        data["inertia"] = float(core.inertia_) if "inertia_" in vars(core) else None
     if "SelectorMixin" in described["classes"]:
         data["kept"] = recorder.array(core.get_support(indices=True).astype("int64"))
     for tried in call.notes.get("candidates", {}).values():

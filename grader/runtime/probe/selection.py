@@ -36,6 +36,7 @@ class Candidate:
             x=x,
             y=y,
             search=search,
+            searched=_searched(call.args[0]) if search else {},
             fold_sizes=[len(test) for test in self.tests],
             tested=recorder.array(np.concatenate(self.tests).astype("int64")),
             predictions=recorder.array(np.concatenate([*map(capture.numbers, self.predictions)])),
@@ -44,6 +45,14 @@ class Candidate:
             metrics=sorted(call.notes.get("metrics", ())),
             out=out,
         )
+
+
+def _searched(search: Any) -> dict[str, list[Any]]:
+    values: dict[str, dict[Any, None]] = {}
+    for settings in search.cv_results_["params"][:5000]:
+        for name, value in settings.items():
+            values.setdefault(name.rpartition("__")[2], {})[structure.plain(value)] = None
+    return {name: list(tried)[:200] for name, tried in values.items()}
 
 
 def _split(call: Call) -> Observation:

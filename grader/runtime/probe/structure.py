@@ -63,13 +63,13 @@ def describe(estimator: Any) -> dict[str, Any]:
 
 def settings(estimator: Any) -> dict[str, Any]:
     return {
-        name: _plain(value)
+        name: plain(value)
         for name, value in list(vars(estimator).items())[:80]
         if not name.startswith("_") and not name.endswith("_")
     }
 
 
-def _plain(value: Any) -> Any:
+def plain(value: Any) -> Any:
     if getattr(value, "shape", None) == ():
         value = value.item()
     if value is None or isinstance(value, (bool, int, float)):

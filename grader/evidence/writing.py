@@ -1,0 +1,37 @@
+"""What a student wrote about their results, where no model is to be called best."""
+
+import re
+
+from grader.evidence.facts import Facts
+from grader.evidence.prose.sentences import sentences_of
+from grader.intake.notebook import Cell
+
+# A comment shorter than this labels a line of code.
+MIN_WORDS_IN_A_COMMENT = 8
+_COUNTS = {
+    word: n for n, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight"], 2)
+}
+_COUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)})\b(?![.,]\d| ?(?:to|-|–|through) ?\d)"  # noqa: RUF001
+_CHOICE = re.compile(
+    rf"\b(?:k|elbow|clusters)\b[^.\d]{{0,25}}?(?:=|\bis|\bat|\bof|\bas|\bbe) ?{_COUNT}"
+    rf"|(?<!to )(?<![\d.-])\b{_COUNT} (?:clusters|groups)",
+    re.IGNORECASE,
+)
+
+
+def add_writing(facts: Facts, cells: list[Cell], given: list[str]) -> None:
+    start = min((model.cell for model in facts.evaluated()), default=None)
+    if start is None and (facts.data.rows or not facts.own_work):
+        return
+    for sentence in sentences_of(cells, given):
+        if sentence.given or sentence.cell < (start or 0):
+            continue
+        # Chinese and Japanese put no spaces between words, which are about two characters long.
+        words = len(re.findall(r"[\u3040-\u9fff]{1,2}|[^\W\d]+", sentence.text))
+        is_prose = sentence.origin == "text" and not sentence.heading
+        if is_prose or words >= MIN_WORDS_IN_A_COMMENT:
+            facts.writing[sentence.cell] = facts.writing.get(sentence.cell, 0) + words
+        choice = _CHOICE.search(sentence.text) if sentence.origin != "printed" else None
+        if choice and facts.evaluated("kmeans"):
+            count = (choice[1] or choice[2]).lower()
+            facts.chosen_clusters.setdefault(_COUNTS.get(count) or int(count), sentence.cell)
