@@ -31,6 +31,7 @@ def leakage(criterion: Leakage, facts: Facts) -> Outcome:
     if all(e.kind == "training" for model in models for e in model.evaluations):
         return never_held_out(models, "there is no honest test")
     clusters = models[0].evaluations[0].kind == "clustering"
+    why = WHY_CLUSTERS if clusters else WHY
     costs = {**COSTS, **{str(kind): cost for kind, cost in criterion.costs.items()}}
     leaks = sorted(facts.leaks, key=lambda leak: (not leak.sure, -costs[leak.kind]))
     costly = [leak for leak in leaks if costs[leak.kind]]
@@ -39,7 +40,7 @@ def leakage(criterion: Leakage, facts: Facts) -> Outcome:
         message = " ".join(map(_described, sure[:3]))
         outcome = Outcome(
             1 - costs[sure[0].kind],
-            f"{message} {WHY_CLUSTERS if clusters else WHY}",
+            f"{message} {why}",
             HINTS[sure[0].kind],
         )
     elif costly:

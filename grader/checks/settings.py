@@ -51,8 +51,8 @@ def sweep(criterion: Sweep, facts: Facts) -> Outcome:
         )
     return Outcome(
         len(values) / criterion.at_least if len(values) > 1 else 0,
-        f"We saw the {name} with {len(values)} of the {criterion.at_least} values of {setting} that "
-        "are asked for. Only a comparison shows what the setting does.",
+        f"We saw the {name} with {len(values)} of the {criterion.at_least} values of {setting} "
+        "that are asked for. Only a comparison shows what the setting does.",
         f"Fit it in a loop over values of {setting}, and compare the results.",
         cells,
     )
