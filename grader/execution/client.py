@@ -27,13 +27,13 @@ _log = logging.Logger(__name__, logging.CRITICAL)
 
 
 class _Channel(AsyncZMQSocketChannel):
-    async def get_msg(self, timeout: float | None = None) -> Any:
+    async def get_msg(self, timeout: float | None = None) -> Any:  # type: ignore[override]
         while True:
             await asyncio.sleep(0)  # A flood of messages must not starve the watch on the limits.
             with contextlib.suppress(*MALFORMED):
                 return await super().get_msg(timeout)
 
-    async def _recv(self, **kwargs: Any) -> Any:
+    async def _recv(self, **kwargs: Any) -> Any:  # type: ignore[override]
         """Unpack a message. Its signature proves nothing, as the notebook has the key."""
         assert self.socket
         parts = await self.socket.recv_multipart(**kwargs)

@@ -62,8 +62,12 @@ class Kernel(IPythonKernel):
             "Put the value in the code instead."
         )
 
-    def getpass(self, prompt: str = "", stream: Any = None) -> NoReturn:
+    def getpass(self, *args: Any, **kwargs: Any) -> NoReturn:
         self.raw_input()
+
+    def do_shutdown(self, restart: bool) -> Any:
+        """How a Colab notebook restarts itself. It counts as `exit()`."""
+        self.shell.ask_exit()
 
     def _end_output(self) -> None:
         for name, stream in zip(("stdout", "stderr"), self.streams):  # noqa: B905

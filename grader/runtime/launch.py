@@ -10,9 +10,18 @@ import importlib
 import importlib.util
 import json
 import sys
+from importlib.machinery import FileFinder, SourceFileLoader
 from pathlib import Path
+from types import CodeType
 
 PACKAGE = "_grader_runtime"
+
+
+class LazyAnnotations(SourceFileLoader):
+    """Compiles with this file's `__future__` import, without which landlockpy needs Python 3.10."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(self.get_data(self.path), self.path, "exec")
 
 
 def load(name: str, file: str) -> None:
@@ -28,6 +37,9 @@ def main() -> None:
     setup_file, *folder = sys.argv[1:]
     setup = json.loads(Path(setup_file).read_text(encoding="utf-8"))
     for name, file in setup["bindings"].items():
+        if Path(file).name == "__init__.py":
+            package = str(Path(file).parent)
+            sys.path_importer_cache[package] = FileFinder(package, (LazyAnnotations, [".py"]))
         load(name, file)
     load(PACKAGE, str(here / "__init__.py"))
     startup = importlib.import_module(f"{PACKAGE}.startup")

@@ -134,8 +134,9 @@ def test_a_window_never_waits(execute):
 
 
 def test_a_widget_never_waits(execute):
-    pytest.importorskip("ipywidgets")
     run = execute("import ipywidgets; ipywidgets.interact(lambda x: print('got', x), x=3);")
+    if (1, "ModuleNotFoundError") in errors(run):
+        pytest.skip("needs ipywidgets")
     assert (run.errors, printed(run)) == ([], "got 3")
 
 

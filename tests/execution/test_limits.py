@@ -53,6 +53,7 @@ def test_the_notebook_has_a_time_limit_too(execute):
     [
         "import os; os._exit(0)",
         "exit()",
+        "get_ipython().kernel.do_shutdown(True)",
         "import ctypes; ctypes.string_at(0)",
         "import os; os.kill(os.getpid(), 9)",
     ],

@@ -83,10 +83,13 @@ def test_a_copy_that_was_handed_in_is_used_as_it_is(execute):
 
 def test_saving_to_a_folder_that_is_not_here_works_and_reads_back(execute):
     run = execute(r"""
-        import joblib, os, pickle, numpy as np, pandas as pd, matplotlib.pyplot as plt
+        import joblib, os, pickle, shutil, numpy as np, pandas as pd, matplotlib.pyplot as plt
         os.makedirs("/content/drive/out", exist_ok=True)
         pd.DataFrame({"saved": [1]}).to_csv("/content/drive/out/clean.csv", index=False)
         print(*pd.read_csv("/content/drive/out/clean.csv"))
+        shutil.copy("/content/drive/out/clean.csv", "/content/copy.csv")
+        assert os.path.getsize("/content/copy.csv")
+        os.remove("/content/copy.csv")
         joblib.dump(1, "models/best.pkl")
         print(joblib.load("models/best.pkl"))
         with open(r"C:\Users\me\model.pkl", "wb") as file:

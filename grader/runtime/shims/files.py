@@ -6,6 +6,7 @@ import builtins
 import glob
 import io
 import os
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,11 @@ def install() -> None:
         for name in names:
             replace(owner, name, _exists)
     # These check or open a path by themselves, without `open`.
+    for name in ("copy", "copy2"):
+        redirect(shutil, name, places.to_read, "src")
+        redirect(shutil, name, places.to_write, "dst", 1)
+    redirect(os.path, "getsize", _saved, "filename")
+    redirect(os, "remove", _saved, "path")
     when_imported("pandas.io.common", lambda m: setattr(m, "check_parent_directory", nothing))
     when_imported("IPython.core.display", lambda m: redirect(m.Image, "__init__", _picture, "", 1))
     when_imported("xgboost.core", _patch_xgboost)
@@ -34,8 +40,7 @@ def install() -> None:
 
 
 def _open(original: Function, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
-    # With an opener, as in `tempfile`, the name need not be the file's.
-    if isinstance(mode, str) and not kwargs.get("opener"):
+    if isinstance(mode, str):
         file = places.to_read(file) if "r" in mode else places.to_write(file)
     return original(file, mode, *args, **kwargs)
 
@@ -81,6 +86,11 @@ def _exists(original: Function, path: Any, **kwargs: Any) -> bool:
         return True
     text = as_text(path)
     return bool(places.active and text and called_by_student() and places.known(text))
+
+
+def _saved(path: Any) -> Any:
+    text = as_text(path)
+    return (places.active and text and places.is_foreign(text) and places.stand_in(text)) or path
 
 
 def _picture(data: Any) -> Any:
