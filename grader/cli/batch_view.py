@@ -3,14 +3,12 @@
 import contextlib
 import sys
 import time
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from grader.grading.batch import GradedClass, Progress
 from grader.reports.text import count, one_line
-from grader.results.result import Result
 
-_NAMES_SHOWN = 5
+_WARNINGS_SHOWN = 20
 _SECONDS_BETWEEN_LOG_LINES = 10
 
 
@@ -31,33 +29,15 @@ def show_class(graded: GradedClass) -> None:
     from grader.reports.terminal import print_class
 
     print_class(graded.results, Console())
-    reused = sum(result.status == "graded" for result in graded.results) - graded.ran
-    lines = [f"Reused the stored runs of {count(reused, 'notebook')}."] if reused > 0 else []
-    lines += [f"Warning: {warning}" for warning in graded.warnings]
-    lines += _missing_packages(graded.results)
-    for line in lines:
-        print(one_line(line))
+    if any(error.package for result in graded.results for error in result.errors):
+        print("Install those that you trust in the notebooks' Python, and grade again.")
+    for warning in graded.warnings[:_WARNINGS_SHOWN]:
+        print(f"Warning: {one_line(warning)}")
+    if (more := len(graded.warnings) - _WARNINGS_SHOWN) > 0:
+        print(f"{count(more, 'more warning')} in index.html.")
+    if graded.reused:
+        print(f"Reused {count(graded.reused, 'stored run')}.")
     print(f"\nGradebook: {graded.folder.gradebook_path}\nOpen {graded.folder.index_path}")
-
-
-def _missing_packages(results: Sequence[Result]) -> list[str]:
-    users: dict[str, list[str]] = defaultdict(list)
-    for result in results:
-        for package in {error.package for error in result.errors if error.package}:
-            users[package].append(result.student)
-    lines = [
-        f"Missing package: {package}, used by {_some(users[package])}." for package in sorted(users)
-    ]
-    if lines:
-        lines.append(
-            "Install those that you trust in the Python that runs the notebooks, and grade again."
-        )
-    return lines
-
-
-def _some(students: Sequence[str]) -> str:
-    more = len(students) - _NAMES_SHOWN
-    return ", ".join(students[:_NAMES_SHOWN]) + (f" and {more} more" if more > 0 else "")
 
 
 @contextlib.contextmanager

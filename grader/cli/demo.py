@@ -9,6 +9,7 @@ _PACKAGE = Path(__file__).parent.parent
 
 def demo(out: options.Out = Path("grader-demo")) -> None:
     """Grade a small sample class, offline."""
+    from grader.assignment.catalog import builtin_course
     from grader.cli.batch_view import progress_bar, show_class
     from grader.grading.batch import grade_class
     from grader.grading.setting import Setting
@@ -16,7 +17,7 @@ def demo(out: options.Out = Path("grader-demo")) -> None:
     with progress_bar() as progress:
         graded = grade_class(
             _PACKAGE / "demo",
-            Setting("insurance", data="practice"),
+            Setting(builtin_course() / "rubrics" / "insurance.yaml", data="practice"),
             out,
             sandbox="if-available",
             progress=progress,

@@ -2,7 +2,7 @@
 
 
 def list_() -> None:
-    """List the assignments: this folder's, then the built-in ones."""
+    """List the assignments: this folder's and the built-in ones."""
     from grader.assignment.catalog import list_assignments
     from grader.reports.text import count, one_line
 

@@ -10,8 +10,10 @@ import typer
 from grader.cli.check import check
 from grader.cli.demo import demo
 from grader.cli.doctor import doctor
+from grader.cli.export import export
 from grader.cli.grade import grade
 from grader.cli.list import list_
+from grader.cli.review import review
 from grader.errors import GraderError, InputError
 
 app = typer.Typer(
@@ -22,7 +24,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, check, grade, doctor):
+for command in (demo, check, grade, review, export, doctor):
     app.command()(command)
 app.command("list")(list_)
 

@@ -24,8 +24,14 @@ class GradedClass:
     folder: OutputFolder
     results: list[Result]
     warnings: list[str]
-    ran: int
-    """How many notebooks were run. The others' stored runs were still good."""
+    ran: frozenset[str]
+    """The students whose notebooks were run. The others' stored runs were still good."""
+
+    @property
+    def reused(self) -> int:
+        return sum(
+            each.status == "graded" and each.student not in self.ran for each in self.results
+        )
 
 
 def grade_class(
@@ -78,7 +84,7 @@ def grade_class(
             pairs = find_pairs(tasks, setting, manifest, last)
         publisher.finish(pairs)
         folder.store.keep_only(line.keys_in_use)
-        return GradedClass(folder, publisher.results, publisher.warnings, len(line.ran))
+        return GradedClass(folder, publisher.results, publisher.warnings, frozenset(line.ran))
 
 
 @contextlib.contextmanager

@@ -15,6 +15,9 @@ Outcome = TypeVar("Outcome")
 
 log = logging.getLogger("grader")
 
+# Intake's own message may name classmates. It is among the class's warnings.
+_UNMATCHED = "This work could not be matched to one person on the roster. The warnings say why."
+
 
 def conclude(
     submission: Submission,
@@ -56,7 +59,10 @@ def conclude(
 
 def identify(result: Result, submission: Submission) -> Result:
     """Add who handed the work in and when, and what intake noticed."""
-    noticed = [Flag(kind=kind, message=message) for kind, message in submission.flags]
+    noticed = [
+        Flag(kind=kind, message=_UNMATCHED if kind == "roster" else message)
+        for kind, message in submission.flags
+    ]
     return result.model_copy(
         update={
             "name": submission.name,
