@@ -14,8 +14,11 @@ from grader.results.files import read_if_there
 from grader.results.folder import Manifest, MarkedWork, OutputFolder, Record
 from grader.results.gradebook import gradebook_header, gradebook_row
 from grader.results.overrides import MarkSheet, blank_sheet
-from grader.results.result import Result
+from grader.results.result import Flag, Result
 from grader.results.settling import settle
+
+# A student's folder may be handed back, so only the index says with whom.
+_SIMILAR = Flag(kind="similar", message="Shares code with other work. The class's index shows it.")
 
 
 def publish(out: str | Path | OutputFolder) -> "Publisher":
@@ -108,7 +111,9 @@ class Publisher:
 
     def write_index(self) -> None:
         # Rendered before the lock is taken: a large class would hold up the next mark.
-        page = self._pages.index(self.results, self.warnings, self.pairs)
+        page = self._pages.index(
+            [self._naming_partners(each) for each in self.results], self.warnings, self.pairs
+        )
         with self.folder.lock():
             if self._stamp == self._manifest_stamp():
                 self.folder.write(self.folder.index_path, page)
@@ -122,15 +127,14 @@ class Publisher:
             record.marked = earlier.marked
         self._publish(record, save=True, rewrite=True)
 
-    def finish(self, pairs: Sequence[SimilarPair], pairs_key: str) -> None:
+    def finish(self, pairs: Sequence[SimilarPair]) -> None:
         """End a batch in which every student has been added."""
         with self.folder.lock():
             before = self._similar
             self.manifest.pairs = [pair.model_dump(mode="json") for pair in pairs]
-            self.manifest.pairs_key = pairs_key
             self._read_pairs()
             for student in self.manifest.students:
-                if before.get(student) != self._similar.get(student):
+                if (student in before) != (student in self._similar):
                     self._publish(self.folder.record(student))
             self._follow_marks()
             if not self.folder.marks_path.exists():
@@ -140,6 +144,12 @@ class Publisher:
             self.write_index()
             self.manifest.finished = True
             self.folder.save_manifest(self.manifest)
+
+    def _naming_partners(self, result: Result) -> Result:
+        if result.student not in self._similar:
+            return result
+        flags = [flag for flag in result.flags if flag != _SIMILAR]
+        return result.model_copy(update={"flags": flags + self._similar.get(result.student, [])})
 
     def _read_pairs(self) -> None:
         self.pairs = [SimilarPair.model_validate(pair) for pair in self.manifest.pairs]
@@ -196,7 +206,8 @@ class Publisher:
         if self._note_marks(record) or save:
             self.folder.save_record(record)
         result = settle(record, self._sheet.marks_of(student), self.rubric)
-        result.flags += self._similar.get(student, [])
+        if student in self._similar:
+            result.flags.append(_SIMILAR)
         content = (result.model_dump_json(indent=2) + "\n").encode("utf-8")
         if rewrite or content != read_if_there(self.folder.result_path(student)):
             self.folder.write(self.folder.report_path(student), self._report(result, record))

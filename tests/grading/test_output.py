@@ -58,7 +58,8 @@ def test_a_folder_that_is_not_ours_is_left_alone(course, name):
 
 def test_the_submissions_are_no_output_folder(course):
     before = contents(course.submissions)
-    for course.out in (course.submissions, course.submissions / "ada.ipynb"):
+    for out in (course.submissions, course.submissions / "ada.ipynb"):
+        course.out = out
         with pytest.raises(InputError):
             course.grade()
     assert contents(course.submissions) == before

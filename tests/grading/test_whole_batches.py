@@ -246,7 +246,7 @@ def test_killed_ten_times_and_resumed_is_the_same_as_unbroken(unbroken, tmp_path
         with running(*arguments(unbroken, out, "-j", 2)) as process:
             # Half the kills wait for new work, so that they fall within it on any machine.
             if turn % 2:
-                wait_for(lambda known=len(finished): len(runs_in(out)) > known)
+                wait_for(lambda known=finished: len(runs_in(out)) > len(known))
             time.sleep(chance.uniform(0, 0.1 if turn % 2 else 1.5))
             assert process.poll() is None, process.stderr.read()
             started = psutil.Process(process.pid).children(recursive=True)
