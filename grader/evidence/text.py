@@ -76,6 +76,7 @@ class Numbers:
 class Text:
     def __init__(self, cells: list[Cell]) -> None:
         self.cells = {cell.number: cell for cell in cells if cell.kind == "code"}
+        self.sources = {cell.number: cell.source for cell in cells}
         self.code = {number: bare_code(cell.source) for number, cell in self.cells.items()}
         self.output = {
             number: "\n".join(map(output_text, cell.outputs))[: 2 * MAX_OUTPUT_CHARACTERS]

@@ -16,6 +16,7 @@ from grader.evidence.text import Text
 
 _TEST = re.compile(r"test|held.?out|unseen|validat", re.IGNORECASE)
 _TRAIN = re.compile(r"train|in.sample|fitted|seen rows", re.IGNORECASE)
+_ALL_ROWS = re.compile(r"\b(all|full|whole|entire|complete)\b|refit|deploy|sanity", re.IGNORECASE)
 _RESAMPLING = r"resample|replace\s*=\s*True|concat|repeat"
 
 
@@ -54,6 +55,8 @@ def trained_on_test(trial: Trial, scorer: Scorer, text: Text) -> Leak | None:
         what = "the model was fitted on some of the rows that it is then scored on"
     elif own_rows and _is_called_a_test(trial, scorer, text):
         what = "the model was fitted on the rows whose score is then called a test score"
+    elif own_rows and _stands_as_the_result(trial, scorer, text):
+        what = "the model was refitted on all rows, and its score on them is given as the result"
     else:
         return None
     return leak("train_on_test", model.event.cell, trial, what)
@@ -82,6 +85,24 @@ def _is_test_part(trial: Trial, scorer: Scorer) -> bool:
                     # With the outputs unpacked the other way round, the larger one is for training.
                     return is_test and len(rows) <= lineage.trace.length(split.pieces[0].train)
     return False
+
+
+def _stands_as_the_result(trial: Trial, scorer: Scorer, text: Text) -> bool:
+    """The notebook's last score, after real tests, with nothing to say that it is not one."""
+    scored = [other for other in scorer.models.trials if other.scored]
+    last = max(scored, key=lambda other: other.event.order)
+    tests = [other.rows for other in scored if other.kind == "holdout" and other.rows]
+    if last.model is not trial.model or trial.rows is None:
+        return False
+    if not any(test.share_among(trial.rows) > 0.9 for test in tests):
+        return False
+    cells = range(trial.event.cell - 1, max([trial.event.cell, *trial.metrics.values()]) + 1)
+    said = " ".join(text.sources.get(cell, "") + text.output.get(cell, "") for cell in cells)
+    values = possible_values(scorer, trial)
+    shown = (lines_showing(text, c, name, values[name], 3) for c in cells for name in values)
+    return not (_TRAIN.search(said) or _ALL_ROWS.search(said)) and any(
+        line in text.output.get(cell, "") for lines in shown for line in lines for cell in cells
+    )
 
 
 def _is_called_a_test(trial: Trial, scorer: Scorer, text: Text) -> bool:

@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+from tests.marking.preludes import PRELUDES, criterion
+from tests.notebooks import write_notebook
+
+MODELS = """
+a, b, c, d = train_test_split(X, y{seed})
+print("Linear regression", make().fit(a, c).score(b, d))
+print("Random forest", RandomForestRegressor(20{seed}).fit(a, c).score(b, d))
+# %% md
+"""
+WHY = " because it captures how smoking and BMI interact."
+
+
+@pytest.mark.parametrize(
+    ("prose", "points", "status"),
+    [
+        ("The random forest is the best model" + WHY, 9, "passed"),
+        ("The random forest is the best model.", 5, "partial"),
+        ("Linear regression is the best model" + WHY, 4, "partial"),
+        ("XGBoost is the best model" + WHY, 4, "partial"),
+        ("El bosque aleatorio es el mejor modelo porque capta las interacciones.", 9, "review"),
+        ("## Models", 0, "failed"),
+    ],
+)
+def test_the_verdict_is_held_against_this_run(mark, prose, points, status):
+    outcome = criterion(mark(MODELS.format(seed=", random_state=0") + prose), "discussion")
+    assert (outcome.points, outcome.status) == (points, status)
+
+
+@pytest.mark.parametrize(("seed", "points"), [("", 9), (", random_state=0", 4)])
+def test_saved_outputs_count_only_where_chance_decided(checker_for, tmp_path, seed, points):
+    text = f"{PRELUDES['insurance']}\n# %%{MODELS.format(seed=seed)}Linear regression is best{WHY}"
+    path = write_notebook(tmp_path / "a.ipynb", text)
+    notebook = json.loads(path.read_text(encoding="utf-8"))
+    shown = "Linear regression 0.812\nRandom forest 0.785\n"
+    notebook["cells"][1]["outputs"] = [{"output_type": "stream", "name": "stdout", "text": shown}]
+    path.write_text(json.dumps(notebook), encoding="utf-8")
+    outcome = criterion(checker_for("insurance").check(path), "discussion")
+    assert (outcome.points, outcome.status == "review") == (points, points == 9)
