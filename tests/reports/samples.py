@@ -93,5 +93,5 @@ def graded_folder(path, results, notebook=CELLS, pairs=()):
         for each in results:
             keys = {"run": "run", "view": "view"} if each.status == "graded" else {}
             publisher.add(Record(result=each, **keys))
-        publisher.finish(pairs, "")
+        publisher.finish(pairs)
     return folder
