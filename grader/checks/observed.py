@@ -9,7 +9,8 @@ PREFERENCE = ["holdout", "cv", "clustering", "contaminated", "untraced", "traini
 
 
 def observe(facts: Facts) -> Observed:
-    winner = facts.prose.winner
+    # A verdict that code picks from the scores earns its points, but is not what the text says.
+    winner = None if facts.prose.winner_computed else facts.prose.winner
     return Observed(
         models=[_model(model) for model in _without_search_folds(facts.models)],
         metrics=sorted(facts.metrics),

@@ -57,6 +57,7 @@ class Keys:
         return float(np.mean((self.ours >= 0) & np.isin(self.ours, self.theirs)))
 
 
+@np.errstate(all="ignore")
 def match(values: Floats, table: Table) -> Match | None:
     """By exact values, also through a logarithm or a square root."""
     return _join(values, table, list(_exact_pairs(values, table)))
