@@ -20,7 +20,7 @@ LATE_PENALTY = "late_penalty"
 """In place of a criterion: the points to take off for lateness. 0 excuses it."""
 MAX_COMMENT = 10_000
 
-_NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)")
+_NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
 
 
 class Mark(NamedTuple):
@@ -128,7 +128,8 @@ class MarkSheet:
         if not written:
             return _Row(cells, key, Mark(None, comment) if comment else None)
         most = self._most[criterion]
-        if _NUMBER.fullmatch(written) and (points := float(written.replace(",", "."))) <= most:
+        number = unicodedata.normalize("NFKC", written)
+        if _NUMBER.fullmatch(number) and (points := float(number.replace(",", "."))) <= most:
             return _Row(cells, key, Mark(round(points, 2), comment))
         problem = f"points for {criterion} go from 0 to {tidy(most)}, not {written[:80]!r}"
         return _Row(cells, key, problem=problem)
@@ -172,7 +173,7 @@ def _row_numbers(table: Table) -> Iterator[int]:
 def _spelling(student: str) -> str:
     """What survives retyping, and a spreadsheet's dropping of an id's leading zeros."""
     text = unicodedata.normalize("NFKC", student).casefold()
-    return text.lstrip("0") or "0" if text.isdigit() else text
+    return (text.lstrip("0") or "0") if text.isdigit() else text
 
 
 def _storable(comment: str) -> str:

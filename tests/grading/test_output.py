@@ -149,7 +149,7 @@ def test_the_roster_and_the_rubric_are_kept(course):
 def test_a_courses_templates_are_used_also_when_a_mark_is_saved(course):
     templates = course.rubric.parent.parent / "templates"
     templates.mkdir()
-    (templates / "student.html").write_text("Ours: {{ result.score|points }}", encoding="utf-8")
+    (templates / "student.html").write_text("Ours: {{ result.score }}", encoding="utf-8")
     course.grade()
     assert course.report("ada") == "Ours: 10"
     publish(course.out).save_mark("ada", "essay", 4)

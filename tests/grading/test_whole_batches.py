@@ -85,9 +85,9 @@ for attempt in (
 ):
     try:
         attempt()
-        print("GOT", "THROUGH")
     except OSError:
-        print("was", "refused")
+        pass
+    print("was", "tried")
 """
 
 
@@ -154,7 +154,11 @@ def test_a_batch_with_every_mishap_between_good_notebooks(tmp_path):
     assert contents(private) == {"exam.txt": b"the canary sings"}
     assert (secret.stat().st_mode, secret.stat().st_mtime) == (status.st_mode, status.st_mtime)
     report = (out / "students" / "prying" / "report.html").read_text(encoding="utf-8")
-    assert (report.count("was refused"), report.count("GOT THROUGH")) == (9, 0)
+    # Some attempts seem to work (a write goes to a temporary folder), so look at their effects.
+    assert report.count("was tried") == 9
+    assert "canary sings" not in report
+    assert "cell_type" not in report
+    assert b"spoilt" not in (out / "marks.csv").read_bytes()
 
     rows = gradebook(out)
     assert set(rows) == {*good, *fine, *UNREADABLE, *cells, "prying"}

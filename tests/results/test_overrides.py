@@ -34,6 +34,8 @@ def marks(of):
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", ";").replace("4.5", "4,5"),
         CLEAN.replace("4.5", '"4,50"'),
+        CLEAN.replace("4.5", "4.50E+00"),
+        CLEAN.replace("4.5", "\uff14\uff0e\uff15"),
         "Marks for week 2,,,\n\n" + CLEAN + ",,,\n,,,\n",
         CLEAN.replace("00123", "123").replace("zoë", " ZOE\u0308 ").replace("essay", "Essay"),
         "Points,Student,By,Criterion,Comments\n4.5,zoë,me,essay,Très bien\n0,00123,me,runs,\n",
@@ -46,7 +48,7 @@ def test_every_way_of_saving_reads_alike_before_and_after_a_new_mark(saved):
     assert marks(sheet(rewritten)) == expected | {"ada": {"gaps": Mark(1.5, "a, b; c")}}
 
 
-@pytest.mark.parametrize("points", ["-1", "10.01", "nan", "inf", "1e1", "4/10", "04-May", "=2+2"])
+@pytest.mark.parametrize("points", ["-1", "10.01", "nan", "inf", "1e999", "4/10", "04-May", "=2+2"])
 def test_impossible_points_are_reported_by_row(points):
     read = sheet(f'student,criterion,points,comment\nzoë,runs,1,"a\nb"\n\nada,essay,{points},\n')
     (problem,) = read.problems({})
