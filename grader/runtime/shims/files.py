@@ -41,7 +41,10 @@ def install() -> None:
 
 def _open(original: Function, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
     if isinstance(mode, str):
-        file = places.to_read(file) if "r" in mode else places.to_write(file)
+        found = places.to_read(file) if "r" in mode else places.to_write(file)
+        if found is not file and isinstance(file, Path):
+            kwargs.pop("opener", None)  # Python 3.9's pathlib passes one that ignores the name.
+        file = found
     return original(file, mode, *args, **kwargs)
 
 
