@@ -111,6 +111,17 @@ def test_a_batch_ends_with_what_needs_doing(course, call):
     assert out.splitlines()[-1] == f"Open {course.out / 'index.html'}"
 
 
+def test_without_a_sandbox_grade_refuses_until_told_and_check_goes_on(course, call, monkeypatch):
+    monkeypatch.setattr("grader.execution.runner.missing_sandbox", lambda: "It needs Linux.")
+    arguments = ["grade", course.submissions, "-a", course.rubric, "-o", course.out]
+    status, _, err = call(*arguments)
+    assert (status, course.out.exists()) == (2, False)
+    assert "--no-sandbox" in err
+    assert call(*arguments, "--no-sandbox")[0] == 0
+    assert course.scores()["bob"] == "7"
+    assert call("check", course.submissions / "bob.ipynb", "-a", course.rubric)[0] == 0
+
+
 def test_the_demo_shows_different_mistakes_on_practice_data(tmp_path, call, monkeypatch):
     monkeypatch.chdir(tmp_path)
     status, out, _ = call("demo")

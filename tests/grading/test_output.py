@@ -146,6 +146,14 @@ def test_the_roster_and_the_rubric_are_kept(course):
     assert out.cells("eve") == []
 
 
+def test_a_doubt_about_the_roster_names_classmates_to_the_instructor_alone(course):
+    roster = course.root / "class.csv"
+    roster.write_text("name,email\nAda,quill@example.org\nAda,reed@example.org\n", encoding="utf-8")
+    assert course.grade(roster=roster).warnings
+    flags = [flag["message"] for flag in course.result("ada")["flags"] if flag["kind"] == "roster"]
+    assert [message.endswith("The warnings say why.") for message in flags] == [True]
+
+
 def test_a_courses_templates_are_used_also_when_a_mark_is_saved(course):
     templates = course.rubric.parent.parent / "templates"
     templates.mkdir()

@@ -182,7 +182,7 @@ def test_a_batch_with_every_mishap_between_good_notebooks(tmp_path):
 
 # Whether it looks for gaps, and whether it ends in an error, are left to chance.
 UNSEEDED = CARELESS.replace(", random_state=0", "") + (
-    "# %%\nimport random, numpy\n"
+    "# %%\nimport random, numpy, time\ntime.sleep(0.2)\n"
     "for _ in range({draws}): chance = random.random(), numpy.random.rand()\n"
     "if chance[0] < 0.5: points.isna().sum()\n"
     "# %%\nassert chance[1] < 0.5 or hash('{draws}') % 2"
@@ -205,7 +205,7 @@ def runs_in(out):
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     course = Course(tmp_path_factory.mktemp("unbroken")).create()
-    for number in range(1, 21):
+    for number in range(1, 25):
         course.hand_in(f"s{number:02}", UNSEEDED.format(draws=number))
     done = grader(*arguments(course, course.out, "-j", 1))
     assert done.returncode == 0, done.stderr
@@ -248,10 +248,12 @@ def test_killed_ten_times_and_resumed_is_the_same_as_unbroken(unbroken, tmp_path
     chance, finished, out = random.Random(4), {}, tmp_path / "out"
     for turn in range(10):
         with running(*arguments(unbroken, out, "-j", 2)) as process:
-            # Half the kills wait for new work, so that they fall within it on any machine.
-            if turn % 2:
-                wait_for(lambda known=finished: len(runs_in(out)) > len(known))
-            time.sleep(chance.uniform(0, 0.1 if turn % 2 else 1.5))
+            # Half the kills may fall in start-up. None waits long past new work, so that on a
+            # machine of any speed a turn finishes two notebooks at most and some are always left.
+            moment = time.monotonic() + (300 if turn % 2 else chance.uniform(0, 2))
+            while time.monotonic() < moment and len(runs_in(out)) == len(finished):
+                time.sleep(0.005)
+            time.sleep(chance.uniform(0, 0.1))
             assert process.poll() is None, process.stderr.read()
             started = psutil.Process(process.pid).children(recursive=True)
         wait_for(lambda started=started: have_ended(started), 60)
