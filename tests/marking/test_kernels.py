@@ -4,7 +4,6 @@ import os
 
 import pytest
 
-
 EVERYTHING = """
 df.isnull().sum(); df.describe()
 sns.heatmap(X.corr()); plt.figure()

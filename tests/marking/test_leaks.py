@@ -84,6 +84,10 @@ ALL_TEN = {
         "finish(*split(X.assign(t=y), y), make_pipeline(PCA(4), LinearRegression()))",
     ),
     "the target binned": ("target", "finish(*cut(X.assign(high=y > y.median()), y))"),
+    "another model's errors": (
+        "target",
+        "finish(*split(X.assign(error=y - make().fit(X, y).predict(X)), y))",
+    ),
     "the target per year of age": ("target", "finish(*split(X.assign(rate=y / X.age), y))"),
 }
 LOOK_ALIKES = {
@@ -143,6 +147,10 @@ LOOK_ALIKES = {
         first = RandomForestRegressor(5).fit(a, c)
         finish(a.assign(guess=first.predict(a)), b.assign(guess=first.predict(b)), c, d)
     """,
+    "such predictions for all rows, split again": """
+        a, b, c, d = split(X, y)
+        finish(*split(X.assign(guess=RandomForestRegressor(20).fit(a, c).predict(X)), y))
+    """,
     "pipeline in cross-validation": """
         print(cross_val_score(make_pipeline(StandardScaler(), LinearRegression()), X, y))
     """,
@@ -157,6 +165,12 @@ REMARKED = {
     "a loop over folds": """
         Z = StandardScaler().fit_transform(X)
         for train, test in KFold(4, shuffle=True).split(Z):
+            finish(Z[train], Z[test], y.values[train], y.values[test])
+    """,
+    "folds made by hand": """
+        Z, rows = StandardScaler().fit_transform(X), np.random.permutation(len(X))
+        for test in np.array_split(rows, 4):
+            train = np.setdiff1d(rows, test)
             finish(Z[train], Z[test], y.values[train], y.values[test])
     """,
     "validation rows beside a clean test": """

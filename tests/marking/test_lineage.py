@@ -54,6 +54,15 @@ REGRESSION = {
         prepare = make_column_transformer((OneHotEncoder(), [1, 4, 5]), remainder="passthrough")
         a, b = prepare.fit_transform(a), prepare.transform(b)
     """,
+    "rounded": """
+        rough = df.round(1).sample(frac=1, random_state=0)
+        a, b, c, d = cut(encode(rough), rough.charges)
+    """,
+    "cut to whole numbers": "a, b, c, d = cut(X.astype(int), y.astype(int))",
+    "outliers dropped from the training rows only": """
+        a, b, c, d = split(X, y)
+        a, c = a[c < c.quantile(0.88)], c[c < c.quantile(0.88)]
+    """,
     "logged and capped features": """
         X["bmi"], X["age"] = np.log(X.bmi.clip(upper=45)), X.age.clip(upper=60)
         a, b, c, d = cut(X, y)

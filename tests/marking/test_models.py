@@ -37,7 +37,8 @@ HIDDEN = {
     """,
     "a logged target": "finish(*split(X, np.log(y)))",
     "a target logged inside the model": """
-        finish(*split(X, y), TransformedTargetRegressor(make(), func=np.log1p, inverse_func=np.expm1))
+        model = TransformedTargetRegressor(make(), func=np.log1p, inverse_func=np.expm1)
+        finish(*split(X, y), model)
     """,
     "a Box-Cox target": "from scipy.stats import boxcox\nfinish(*split(X, boxcox(y, 0.2)))",
     "a capped target": "finish(*split(X, y.clip(upper=y.quantile(0.85))))",
@@ -183,3 +184,8 @@ def test_scaling_is_judged_by_what_reaches_the_svm(mark, steps, scaled):
 def test_a_scaler_whose_output_is_unused_scales_nothing(mark):
     result = mark("a, b, c, d = split(X, y)\nStandardScaler().fit(a)\nfinish(a, b, c, d, SVR())")
     assert standing(result, "scaling") == "failed"
+
+
+def test_text_columns_count_as_encoded_when_blended_by_hand(mark):
+    result = mark("finish(*split(X.values @ np.random.normal(size=(8, 8)), y))")
+    assert standing(result, "encoding") == "passed"

@@ -28,22 +28,23 @@ def find_leaks(scorer: Scorer, history: History, text: Text) -> tuple[list[Leak]
     spoiled = []
     turns: Counter[tuple[int, int, str]] = Counter()
     for trial in trials:
-        turns[_turn(trial)] += 1
-        if turns[_turn(trial)] > MAX_TURNS:
+        turns[trial.turn] += 1
+        if turns[trial.turn] > MAX_TURNS:
             continue
         causes: list[tuple[object, Leak | None]] = []
         copied = contamination.oversampled(trial, history, text)
         direct = None if copied else contamination.trained_on_test(trial, scorer, text)
+        revealed = target.leak(trial) if trial.kind != "training" or direct else None
+        causes.append((None, revealed))
         if copied or direct:
             causes.append((("root", trial.model.rows and trial.model.rows.root), copied or direct))
             spoiled.append(trial)
         elif trial.kind in ("holdout", "cv") and not (trial.is_mixed and trial.model.is_tested):
             causes += [(("fit", n), leak) for n, leak in fitted_on_test(trial, history)]
-            causes += [(("root", n), leak) for n, leak in by_hand.leaks(trial)]
+            if not (revealed and revealed.sure):  # A model's errors look centred, too.
+                causes += [(("root", n), leak) for n, leak in by_hand.leaks(trial)]
             if trial.kind == "holdout":
-                cleared |= {cause for cause, leak in causes if leak is None}
-        if trial.kind != "training" or direct:
-            causes.append((None, target.leak(trial)))
+                cleared |= {cause for cause, leak in causes if cause and leak is None}
         found += [(cause, trial, leak) for cause, leak in causes if leak]
     for trial in spoiled:
         if trial.kind != "cv":
@@ -55,13 +56,9 @@ def find_leaks(scorer: Scorer, history: History, text: Text) -> tuple[list[Leak]
         # What only validation rows saw, while the final test rows stayed apart, gets a remark.
         if cause in cleared and leak.kind in ("preprocessing", "resampling"):
             leak.kind = "preprocessing_cv"
-    tainted = {_turn(trial) for _, trial, leak in found if leak.kind != "preprocessing_cv"}
-    leaky = {trial for trial in trials if _turn(trial) in tainted}
+    tainted = {trial.turn for _, trial, leak in found if leak.kind != "preprocessing_cv"}
+    leaky = {trial for trial in trials if trial.turn in tainted}
     return _one_for_each_cause([leak for _, _, leak in found]), leaky
-
-
-def _turn(trial: Trial) -> tuple[int, int, str]:
-    return trial.event.cell, trial.event.line, trial.model.name
 
 
 def _one_for_each_cause(found: list[Leak]) -> list[Leak]:

@@ -6,7 +6,7 @@ from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
 from grader.evidence.models import kinds
 from grader.evidence.models.trials import Fitted
-from grader.evidence.rows.columns import sources
+from grader.evidence.rows.columns import residual, sources
 from grader.evidence.rows.history import History
 from grader.evidence.rows.table import DataTable, distinct_counts, spaced
 
@@ -68,13 +68,26 @@ class Features:
             trace = self._lineage.trace
             grids += [(trace.values(root), self._lineage.sources(root)) for root in self.past.roots]
         reached = [k for k in text if any(grid[:, k].any() for _, grid in grids)]
+        reached = reached or [k for k in text if self._is_blended_in(k)]
         coded = [
             k
             for k in reached
-            if grids[0][1][:, k].sum() == 1
+            if grids
+            and grids[0][1][:, k].sum() == 1
             and distinct_counts(grids[0][0][:, grids[0][1][:, k]])[0] > 2
         ]
         return [data.names[k] for k in reached], [data.names[k] for k in coded]
+
+    def _is_blended_in(self, column: int) -> bool:
+        """Whether a text column can be read back from features that were mixed by hand."""
+        if self.ids is None:
+            return False
+        rows = np.flatnonzero(self.ids >= 0)[:2000]
+        if len(rows) < 5 * self.values.shape[1] + 20:
+            return False
+        codes = self._data.values[self.ids[rows], column]
+        is_first = (codes == codes[0]).astype(float)
+        return bool(residual(is_first, self.values[rows]).var() < 0.3 * is_first.var())
 
     def has_products(self) -> bool:
         """Whether a square or an interaction was added by hand."""

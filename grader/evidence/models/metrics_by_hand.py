@@ -22,6 +22,7 @@ LABELS = {
         "mse": r"(?<!r)mse|(?<!root[ _])mean[ _]squared?",
         "rmse": r"rmse|root[ _]mean|sqrt|\*\* ?0?\.5",
         "accuracy": r"acc|correct",
+        "balanced_accuracy": r"balanced[ _]acc",
         "precision": r"prec(?!ision\s*=\s*\d+\s*[,)])|ppv",
         "recall": r"rec(?<!prec)(?<!correc)|sensitiv|tpr",
         "f1": r"f1|f[ _-]?(score|measure)",
@@ -29,7 +30,7 @@ LABELS = {
     }.items()
 }
 # Shares of a few hundred rows are often equal by chance, and need a name nearby to tell them apart.
-SHARES = {"accuracy", "precision", "recall", "f1"}
+SHARES = {"accuracy", "balanced_accuracy", "precision", "recall", "f1"}
 PERCENTAGES = SHARES | {"r2"}
 
 

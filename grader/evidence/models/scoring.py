@@ -14,7 +14,8 @@ ALL_ROWS = 0.98
 # Par learns from four fifths of the rows. A model given far fewer cannot be held to that.
 FAIR_TRAINING_SHARE = 0.6
 # Each costs seconds, and a loop could ask for thousands.
-MAX_PARS_AFRESH = 5
+MAX_OWN_SPLITS = 4
+MAX_PARS_AFRESH = 7
 
 
 class Scorer:
@@ -79,11 +80,13 @@ class Scorer:
         theirs = np.full(len(self.par.target), np.nan)
         theirs[used] = (target.shape or np.asarray)(self.par.target[used])
         known = self._afresh.setdefault(family, {})
-        key = (theirs.tobytes(), trained.tobytes() if starved else b"")
+        # Outliers may have been dropped from the training rows only, so par learns from just those.
+        own_rows = trained is not used and (starved or not complete) and len(known) < MAX_OWN_SPLITS
+        key = (theirs.tobytes(), trained.tobytes() if own_rows else b"")
         if key not in known:
             if len(known) >= MAX_PARS_AFRESH:
                 return None
-            known[key] = self.par.afresh(family, theirs, trained if starved else None)
+            known[key] = self.par.afresh(family, theirs, trained if own_rows else None)
         # Par is computed on the shape alone, so that students who scale it differently share it.
         scaling = target.shape and line_between(theirs, target.forward(self.par.target))
         return scaling.apply(known[key]) if scaling else known[key]

@@ -62,6 +62,11 @@ class Trial:
     """The true values that the notebook gave to a metric."""
 
     @property
+    def turn(self) -> tuple[int, int, str]:
+        """The same for every turn of a loop."""
+        return self.event.cell, self.event.line, self.model.name
+
+    @property
     def is_mixed(self) -> bool:
         return bool(NEGLIGIBLE < self.seen.mean() < 1 - NEGLIGIBLE)
 
@@ -84,6 +89,7 @@ class Models:
         for event in sorted([*fits, *self.trace.events(ev.CrossValidation)], key=lambda e: e.order):
             self._add_model(event)
         self._add_predictions()
+        self._find_folds_made_by_hand()
 
     @property
     def trials(self) -> list[Trial]:
@@ -195,6 +201,20 @@ class Models:
             if (~trial.seen).sum() < MIN_TEST_ROWS:
                 trial.kind = "training"
         model.trials.append(trial)
+
+    def _find_folds_made_by_hand(self) -> None:
+        """One statement that tests again and again, each time on other rows, cross-validates."""
+        loops: dict[tuple[int, int, str], dict[Fitted, Trial]] = defaultdict(dict)
+        for trial in self.trials:
+            if trial.kind == "holdout" and not trial.is_mixed:
+                loops[trial.turn][trial.model] = trial
+        for turns in loops.values():
+            tests = {trial.rows.ids.tobytes(): trial.rows for trial in turns.values() if trial.rows}
+            tested = np.concatenate([rows.ids for rows in tests.values()] or [np.array([])])
+            trained = max(trial.train_rows for trial in turns.values())
+            if len(tests) > 2 and trained < len(tested) < 1.05 * len(np.unique(tested)):
+                for trial in turns.values():
+                    trial.kind = "cv"
 
     def _is_fold(self, trial: Trial) -> bool:
         """One turn of a loop over a splitter's folds."""

@@ -45,6 +45,13 @@ def line_between(source: Floats, column: Floats) -> Line | None:
     return line if error <= 1e-6 * np.abs(column).max() else None
 
 
+def residual(column: Floats, known: Floats) -> Floats:
+    """What is left of a column after a linear fit to the known ones."""
+    known = np.column_stack([np.ones(len(known)), np.nan_to_num(known)])
+    known = known / np.maximum(np.abs(known).max(axis=0), 1e-300)
+    return np.asarray(column - known @ np.linalg.lstsq(known, column, rcond=None)[0])
+
+
 def follows(values: Floats, source: Floats) -> Mask:
     """For each column, whether it is a function of `source` that chance does not explain.
 

@@ -1,7 +1,7 @@
 """Finds a matrix's rows in a table by their values alone."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -85,6 +85,7 @@ def _anchors(values: Floats) -> list[int]:
 def _exact_pairs(values: Floats, table: Table) -> Iterator[Pair]:
     rows = spaced(len(values), 80)
     for column in _anchors(values):
+        yield from _rounded_pairs(column, values[:, column], table)
         for undo in UNDO:
             undone = undo(values[:, column])
             sample = undone[rows]
@@ -97,6 +98,24 @@ def _exact_pairs(values: Floats, table: Table) -> Iterator[Pair]:
             yield from (_pair(column, undone, source, table) for source in likely[:3])
             if likely and max(shares.values()) > 0.9:
                 break
+
+
+def _rounded_pairs(column: int, numbers: Floats, table: Table) -> Iterator[Pair]:
+    """For a column that was rounded, or cut to whole numbers."""
+    sample = numbers[np.isfinite(numbers)][:200]
+    decimals = next((d for d in range(4) if np.array_equal(sample, sample.round(d))), None)
+    if decimals is None or len(np.unique(sample)) < 15:
+        return
+    if any(table.columns[source].share(sample) > 0.95 for source in table.numeric):
+        return
+    for source in table.numeric:
+        theirs = table.values[:, source]
+        if abs(np.nanmedian(theirs) - np.median(sample)) > sample.std() / 2:
+            continue
+        for cut in (theirs.round(decimals), np.trunc(theirs)):
+            rounded = Table(cut[:, np.newaxis])
+            if rounded.numeric and rounded.columns[0].share(sample) > 0.98:
+                yield replace(_pair(column, numbers, 0, rounded), source=source)
 
 
 def _pair(column: int, numbers: Floats, source: int, table: Table, slack: float = 0.0) -> Pair:
