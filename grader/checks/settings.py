@@ -11,11 +11,11 @@ def unmet(criterion: Model, model: ModelFact) -> dict[str, str]:
     return {
         name: _in_words(name, wanted)
         for name, wanted in criterion.settings.items()
-        if name not in model.settings or not _meets(model.settings[name], wanted)
+        if name not in model.settings or not meets(model.settings[name], wanted)
     }
 
 
-def _meets(value: object, wanted: object) -> bool:
+def meets(value: object, wanted: object) -> bool:
     if not isinstance(wanted, Bounds):
         return value == wanted
     if not isinstance(value, int | float):

@@ -1,0 +1,175 @@
+"""Runs a teacher's solution, and works out from it what the task and its data are."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from grader.assignment.data import make_dataset
+from grader.assignment.dataset import Dataset
+from grader.assignment.families import Task
+from grader.assignment.rubric import DataSpec, Limits
+from grader.assignment.table import read_file
+from grader.errors import InputError
+from grader.evidence import events as ev
+from grader.evidence.errors import explain_errors
+from grader.evidence.facts import Facts
+from grader.evidence.gathering import gather_facts
+from grader.evidence.models import kinds
+from grader.evidence.rows.columns import is_varied
+from grader.evidence.rows.history import History
+from grader.evidence.rows.lineage import Lineage
+from grader.evidence.rows.table import DataTable, spaced
+from grader.evidence.trace import Trace
+from grader.execution.environment import find_environment
+from grader.execution.job import Job
+from grader.execution.run import Run
+from grader.grading.kernels import Kernels, run_job
+from grader.intake.collect import single
+from grader.intake.notebook import Notebook
+from grader.intake.reading import Unreadable, read_notebook
+
+MAX_CLASSES = 100
+MAX_FITS_READ = 60
+
+Fits = list[ev.Fit | ev.CrossValidation]
+
+
+@dataclass(frozen=True)
+class Solution:
+    content: bytes
+    files: dict[str, bytes]
+    """What it needs beside it, apart from the data."""
+    task: Task
+    spec: DataSpec
+    dataset: Dataset
+    facts: Facts
+
+
+def study(path: Path, data: Path, target: str | None, python: Path | None = None) -> Solution:
+    """Raises InputError for a solution that fails, leaks or models nothing."""
+    saved = read_file(data)
+    # Any target will do for a classification, so this reads the file before the task is known.
+    spec = DataSpec(file=f"{data.stem[:150]}.csv", target=target or None)
+    dataset = make_dataset(saved, str(data), spec, "classification")
+    content, notebook, files = _read(path)
+    files = {name: file for name, file in files.items() if file != saved}
+    job = Job(notebook, files, dataset.file_name, dataset.content, Limits())
+    kernels = Kernels(find_environment(python, None), "if-available")
+    try:
+        run = run_job(job, kernels)
+    finally:
+        kernels.close()
+    _require_clean_run(path, run, notebook)
+
+    history = History(Lineage(Trace(run.trace), DataTable(dataset)))
+    for task, fits in _tasks(history, dataset):
+        ignore = _not_features(dataset, history, fits)
+        spec = DataSpec(file=spec.file, target=dataset.target, ignore=ignore)
+        narrowed = make_dataset(dataset.content, str(data), spec, task)
+        facts = gather_facts(notebook, run, task, narrowed, [])
+        if facts.evaluated():
+            _require_honest_scores(path, facts)
+            return Solution(content, files, task, spec, narrowed, facts)
+    if target is None:
+        raise InputError(
+            f"{path} clusters nothing from {data}. If it predicts a column, name it with --target."
+        )
+    raise InputError(
+        f"{path} does not train and evaluate a model that predicts {dataset.target} from {data}. "
+        "Check --data and --target, and that the solution scores its models on test rows."
+    )
+
+
+def _read(path: Path) -> tuple[bytes, Notebook, dict[str, bytes]]:
+    submission = single(path)
+    try:
+        if submission.status != "ready":
+            raise Unreadable(submission.problem)
+        content, files = submission.load()
+        return content, read_notebook(content, path.name), files
+    except Unreadable as error:
+        raise InputError(f"Cannot use {path}: {error}") from None
+
+
+def _require_clean_run(path: Path, run: Run, notebook: Notebook) -> None:
+    for error in explain_errors(run, notebook)[:1]:
+        raise InputError(
+            f"{path} fails in cell {error.cell}: {error.message.rstrip('.')}. "
+            f"{error.explanation} A solution must run from top to bottom.".replace("  ", " ")
+        )
+
+
+def _require_honest_scores(path: Path, facts: Facts) -> None:
+    for leak in facts.leaks:
+        if leak.sure and leak.kind != "preprocessing_cv":
+            raise InputError(
+                f"{path} leaks: in cell {leak.cell}, {leak.what}; this reaches {leak.estimator}, "
+                f"evaluated in cell {leak.model_cell}. Students would lose points for that, so "
+                "put it right in the solution first."
+            )
+    if not any(each.is_honest for model in facts.evaluated() for each in model.evaluations):
+        raise InputError(
+            f"{path} never scores a model on held-out rows of the data. Split the data, or "
+            "cross-validate."
+        )
+
+
+def _tasks(history: History, dataset: Dataset) -> list[tuple[Task, Fits]]:
+    """The tasks that the solution's models suggest, likeliest first, each with its fits."""
+    target = dataset.table[dataset.target] if dataset.target else None
+    fits: dict[Task, Fits] = {"clustering": []}
+    if target is not None and target.nunique() <= MAX_CLASSES:
+        fits["classification"] = []
+    if target is not None and pd.api.types.is_numeric_dtype(target):
+        fits["regression"] = []
+    events: Fits = [*history.trace.events(ev.Fit), *history.trace.events(ev.CrossValidation)]
+    families: Counter[Task] = Counter()
+    for event in events:
+        task: Task = "classification" if kinds.is_classifier(event.estimator) else "regression"
+        task = "clustering" if kinds.is_clusterer(event.estimator) else task
+        if kinds.family_of(event.estimator) and task in fits:
+            families[task] += all(
+                e.estimator.classes != event.estimator.classes for e in fits[task]
+            )
+            fits[task].append(event)
+    order = sorted(families, key=lambda task: (task == "clustering", -families[task]))
+    return [(task, fits[task]) for task in order]
+
+
+def _not_features(dataset: Dataset, history: History, fits: Fits) -> list[str]:
+    """Ids, and the columns that the solution leaves out: par must not learn from them either."""
+    lineage, data = history.lineage, history.lineage.data
+    used = np.zeros(len(data.names), dtype=bool)
+    made_from_others = False
+    for position in spaced(len(fits), MAX_FITS_READ):
+        for root in history.of(fits[position].x.values, fits[position].order).roots:
+            grid = lineage.sources(root)
+            used |= grid.any(axis=0)
+            # A ratio, say, follows no single column, so any of them may be behind it.
+            values = history.trace.values(root)
+            unexplained = _is_rich(values) & ~grid.any(axis=1) & ~history.borrowed[root]
+            made_from_others |= lineage.rows(root) is not None and bool(unexplained.any())
+    clear = _is_rich(data.values) & ~used & used.any() & (not made_from_others)
+    unused = {data.names[k] for k in np.flatnonzero(clear)}
+    names = [name for name in dataset.features if name in unused or _is_id(dataset.table[name])]
+    return names if len(names) < len(dataset.features) else []
+
+
+def _is_rich(values: np.ndarray) -> np.ndarray:
+    """The columns that vary enough for their absence from a model to be certain."""
+    parts = np.array_split(values[np.random.default_rng(0).permutation(len(values))[:400]], 2)
+    return np.asarray(np.all([is_varied(np.nan_to_num(part)) for part in parts], axis=0))
+
+
+def _is_id(column: pd.Series) -> bool:
+    distinct = column.nunique()
+    if not pd.api.types.is_numeric_dtype(column):
+        return bool(distinct > max(30, 0.9 * len(column)))
+    if not pd.api.types.is_integer_dtype(column) or distinct < 0.95 * len(column):
+        return False
+    named = re.search(r"(?i:^|[\W_])(?i:id|index|key)$|[a-z]I[dD]$|^(?i:id)[\W_]", str(column.name))
+    return bool(named or (column.diff().iloc[1:] == 1).all())

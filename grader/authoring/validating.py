@@ -1,0 +1,156 @@
+"""`grader validate`: whether an assignment is fit to hand out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from grader.assignment.catalog import builtin_course
+from grader.assignment.criteria import Model, Score
+from grader.errors import InputError
+from grader.evidence.facts import Facts
+from grader.grading import marking
+from grader.grading.checker import Checker
+from grader.grading.kernels import run_job
+from grader.intake.collect import single
+from grader.intake.reading import read_notebook
+from grader.reports.text import points
+from grader.results.result import CriterionResult, Result
+
+# Margins aim at 99 of 100 seeds. The rate is estimated, so only a clear miss is a fault.
+LEAST_PASS_RATE = 0.97
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "note", "fault"]
+    message: str
+
+
+class _Validator(Checker):
+    def facts(self, path: Path) -> Facts:
+        """A result leaves out the models' settings, which calibration needs."""
+        setting = self.setting
+        content, files = single(path).load()
+        notebook = read_notebook(content, path.name)
+        run = run_job(setting.job(notebook, files), self._kernels)
+        return marking.gather(notebook, run, setting.rubric, setting.dataset, setting.given)
+
+
+def validate_assignment(
+    assignment: str | Path, *, data: str | Path | None = None, python: Path | None = None
+) -> Iterator[Finding]:
+    """The findings as they come. The assignment is fit if none is a fault."""
+    with _Validator(assignment, data=data, python=python) as checker:
+        found = checker.setting.assignment
+        if found.reference:
+            yield from _reference(_graded(checker, found.reference), checker)
+        elif found.course == builtin_course():
+            yield Finding("note", "The installed grader holds no reference, so none was run.")
+        else:
+            place = found.course / "reference" / f"{found.rubric_path.stem}.ipynb"
+            yield Finding("fault", f"There is no reference. Save your solution as {place}.")
+        if found.starter:
+            yield from _starter(_graded(checker, found.starter))
+        else:
+            yield Finding("note", "There is no starter, so none was run.")
+        yield from _handout(checker)
+        yield from _margins(checker)
+
+
+def _graded(checker: Checker, path: Path) -> Result:
+    result = checker.check(path)
+    if result.status != "graded":
+        raise InputError(f"{path} could not be graded. {result.message}")
+    return result
+
+
+def _reference(result: Result, checker: Checker) -> Iterator[Finding]:
+    verdicts = {c.id for c in checker.setting.rubric.criteria if c.check == "discussion"}
+
+    def is_excused(criterion: CriterionResult) -> bool:
+        """Its prose is about the real data."""
+        return criterion.bonus or (result.practice_data and criterion.id in verdicts)
+
+    automatic = [criterion for criterion in result.criteria if not criterion.manual]
+    short = [criterion for criterion in automatic if criterion.points < criterion.max_points]
+    for criterion in short:
+        loss = f"earns {points(criterion.points)} of {points(criterion.max_points)}"
+        message = f"The reference {loss} for `{criterion.id}`. {criterion.message}"
+        if is_excused(criterion):
+            yield Finding("note", message)
+        else:
+            yield Finding("fault", f"{message} Change the reference or the criterion.")
+    if all(map(is_excused, short)):
+        but = " in all else" if short else ""
+        but += ", apart from what you mark by hand" if automatic != result.criteria else ""
+        yield Finding("ok", f"The reference earns full marks{but}.")
+    for criterion in automatic:
+        if criterion.status == "review":
+            yield Finding(
+                "note", f"The reference's `{criterion.id}` is in doubt. {criterion.message}"
+            )
+    for flag in result.flags:
+        yield Finding("note", f"The reference is flagged. {flag.message}")
+
+
+def _starter(result: Result) -> Iterator[Finding]:
+    earned = [criterion for criterion in result.criteria if criterion.points]
+    for criterion in earned:
+        yield Finding(
+            "fault",
+            f"The untouched starter earns {points(criterion.points)} for `{criterion.id}`. "
+            f"{criterion.message} Take that out of the starter, or give no points for it.",
+        )
+    if not earned:
+        yield Finding("ok", "The starter earns nothing.")
+
+
+def _handout(checker: Checker) -> Iterator[Finding]:
+    setting = checker.setting
+    given = "\n".join(setting.given).casefold()
+    unstated = [
+        f"`{criterion.id}`"
+        for criterion in setting.rubric.criteria
+        if not criterion.hidden
+        and not any(name.casefold() in given for name in (f"`{criterion.id}`", criterion.title))
+    ]
+    if unstated:
+        yield Finding("note", f"The handout does not mention {', '.join(unstated)}.")
+
+
+def _margins(checker: _Validator) -> Iterator[Finding]:
+    setting = checker.setting
+    rubric, reference = setting.rubric, setting.assignment.reference
+    scores = [criterion for criterion in rubric.criteria if isinstance(criterion, Score)]
+    if not scores or setting.dataset is None:
+        return
+    from grader.authoring.margins import Calibration, margin_for
+
+    facts = checker.facts(reference) if reference else None
+    calibration = Calibration(setting.dataset, rubric.task)
+    models = [c for c in rubric.criteria if isinstance(c, Model) and not c.bonus]
+    for criterion in scores:
+        required = [model for model in models if model.family == criterion.family]
+        spreads = calibration.spreads(criterion.family, criterion.metric, facts, required)
+        if not spreads:
+            yield Finding("note", f"`{criterion.id}`: there was no model to try on many seeds.")
+            continue
+        worst = min(spreads, key=lambda spread: spread.passing(criterion))
+        rate = worst.passing(criterion)
+        if rate >= LEAST_PASS_RATE:
+            yield Finding("ok", f"`{criterion.id}` passes correct work on {rate:.1%} of seeds.")
+            continue
+        at = f" with {worst.share:.0%} of the rows for the test" if worst.share else ""
+        message = f"`{criterion.id}` fails {worst.recipe.label} on {1 - rate:.0%} of seeds{at}."
+        if criterion.bonus or setting.dataset.practice:
+            why = "A bonus may be hard" if criterion.bonus else "Margins are set for the real data"
+            yield Finding("note", f"{message} {why}.")
+            continue
+        changes = []
+        if margin_for(spreads) > criterion.within:
+            changes.append(f"set `within: {margin_for(spreads):g}`")
+        lowest = min(spread.scores.min() for spread in spreads)
+        if criterion.at_least is not None and lowest < criterion.at_least:
+            changes.append(f"lower `at_least` to {lowest - 0.005:.2f}")
+        yield Finding("fault", f"{message} To pass it, {' and '.join(changes)}.")

@@ -1,0 +1,38 @@
+"""`grader new`: an assignment from a solution."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.cli import options
+
+
+def new(
+    name: Annotated[str, typer.Argument(help="The new assignment's name, such as `wine`.")],
+    solution: Annotated[
+        Path, typer.Option("--from", metavar="NOTEBOOK", help="Your solution, as you wrote it.")
+    ],
+    data: Annotated[Path, typer.Option(metavar="FILE", help="The data, as a CSV file.")],
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="The column to predict; for clustering, any labels."),
+    ] = None,
+    python: options.Python = None,
+) -> None:
+    """Draft a rubric, a handout and a starter from your solution, in this folder."""
+    from grader.authoring.creating import create_assignment
+    from grader.reports.text import count, one_line
+
+    typer.echo("Running the solution and measuring margins. This can take a minute.", err=True)
+    created = create_assignment(name, solution, data, target, python=python)
+    rubric = created.rubric
+    criteria = count(len(rubric.criteria), "criterion", "criteria")
+    print(
+        f"{one_line(rubric.title)} ({rubric.task}, {criteria}, {count(rubric.max_score, 'point')})"
+    )
+    for path in created.files:
+        print(f"  {one_line(str(path))}")
+    for note in created.notes:
+        print(f"Note: {one_line(note)}")
+    print(f"Read the rubric and the handout, then run: grader validate {name}")
