@@ -1,8 +1,11 @@
 """Finding an assignment: the instructor's own course first, then the built-in one."""
 
+import ast
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.assignment.criteria import Criterion, Pytest
 from grader.assignment.loading import load_rubric
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
@@ -45,6 +48,56 @@ def find_assignment(name_or_path: str | Path) -> Assignment:
 
 def list_assignments() -> list[Assignment]:
     return [_assignment(path) for _, path in sorted(_rubrics().items())]
+
+
+def criterion_files(assignment: Assignment, criterion: Criterion) -> dict[str, Path]:
+    """The files that a criterion needs, by POSIX path from the rubric's folder.
+
+    They are its tests, its `files`, each `conftest.py` above the tests, and the modules beside
+    them that they import. Those of a visible criterion never include a hidden criterion's tests.
+    """
+    if not isinstance(criterion, Pytest):
+        return {}
+    entry = f"The rubric {assignment.rubric_path}: criterion {criterion.id!r}"
+    # An edited copy of a built-in rubric keeps the built-in tests.
+    roots = [assignment.rubric_path.parent, builtin_course() / "rubrics"]
+    found: dict[str, Path] = {}
+    for name in (*criterion.test_files, *criterion.files):
+        root = next((root for root in roots if (root / name).is_file()), None)
+        if root is None:
+            raise InputError(f"{entry}: there is no {name} in {roots[0]}.")
+        waiting = [root / name]
+        while waiting:
+            path = waiting.pop()
+            if path.is_file() and (key := path.relative_to(root).as_posix()) not in found:
+                found[key] = path
+                waiting += _loaded_with(path, root) if path.suffix == ".py" else []
+    for other in assignment.rubric.tested:
+        if other.hidden and not criterion.hidden and (shared := found.keys() & other.test_files):
+            raise InputError(
+                f"{entry}: its tests import {min(shared)}, which holds the hidden tests of "
+                f"{other.id!r}. Move what they share to a module of its own."
+            )
+    return dict(sorted(found.items()))
+
+
+def _loaded_with(module: Path, root: Path) -> Iterator[Path]:
+    """Where the files would lie that Python and pytest load along with this one."""
+    folders = [folder for folder in module.parents if folder.is_relative_to(root)]
+    for folder in folders:
+        yield from (folder / "conftest.py", folder / "__init__.py")
+    try:
+        nodes = list(ast.walk(ast.parse(module.read_bytes())))
+    except (OSError, SyntaxError, ValueError):  # Reported when the tests are collected.
+        return
+    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    for node in nodes:
+        if isinstance(node, ast.ImportFrom):
+            names += [node.module or "", *(f"{node.module or ''}.{a.name}" for a in node.names)]
+    for name in filter(None, names):
+        for folder in folders:
+            path = folder.joinpath(*name.split("."))
+            yield from (path.with_name(f"{path.name}.py"), path / "__init__.py")
 
 
 def _rubrics() -> dict[str, Path]:

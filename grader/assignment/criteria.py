@@ -1,8 +1,9 @@
 """The check types that a rubric can use, each with its parameters."""
 
+from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from grader.assignment.families import Family, Metric
 
@@ -185,6 +186,50 @@ class Discussion(BaseCriterion):
         return self
 
 
+def _beside_the_rubric(name: str) -> str:
+    path = PureWindowsPath(name)  # Which reads both kinds of slash.
+    if path.anchor or ".." in path.parts or not path.parts or "\0" in name:
+        raise ValueError("must be a path inside the rubric's folder, such as hw1/test_hw1.py")
+    return path.as_posix()
+
+
+def _test_name(name: str) -> str:
+    file, separator, test = name.partition("::")
+    if PurePosixPath(file).suffix != ".py" or (separator and not test):
+        raise ValueError("write it as FILE.py or FILE.py::TEST")
+    return _beside_the_rubric(file) + separator + test
+
+
+def names_test(name: str, test: str) -> bool:
+    """Whether a name in a rubric, of a file, class, function or case, takes in this pytest id."""
+    return test == name or test.startswith((f"{name}::", f"{name}["))
+
+
+class Pytest(BaseCriterion):
+    """The instructor's own pytest tests pass. Each test function earns an equal share."""
+
+    check: Literal["pytest"]
+    tests: list[Annotated[str, AfterValidator(_test_name)]] = Field(
+        min_length=1, description="Each is FILE.py or FILE.py::TEST, from the rubric's folder."
+    )
+    files: list[Annotated[str, AfterValidator(_beside_the_rubric)]] = Field(
+        [], description="Other files that the tests read, from the rubric's folder."
+    )
+    partial: bool = Field(True, description="If false, one failed test loses all the points.")
+    seconds: float = Field(
+        10, gt=0, le=86_400, description="CPU time for one call to the student's code."
+    )
+
+    @property
+    def test_files(self) -> list[str]:
+        return list(dict.fromkeys(name.partition("::")[0] for name in self.tests))
+
+    @field_validator("tests", "files", mode="before")
+    @classmethod
+    def _one_or_many(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+
 class Manual(BaseCriterion):
     """Marked by the instructor."""
 
@@ -209,6 +254,7 @@ Criterion = Annotated[
     | Score
     | Metrics
     | Discussion
+    | Pytest
     | Manual,
     Field(discriminator="check"),
 ]

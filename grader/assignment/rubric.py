@@ -9,7 +9,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from grader.assignment.criteria import Criterion, Entry
+from grader.assignment.criteria import Criterion, Entry, Pytest
 from grader.assignment.families import Task
 
 FORMAT = 1
@@ -119,6 +119,11 @@ class Rubric(Entry):
     def max_score(self) -> float:
         return sum(criterion.points for criterion in self.criteria if not criterion.bonus)
 
+    @property
+    def tested(self) -> list[Pytest]:
+        """The criteria that pytest marks."""
+        return [criterion for criterion in self.criteria if isinstance(criterion, Pytest)]
+
     def days_late(self, marked_late: bool, submitted_at: datetime | None) -> int:
         """Days begun after `due`; at least one for work that the LMS marked late."""
         if self.due is None or submitted_at is None:
@@ -148,7 +153,7 @@ class Rubric(Entry):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        problems = [*self._data_problems(), *self._criteria_problems()]
+        problems = [*self._data_problems(), *self._criteria_problems(), *self._secrecy_problems()]
         if self.late_penalty and self.late_penalty.per_day and self.due is None:
             problems.append("late_penalty: per_day needs due")
         if self.max_score <= 0:
@@ -163,6 +168,21 @@ class Rubric(Entry):
                 yield f"data: a {self.task} task needs it"
         elif self.data.target is None and self.task in ("regression", "classification"):
             yield f"data: target: a {self.task} task needs it"
+
+    def _secrecy_problems(self) -> Iterator[str]:
+        released = {
+            file.lower(): criterion.id
+            for criterion in self.tested
+            if not criterion.hidden
+            for file in (*criterion.test_files, *criterion.files)
+        }
+        for criterion in self.tested:
+            for file in criterion.test_files:
+                if criterion.hidden and file.lower() in released:
+                    yield (
+                        f"criterion {criterion.id!r}: tests: students get {file} for "
+                        f"{released[file.lower()]!r}; put hidden tests in a file of their own"
+                    )
 
     def _criteria_problems(self) -> Iterator[str]:
         seen: set[str] = set()
