@@ -13,7 +13,9 @@ from grader.cli.doctor import doctor
 from grader.cli.export import export
 from grader.cli.grade import grade
 from grader.cli.list import list_
+from grader.cli.new import new
 from grader.cli.review import review
+from grader.cli.validate import validate
 from grader.errors import GraderError, InputError
 
 app = typer.Typer(
@@ -24,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, check, grade, review, export, doctor):
+for command in (demo, check, grade, review, export, new, validate, doctor):
     app.command()(command)
 app.command("list")(list_)
 

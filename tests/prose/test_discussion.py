@@ -257,3 +257,12 @@ def test_a_verdict_is_found_after_a_huge_picture_and_endless_output():
     picture = "![plot](data:image/png;base64," + "A" * 500_000 + ")"
     prose = after_models(code("loop()", "best model " * 50_000), f"The forest is best.\n{picture}")
     assert prose.winner == "forest"
+
+
+def test_a_verdict_that_only_corrects_a_guess_is_left_for_review():
+    assert after_models("I thought the SVR would win, but it didn't. The forest did.").unclear
+
+
+def test_a_plain_reason_after_the_verdict_is_an_explanation():
+    text = "The forest gave the highest R2. Smokers pay much more and trees can split on that."
+    assert after_models(text).explained

@@ -27,6 +27,7 @@ NAMES = {
 FOREST_WINS = """
 The best model is the random forest.
 Best model: Random Forest
+The random forest using decision trees as its base is the best model.
 Winner - random forest (R2 = 0.86)
 ## Best model: RF
 The best model (Random Forest) reached 0.86.

@@ -22,7 +22,7 @@ _MECHANISM = re.compile(
     r"flexib\w+|complex\w*|straight|curv(?:ed|es|ature)|outliers?|nois[ey]|robust to|"
     r"sensitiv\w+ to|"
     r"separa\w+|boundar\w+|margin between|hyperplane|dimension\w*|assumes?|thresholds?|patterns?|"
-    r"relationships?|skew\w*|jumps?|splits|combin(?:es|ing)|handl(?:es?|ing)|unscaled|additive|"
+    r"relationships?|skew\w*|jumps?|splits|split on|combin(?:es|ing)|handl(?:es?|ing)|unscaled|additive|"
     r"(?:many|multiple|several) (?:\w+ )?trees|too simple|cop(?:es?|ing) with|spherical|density)\b"
 )
 _OPENING = r"(?:(?:now|next|first|then|finally|so),? )?"
@@ -111,7 +111,8 @@ def _strength(statement: Statement, near: bool, directly: bool, timeline: Timeli
         return 0
     # With no telltale word, a reason is whatever says more about a model than its result.
     start = mentions(text)[0].start if judges and named else 0
-    return int(len(_substance(text[start:])) >= 4 + 2 * judges)
+    needed = 6 if judges else 3 if named and directly else 4
+    return int(len(_substance(text[start:])) >= needed)
 
 
 def _substance(folded: str) -> set[str]:

@@ -1,6 +1,7 @@
 """A notebook's discussion, read into one record."""
 
 import re
+from itertools import pairwise
 
 from pydantic import BaseModel
 
@@ -61,7 +62,8 @@ def read_prose(cells: list[Cell], given: list[str]) -> Prose:
         prose.explanation_quote = explanation.sentence.text[:_QUOTE]
         places.add(prose.explanation_cell)
     unread = bool(foreign) and not (verdict and explanation)
-    prose.unclear = unread or (not shown and _may_hold_verdict(discussion, timeline))
+    hidden = _may_hold_verdict(discussion, timeline) or _corrects_a_guess(own, timeline)
+    prose.unclear = unread or (not shown and hidden)
     prose.cells = sorted(places)
     return prose
 
@@ -151,6 +153,16 @@ def _discussion(own: list[Statement], timeline: Timeline) -> list[Statement]:
         ):
             found.append(statement)
     return found
+
+
+def _corrects_a_guess(own: list[Statement], timeline: Timeline) -> bool:
+    """As in "I thought that SVR would win. The forest did."."""
+    return any(
+        guess.claims.dismissed
+        and guess.sentence.cell == after.sentence.cell > timeline.end
+        and set(after.tagged.named()) - {*guess.tagged.named(), *after.claims.faulted}
+        for guess, after in pairwise(own)
+    )
 
 
 def _may_hold_verdict(discussion: list[Statement], timeline: Timeline) -> bool:

@@ -149,6 +149,8 @@ _MEASURE_AFTER = re.compile(r"[w#ia(]{0,3}([GEk])")
 _MEASURE_BEFORE = re.compile(r"([GEk])[wvi#()M]{0,6}$")
 _LIST = r"M(?:[,&]{1,2}M)*"
 _ASIDE = re.compile(rf"(?<=a)[w#:(]{{0,2}}({_LIST})")
+_FED_BY = re.compile(r" (?:(?:trained|built|fitted|based) )?(on|using|with) (?:the |an? |random )*")
+_FEED = re.compile(r"(?:'s)? (?:lea[fv]|feature|output|prediction|base|weak)")
 _BRACKETED = re.compile(r"(?<=M)\([^()]{0,30}\)")
 
 
@@ -168,8 +170,10 @@ def tag(text: str, lr: str = "linear") -> Tagged:
     tokens: list[tuple[str, str]] = []
     end = 0
     for family, start, stop in mentions(folded, lr):
-        tokens += _tokens(folded, end, start)
-        if tokens[-1:] != [("M", family)]:
+        is_ingredient = end > 0 and _is_ingredient(folded[end:start], folded[stop : stop + 30])
+        if not is_ingredient:
+            tokens += _tokens(folded, end, start)
+        if not is_ingredient and tokens[-1:] != [("M", family)]:
             tokens.append(("M", family))
         end = stop
     tokens += _tokens(folded, end, len(folded))
@@ -179,6 +183,12 @@ def tag(text: str, lr: str = "linear") -> Tagged:
             del tokens[match.start() : match.end()]
     tags = _set_aside(_direct("".join(letter for letter, _ in tokens)))
     return Tagged(tags, {i: family for i, (_, family) in enumerate(tokens) if family})
+
+
+def _is_ingredient(between: str, after: str) -> bool:
+    """As in "the SVM on forest leaves": the second model only feeds the first."""
+    link = _FED_BY.fullmatch(between)
+    return link is not None and (link[1] != "with" or bool(_FEED.match(after)))
 
 
 def _tokens(folded: str, start: int, end: int) -> list[tuple[str, str]]:
