@@ -137,3 +137,11 @@ def test_features_shuffled_apart_from_the_target_score_badly(mark):
     result = mark("finish(*split(X.sample(frac=1, random_state=0), y))")
     assert standing(result, "model-linear") == "passed"
     assert standing(result, "score-linear") == "failed"
+
+
+def test_the_given_data_is_read_whatever_separator_the_students_copy_had(mark):
+    result = mark("""
+        df = pd.read_csv("insurance.csv", sep=";", decimal=",")
+        finish(*split(encode(df), df.charges))
+    """)
+    assert standing(result, "score-linear") == "passed"

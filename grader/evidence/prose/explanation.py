@@ -22,7 +22,8 @@ _MECHANISM = re.compile(
     r"flexib\w+|complex\w*|straight|curv(?:ed|es|ature)|outliers?|nois[ey]|robust to|"
     r"sensitiv\w+ to|"
     r"separa\w+|boundar\w+|margin between|hyperplane|dimension\w*|assumes?|thresholds?|patterns?|"
-    r"relationships?|skew\w*|jumps?|splits|split on|combin(?:es|ing)|handl(?:es?|ing)|unscaled|additive|"
+    r"relationships?|skew\w*|jumps?|splits|split on|combin(?:es|ing)|"
+    r"handl(?:es?|ing)|unscaled|additive|"
     r"(?:many|multiple|several) (?:\w+ )?trees|too simple|cop(?:es?|ing) with|spherical|density)\b"
 )
 _OPENING = r"(?:(?:now|next|first|then|finally|so),? )?"

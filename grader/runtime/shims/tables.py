@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import journal
 from .patching import Function, redirect, replace, when_imported
-from .places import places
+from .places import as_text, places
 
 # Each reader of pandas, with its name for the path.
 READERS = {
@@ -49,7 +49,8 @@ def _patch_pandas(pandas: Any) -> None:
         if not args:
             return original(**kwargs)
         source = places.to_read(args[0], table=True)
-        if source is args[0] or not places.is_given(source):
+        text = as_text(source)
+        if text is None or not places.is_given(str(places.inside(text))):
             return original(source, *args[1:], **kwargs)
         kept = set(kwargs) - FORMAT_OPTIONS if name in ("read_csv", "read_table") else TABLE_OPTIONS
         return read_csv(source, **{key: kwargs[key] for key in kwargs if key in kept})
