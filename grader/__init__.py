@@ -8,9 +8,10 @@ from grader.errors import GraderError, InputError
 if TYPE_CHECKING:
     from grader.grading.api import check, grade
     from grader.grading.checker import Checker
+    from grader.platforms.inline import self_check
     from grader.results.result import Result
 
-__all__ = ["Checker", "GraderError", "InputError", "Result", "check", "grade"]
+__all__ = ["Checker", "GraderError", "InputError", "Result", "check", "grade", "self_check"]
 
 # Imported on first use, so that `grader --help` loads none of it.
 _HOMES = {
@@ -18,6 +19,7 @@ _HOMES = {
     "Result": "grader.results.result",
     "check": "grader.grading.api",
     "grade": "grader.grading.api",
+    "self_check": "grader.platforms.inline",
 }
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import enum
-import json
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -12,18 +11,34 @@ import typer
 from grader.cli import options
 
 if TYPE_CHECKING:
-    from grader.grading.checker import Examined
+    from grader.intake.submission import Submission
 
 
 class Format(enum.StrEnum):
     text = "text"
     json = "json"
     markdown = "markdown"
+    html = "html"
 
 
 def check(
-    notebook: Annotated[Path, typer.Argument(help="The notebook to check.")],
-    assignment: options.Assignment,
+    notebook: Annotated[
+        Path | None, typer.Argument(help="The notebook. Default: the work in this folder.")
+    ] = None,
+    assignment: Annotated[
+        str | None,
+        typer.Option(
+            "--assignment",
+            "-a",
+            metavar="NAME",
+            help="A name from `grader list`, or a rubric's path. Default: this folder's.",
+        ),
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Check again at each save.")] = False,
+    open_: Annotated[bool, typer.Option("--open", help="Show the report in a browser.")] = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the report to this .html file.")
+    ] = None,
     format: Annotated[Format, typer.Option(help="How to print the result.")] = Format.text,
     fail_under: Annotated[
         float | None, typer.Option(metavar="N", help="Exit with 1 if the score is below N.")
@@ -35,40 +50,42 @@ def check(
     no_sandbox: options.NoSandbox = False,
 ) -> None:
     """Run one notebook and show its marks."""
+    from grader.cli.check_view import View
     from grader.grading.checker import Checker
     from grader.intake.collect import single
+    from grader.platforms import actions, released
 
-    submission = single(notebook)
-    # Standard output is for the result alone, whatever a library may print meanwhile.
-    with (
-        contextlib.redirect_stdout(sys.stderr),
-        Checker(
-            assignment,
-            data=data,
-            python=python,
-            cell_timeout=cell_timeout,
-            memory=memory,
-            sandbox=not no_sandbox,
-        ) as checker,
-    ):
-        examined = checker.examine(submission)
-    _show(examined, format)
+    def find() -> "Submission":
+        if notebook:
+            return single(notebook)
+        return released.submission_in(choice.folder, checker.setting.assignment)
+
+    with contextlib.ExitStack() as stack:
+        # Standard output is for the result alone, whatever a library may print meanwhile.
+        out = sys.stdout
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        log = out if format is Format.text else sys.stderr
+        with actions.commands_stopped(log) if actions.is_running() else contextlib.nullcontext():
+            choice = released.choose(Path.cwd(), assignment, data, python)
+            checker = Checker(
+                choice.assignment,
+                data=choice.data,
+                python=python,
+                cell_timeout=cell_timeout,
+                memory=memory,
+                sandbox=not no_sandbox,
+            )
+            view = View(checker.setting.assignment, format.value, out, report, open_)
+            submission = find()
+            stack.enter_context(checker)
+            if watch:
+                folder = notebook.absolute().parent if notebook else choice.folder
+                view.follow(checker, folder, find)
+                return
+            examined = checker.examine(submission)
+            view.show(examined)
+        if actions.is_running():
+            actions.publish(examined, submission, checker.setting.rubric, log)
     score = examined.result.score
     if fail_under is not None and (score is None or not score >= fail_under):
         raise typer.Exit(1)
-
-
-def _show(examined: "Examined", format: Format) -> None:
-    if format is Format.json:
-        # ASCII, so that it is the same in every locale.
-        print(json.dumps(json.loads(examined.result.model_dump_json()), indent=2))
-    elif format is Format.markdown:
-        from grader.reports.markdown import render_markdown
-
-        typer.echo(render_markdown(examined.result, examined.first_lines).encode("utf-8"))
-    else:
-        from rich.console import Console
-
-        from grader.reports.terminal import print_result
-
-        print_result(examined.result, examined.first_lines, Console())

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from . import commands, files, hosted, screens, tables, web
+from . import commands, files, hosted, screens, self_check, tables, web
 from .patching import watch_imports
 from .places import places
 
 
 def install() -> None:
-    for module in (commands, files, hosted, screens, tables, web):
+    for module in (commands, files, hosted, screens, self_check, tables, web):
         module.install()
 
 

@@ -1,4 +1,4 @@
-"""Shell commands: those that install or download are skipped, and the others run."""
+"""Shell commands: those that install, download or call the grader are skipped; others run."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ INSTALL = re.compile(
     r"(?:\.exe)?\s+(?:-\S+\s+)*(?:install|uninstall|update|upgrade)\b"
 )
 DOWNLOAD = re.compile(COMMAND_START + r"(?:wget|curl|gdown|kaggle|git\s+clone)\s")
+SELF_CHECK = re.compile(COMMAND_START + r"(?:\S+\s+-m\s+)?grader(?:\.exe)?\s+check\b")
 MAX_COMMAND = 1000
 LINGER_SECONDS = 2
 
@@ -76,7 +77,7 @@ def _skip(command: Any) -> bool:
         _note_install(command)
     elif DOWNLOAD.search(command):
         journal.note(f"`{command}` was skipped: a notebook downloads nothing while it is graded.")
-    else:
+    elif not SELF_CHECK.search(command):
         return False
     return True
 

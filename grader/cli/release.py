@@ -1,0 +1,52 @@
+"""`grader release`: an assignment for students or for a grading platform."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from grader.cli import options
+
+
+class Target(StrEnum):
+    STUDENT = "student"
+    ACTIONS = "actions"
+    CLASSROOM50 = "classroom50"
+    GRADESCOPE = "gradescope"
+
+
+_NEXT = {
+    Target.STUDENT: "Hand out {out}, with its hidden .grader folder.",
+    Target.ACTIONS: "Push {out} to GitHub, and make it a template repository.",
+    Target.CLASSROOM50: "Commit {out} as CLASSROOM/autograders/ASSIGNMENT in your classroom50 "
+    "repository. For the students' template, release --for student.",
+    Target.GRADESCOPE: "Upload autograder.zip, in {out}, to Gradescope.",
+}
+
+
+def release(
+    assignment: Annotated[
+        str, typer.Argument(help="A name from `grader list`, or a rubric's path.")
+    ],
+    target: Annotated[Target, typer.Option("--for", case_sensitive=False, help="Who gets it.")],
+    out: Annotated[
+        Path, typer.Option("--out", "-o", metavar="DIR", help="New, empty or an earlier release.")
+    ],
+    data: options.Data = None,
+) -> None:
+    """Pack an assignment, with a copy of the grader, for students or for a platform."""
+    from grader.platforms.releases import targets
+    from grader.reports.text import count
+
+    released = targets.release(assignment, target.value, out, data)
+    if released.hidden:
+        hidden = count(released.hidden, "hidden criterion", "hidden criteria")
+        if target is Target.GRADESCOPE:
+            print(f"The zip holds {hidden}. Keep it from students.")
+        else:
+            print(f"Left out: {hidden}.")
+    if data is not None:
+        kind = "simulated practice data" if released.practice else "the data that you gave"
+        print(f"It holds {kind}. For the same marks, grade with the same --data.")
+    print(_NEXT[target].format(out=out))

@@ -1,0 +1,100 @@
+"""A released folder as a student has it: where its rubric is, and which notebook is the work."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, ValidationError
+
+from grader.assignment.catalog import Assignment, find_assignment
+from grader.errors import InputError
+from grader.intake.attempts import assemble
+from grader.intake.choosing import Chooser
+from grader.intake.files import stem, walk
+from grader.intake.lms.upload import Upload
+from grader.intake.names import safe_id
+from grader.intake.submission import Submission
+
+KIT = ".grader"
+"""Hidden, so that intake takes nothing in it for a student's work."""
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+class Label(BaseModel):
+    """A kit's `release.json`."""
+
+    format: Literal[1] = 1
+    assignment: str = Field(pattern=r"^[\w-]+$")
+    data: Literal["practice"] | None = None
+    python: str
+    """The instructor's version, for machines whose own Python is too old."""
+
+
+@dataclass(frozen=True)
+class Kit:
+    """The part of a release that marks: the package, with a course of one assignment beside it."""
+
+    folder: Path
+    label: Label
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        file = folder / "release.json"
+        try:
+            return cls(folder, Label.model_validate_json(file.read_bytes()))
+        except (OSError, ValidationError) as error:
+            raise InputError(
+                f"{file} is damaged, or from a newer grader. Get the assignment's folder again, "
+                "and in it run: python -m pip install -r requirements.txt"
+            ) from error
+
+    @property
+    def rubric(self) -> Path:
+        return self.folder / "rubrics" / f"{self.label.assignment}.yaml"
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What `check` marks by."""
+
+    assignment: str | Path
+    data: str | None
+    folder: Path
+    """Where the notebook is looked for, if none is named."""
+
+
+def choose(start: Path, assignment: str | None, data: str | None, python: Path | None) -> Choice:
+    """The assignment that was asked for, or else that of the released folder around `start`."""
+    folder = next((each for each in (start, *start.parents) if _is_released(each)), None)
+    # Only an instructor's grader has the demo, and it never prefers a student's copy of a rubric.
+    instructors = (PACKAGE / "demo").is_dir()
+    if assignment and (instructors or folder is None):
+        return Choice(assignment, data, folder or start)
+    if folder is None:
+        raise InputError(
+            "This is not an assignment's folder. Change to the folder that you were given "
+            f"(with its hidden {KIT} folder), or name the assignment: grader check NOTEBOOK -a NAME"
+        )
+    kit = Kit.open(folder / KIT)
+    if assignment and assignment != kit.label.assignment:
+        return Choice(assignment, data, folder)
+    if instructors and python is None and find_assignment(kit.rubric).requirements:
+        raise InputError(
+            "This folder's own rubric would install packages, and a student may have changed it. "
+            "Name your assignment with -a, or install the folder's requirements.txt elsewhere."
+        )
+    return Choice(kit.rubric, data or kit.label.data, folder)
+
+
+def _is_released(folder: Path) -> bool:
+    return (folder / KIT / "release.json").is_file()
+
+
+def submission_in(folder: Path, assignment: Assignment) -> Submission:
+    """The work in a folder, chosen as `grade` chooses it in a student's clone."""
+    student = safe_id(folder.name)
+    upload = Upload(student, student, list(walk(folder)))
+    submission = assemble(student, [upload], Chooser(assignment))
+    if submission.notebook:
+        submission.student = safe_id(stem(submission.notebook.name))
+    return submission
