@@ -15,6 +15,7 @@ from grader.checks import (
     preparing,
     running,
     settings,
+    tested,
 )
 from grader.checks.outcome import Outcome
 from grader.evidence.facts import Facts
@@ -36,6 +37,7 @@ CHECKS: dict[str, Callable[[Any, Facts], Outcome]] = {
     "cluster_count": clustering.cluster_count,
     "explanation": discussion.explanation,
     "discussion": discussion.discussion,
+    "pytest": tested.tested,
 }
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from grader.assignment.criteria import LeakKind
 from grader.evidence.errors import ExplainedError
 from grader.evidence.prose import Prose
+from grader.execution.run import Verdict
 
 Scores = dict[str, float]
 
@@ -86,6 +87,15 @@ class Remark(BaseModel):
     cell: int
 
 
+class LocatedVerdict(Verdict):
+    cells: list[int]
+    """Where the names that the test asked for are defined."""
+    failed_cell: int | None = None
+    """The one of them whose error may be why a name is missing."""
+    environment: bool = False
+    """It may have failed because of the grading machine's packages."""
+
+
 class DataFacts(BaseModel):
     rows: int = 0
     rows_with_gaps: int = 0
@@ -120,6 +130,7 @@ class Facts(BaseModel):
     """By family and setting, the different values that were fitted on the task."""
     prose: Prose = Prose()
     saved_scores: dict[str, list[float]] = {}
+    verdicts: list[LocatedVerdict] = []
     too_good: list[str] = []
     model_calls: int = 0
     traced_calls: int = 0

@@ -23,6 +23,7 @@ from grader.evidence.prose import read_prose, saved_scores
 from grader.evidence.rows.history import History
 from grader.evidence.rows.lineage import Lineage
 from grader.evidence.rows.table import DataTable
+from grader.evidence.tested import locate_verdicts
 from grader.evidence.text import Text
 from grader.evidence.trace import Trace
 from grader.evidence.writing import add_writing
@@ -45,7 +46,6 @@ def gather_facts(
         errors=explain_errors(run, notebook),
         prose=read_prose(run.cells, given),
         saved_scores=saved_scores(notebook.cells),
-        trace_complete=trace.complete,
         probe_faults=[
             f"cell {trouble.cell}: {trouble.message}"
             for trouble in trace.events(ev.Trouble)[:5]
@@ -55,9 +55,11 @@ def gather_facts(
         versions=run.versions,
         practice_data=dataset is not None and dataset.practice,
     )
+    facts.verdicts = locate_verdicts(run, facts.errors)
     if dataset is not None:
         with np.errstate(all="ignore"):
             _add_data_facts(facts, trace, text, Par(dataset, task))
+    facts.trace_complete = trace.complete
     add_writing(facts, run.cells, given)
     return facts
 

@@ -21,6 +21,8 @@ from grader.execution.outputs import Outputs
 from grader.intake.notebook import Cell
 
 QUEUED_MESSAGES = 8
+ANSWER_PIECES = 8
+"""As many as the largest answer needs."""
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, AssertionError, RecursionError)
 
 _log = logging.Logger(__name__, logging.CRITICAL)
@@ -37,12 +39,13 @@ class _Channel(AsyncZMQSocketChannel):
         """Unpack a message. Its signature proves nothing, as the notebook has the key."""
         assert self.socket
         parts = await self.socket.recv_multipart(**kwargs)
-        _, _, *packed = parts[parts.index(DELIM) :][:6]
+        _, _, *packed = parts[parts.index(DELIM) :]
         header, parent, _, content = (
-            {**json.loads(part.decode(errors="replace"))} for part in packed
+            {**json.loads(part.decode(errors="replace"))} for part in packed[:4]
         )
         kind = header["msg_type"]
-        return {"msg_type": kind, "header": header, "parent_header": parent, "content": content}
+        message = {"msg_type": kind, "header": header, "parent_header": parent, "content": content}
+        return message | {"buffers": packed[4:]}
 
 
 class Client(NotebookClient):
@@ -57,6 +60,7 @@ class Client(NotebookClient):
             log=_log,
         )
         self.reply: dict[str, Any] = {}
+        self.answer = b""
         self._outputs = Outputs()
         self._context = zmq.asyncio.Context()
         self._context.setsockopt(zmq.MAXMSGSIZE, bounds.MESSAGE_BYTES)
@@ -92,6 +96,17 @@ class Client(NotebookClient):
         self._kernel.session.metadata = {"cell": number}
         self.reply = {}
         await self.async_execute_cell(self.nb.cells[index], index)
+
+    async def ask(self, question: bytes, *, reseed: bool) -> None:
+        """Put a test's question, and keep the answer unread: only the tester unpacks it."""
+        session, shell = self._kernel.session, self._kernel.shell_channel
+        request = session.msg("question_request", {"reseed": reseed})
+        session.send(shell.socket, request, buffers=[question])
+        while True:
+            reply = await shell.get_msg()
+            if reply["parent_header"].get("msg_id") == request["msg_id"]:
+                self.answer = b"".join(reply["buffers"][:ANSWER_PIECES])
+                return
 
     def outputs(self, index: int) -> list[dict[str, Any]]:
         return self._outputs.of(index)

@@ -51,6 +51,11 @@ class Meter:
         self.seconds += used if used > passed / 4 or self._wants_cpu() else passed
         return True
 
+    def skip_pause(self) -> None:
+        """Charge nothing for the time since the last reading, in which the kernel only waited."""
+        if time.monotonic() - self._read_at >= SHORTEST_PAUSE:
+            self._read_at, self._cpu = time.monotonic(), self._cpu_seconds()
+
     def over_memory(self) -> bool:
         used = self._memory() - self._start_memory
         self.nearly_out_of_memory = used > 0.8 * self._memory_bytes

@@ -3,16 +3,31 @@
 from grader.execution.job import Job
 from grader.execution.run import CellError, Note, Run
 from grader.execution.session import Session, out_of_memory
+from grader.execution.testing.examination import Examination
 from grader.execution.workspace import Workspace
 
 
-def record(job: Job, session: Session, workspace: Workspace, *, sandboxed: bool) -> Run:
-    stops: dict[int, CellError] = {}
-    for index, cell in enumerate(job.notebook.cells):
-        if session.alive and cell.kind == "code" and (stop := session.run(index)):
-            stops[cell.number] = stop
+def record(
+    job: Job,
+    session: Session,
+    workspace: Workspace,
+    examination: Examination | None,
+    *,
+    sandboxed: bool,
+) -> Run:
+    stops = session.run_all()
+    # Put together first: what a test makes the notebook do is not the student's work.
+    run = _assemble(job, session, workspace, stops, sandboxed)
+    if examination:
+        run.verdicts = examination.conduct(session, list(stops))
     session.end()
     workspace.check_disk()
+    return run
+
+
+def _assemble(
+    job: Job, session: Session, workspace: Workspace, stops: dict[int, CellError], sandboxed: bool
+) -> Run:
     numbers = {cell.number for cell in job.notebook.cells}
     entries = [entry for entry in workspace.journal() if entry.cell in numbers]
     return Run(

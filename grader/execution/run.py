@@ -26,11 +26,30 @@ class Note(BaseModel):
     message: str
 
 
+class Verdict(BaseModel):
+    """How one of the instructor's tests ended."""
+
+    test: str
+    """pytest's id for it."""
+    outcome: Literal["passed", "failed", "skipped", "fault"]
+    """A `fault` is the test's own, such as a missing fixture."""
+    message: str = ""
+    hint: str = ""
+    """The assertion's message."""
+    detail: str = ""
+    """What may give away a hidden test's values."""
+    exception: str = ""
+    """The built-in class of what the notebook raised; `NameError` for a name that it lacks."""
+    names: list[str] = []
+    """The notebook's functions and variables that the test asked for."""
+
+
 class Run(BaseModel):
     cells: list[Cell]
     """Every cell of the notebook, with the outputs of this run."""
     errors: list[CellError] = []
     notes: list[Note] = []
+    verdicts: list[Verdict] = []
     versions: dict[str, str] = {}
     """Python's and the main libraries', by distribution name."""
     sandboxed: bool = False

@@ -21,11 +21,13 @@ from grader.execution.job import Job
 from grader.execution.launchers import Command, ForkLauncher, FreshLauncher
 from grader.execution.protections import missing_sandbox
 from grader.execution.run import Run
+from grader.execution.testing.testers import Testers
 from grader.execution.variables import home_variables, kernel_variables
 from grader.execution.workspace import Workspace, remove, workspace
 
 if TYPE_CHECKING:
     from grader.execution.session import Session
+    from grader.execution.testing.examination import Examination
 
 PACKAGE = Path(__file__).resolve().parent.parent
 RUNTIME = PACKAGE / "runtime"
@@ -83,8 +85,12 @@ class Runner:
         from grader.execution.recording import record
 
         try:
-            with self._kernel(job) as (session, folder):
-                run = record(job, session, folder, sandboxed=self.sandboxed)
+            with contextlib.ExitStack() as stack:
+                examination = self._examination(job, stack)
+                session, folder = stack.enter_context(self._kernel(job))
+                if examination:
+                    examination.prepare()  # pytest has been starting alongside the kernel.
+                run = record(job, session, folder, examination, sandboxed=self.sandboxed)
         except (OSError, psutil.Error) as error:
             raise GraderError(f"The notebook could not be run: {error}") from error
         self._refuse_if_closed()
@@ -99,8 +105,18 @@ class Runner:
             with contextlib.suppress(GraderError):
                 session.end()
         if launcher:
+            self._testers.close()
             launcher.close()
             remove(self._scratch)
+
+    def _examination(self, job: Job, stack: contextlib.ExitStack) -> "Examination | None":
+        from grader.execution.testing.examination import Examination
+
+        if (suite := job.suite) is None:
+            return None
+        self._open()
+        data = (job.data_name, job.data) if job.data_name and job.data is not None else None
+        return Examination(job, self._kernel, lambda: self._testers.lend(suite, data), stack)
 
     @contextlib.contextmanager
     def _kernel(self, job: Job) -> Iterator[tuple["Session", Workspace]]:
@@ -139,6 +155,7 @@ class Runner:
             self._refuse_if_closed()
             if self._launcher is None:
                 self._scratch = _make_scratch()
+                self._testers = Testers(self._scratch, fork=self._fork)
                 command = self._command()
                 self._launcher = ForkLauncher(command) if self._fork else FreshLauncher(command)
             return self._launcher

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import json
+import math
 import signal
 import threading
 import time
@@ -29,7 +30,7 @@ Kind = Literal["timeout", "memory", "died", "limit"]
 
 
 class Session:
-    """Call `start`, then `run` for each cell while `alive`, and `close` in any case."""
+    """Call `start`, then `run_all`, then `ask` while `alive`, and `close` in any case."""
 
     def __init__(self, process: KernelProcess, job: Job, *, sandboxed: bool) -> None:
         self._process = process
@@ -55,23 +56,54 @@ class Session:
         ):
             raise GraderError("The kernel did not answer.")
 
-    def run(self, index: int) -> CellError | None:
-        """Run one cell. Returns what stopped it from outside; the kernel records its exceptions."""
+    @property
+    def seconds(self) -> float:
+        """The time that the kernel has used."""
+        return self._meter.seconds
+
+    def run_all(self) -> dict[int, CellError]:
+        """Run the cells while the kernel lives. Returns, by cell, what stopped any from outside."""
+        stops = {}
+        for index, cell in enumerate(self._job.notebook.cells):
+            if self.alive and cell.kind == "code" and (stop := self._run(index)):
+                stops[cell.number] = stop
+        return stops
+
+    def ask(self, question: bytes, seconds: float, *, reseed: bool) -> bytes | str:
+        """The notebook's answer to a test's question, or words for what its code did instead."""
         assert self._client
-        self._number = self._job.notebook.cells[index].number
+        self._meter.skip_pause()
+        self._begin(0, seconds, math.inf)
+        answered = self._drive(self._client.ask(question, reseed=reseed), self._watch)
+        if answered and self._meter.read():
+            self._check_room()
+        if self._error is None:
+            return self._client.answer
+        return {
+            "timeout": f"ran for more than {seconds:g} seconds",
+            "memory": "ran out of memory",
+            "limit": "used too many processes, threads or files",
+        }.get(self._error.kind, "crashed Python")
+
+    def _begin(self, number: int, seconds: float, total_seconds: float) -> None:
+        self._number, self._allowed, self._allowed_in_all = number, seconds, total_seconds
         self._error: CellError | None = None
         self._interrupted_at: float | None = None
         self._began = self._meter.seconds
-        self._deadline = time.monotonic() + WALL_CLOCK_FACTOR * (
-            self._job.limits.cell_seconds + GRACE_SECONDS
-        )
+        self._deadline = time.monotonic() + WALL_CLOCK_FACTOR * (seconds + GRACE_SECONDS)
+
+    def _run(self, index: int) -> CellError | None:
+        """Run one cell. Returns what stopped it from outside; the kernel records its exceptions."""
+        assert self._client
+        number, limits = self._job.notebook.cells[index].number, self._job.limits
+        self._begin(number, limits.cell_seconds, limits.notebook_seconds)
         if not self._drive(self._client.run_cell(index, self._number), self._watch):
             return self._error
         if self._meter.read() and not self._check_room():
             return self._error
         if self._client.reply.get("exit"):
             self._stop("died", "The notebook called exit(), which shuts its kernel down.")
-        elif self._meter.seconds > self._job.limits.notebook_seconds:
+        elif self._meter.seconds > self._allowed_in_all:
             self._stop("timeout", self._notebook_timeout())
         return self._error
 
@@ -146,12 +178,12 @@ class Session:
         return self.alive
 
     def _check_time(self) -> bool:
-        limits, seconds = self._job.limits, self._meter.seconds
+        seconds = self._meter.seconds
         overdue = time.monotonic() > self._deadline
-        if seconds > limits.notebook_seconds:
+        if seconds > self._allowed_in_all:
             message = self._notebook_timeout()
-        elif seconds - self._began > limits.cell_seconds or overdue:
-            message = f"This cell ran for more than {limits.cell_seconds:g} seconds."
+        elif seconds - self._began > self._allowed or overdue:
+            message = f"This cell ran for more than {self._allowed:g} seconds."
         else:
             return True
         if self._interrupted_at is None:

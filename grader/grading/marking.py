@@ -5,6 +5,7 @@ from grader.assignment.rubric import Rubric
 from grader.checks.flags import raise_flags
 from grader.checks.judging import judge
 from grader.checks.observed import observe
+from grader.checks.tested import fault_flags
 from grader.evidence.facts import Facts
 from grader.evidence.gathering import gather_facts
 from grader.execution.run import Run
@@ -34,7 +35,7 @@ def mark(facts: Facts, rubric: Rubric, student: str, notebook: str) -> Result:
         max_score=rubric.max_score,
         criteria=criteria,
         errors=[ErrorResult(**error.model_dump()) for error in facts.errors],
-        flags=raise_flags(facts),
+        flags=raise_flags(facts) + fault_flags(facts),
         observed=observe(facts),
         notes=facts.notes,
         versions=facts.versions,

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 
+from grader.execution.job import Suite
 from grader.grading.kernels import Sandbox
 from grader.grading.setting import Setting
 
@@ -36,6 +37,13 @@ def code_digest(*folders: str) -> str:
     return digest(*(path.read_bytes() for path in sources))
 
 
+def _suite_digest(suite: Suite | None) -> str:
+    if suite is None:
+        return ""
+    libraries = (version(name) for name in ("pytest", *_JUDGING_LIBRARIES))  # The tests' own.
+    return digest(submission_digest(repr(suite.selections).encode(), suite.files), *libraries)
+
+
 class Keys:
     def __init__(self, setting: Setting, sandbox: Sandbox, fork: bool) -> None:
         self._setting = setting
@@ -44,6 +52,7 @@ class Keys:
             setting.limits.model_dump_json(),
             f"{sandbox} {fork}",
             code_digest(*_RUNNING_CODE),
+            _suite_digest(setting.suite),
         )
 
     def job(self, submission: str, notebook_name: str) -> str:

@@ -1,4 +1,4 @@
-"""What is the same for every notebook of one assignment: rubric, limits, Python and data."""
+"""What is the same for every notebook of one assignment: rubric, limits, Python, tests, data."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from grader.assignment.catalog import find_assignment
+from grader.assignment.catalog import Assignment, criterion_files, find_assignment
 from grader.assignment.rubric import Limits
 from grader.errors import InputError
 from grader.execution.environment import find_environment
-from grader.execution.job import Job
+from grader.execution.job import Job, Selection, Suite
 from grader.intake.notebook import Cell, Notebook
 from grader.intake.reading import Unreadable, read_notebook
 
@@ -37,6 +37,7 @@ class Setting:
         self.environment = find_environment(
             Path(python) if python else None, self.assignment.requirements
         )
+        self.suite = _suite(self.assignment)
         self._data = data
 
     @cached_property
@@ -63,7 +64,11 @@ class Setting:
 
     def load(self) -> None:
         """Read everything now, so that bad input stops the command and not one student."""
-        _ = self.dataset, self.given
+        dataset, _ = self.dataset, self.given
+        if self.suite:
+            from grader.execution.testing.testers import check_suite
+
+            check_suite(self.suite, (dataset.file_name, dataset.content) if dataset else None)
 
     def job(self, notebook: Notebook, files: Mapping[str, bytes]) -> Job:
         dataset = self.dataset
@@ -73,7 +78,20 @@ class Setting:
             data_name=dataset.file_name if dataset else None,
             data=dataset.content if dataset else None,
             limits=self.limits,
+            suite=self.suite,
         )
+
+
+def _suite(assignment: Assignment) -> Suite | None:
+    criteria = assignment.rubric.tested
+    paths = {name: path for c in criteria for name, path in criterion_files(assignment, c).items()}
+    try:
+        files = {name: paths[name].read_bytes() for name in sorted(paths)}
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    # Hidden tests come last, so that a notebook cannot repeat their inputs to a visible one.
+    names = sorted({(c.hidden, name, c.seconds) for c in criteria for name in c.tests})
+    return Suite(files, tuple(Selection(*entry[1:]) for entry in names)) if names else None
 
 
 def _limits(limits: Limits, cell_timeout: float | None, memory: int | None) -> Limits:

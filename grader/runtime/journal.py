@@ -34,6 +34,14 @@ def error(kind: str, name: str, message: str, line: int | None, *, continued: bo
     _write({"kind": kind, "name": name, "message": message, "line": line, "continued": continued})
 
 
+def message_of(error: BaseException) -> str:
+    try:
+        message = error.msg if isinstance(error, SyntaxError) else error
+        return str(message)[:MAX_TEXT].encode(errors="replace").decode()
+    except Exception:
+        return ""
+
+
 def _write(entry: dict[str, Any]) -> None:
     entry["message"] = entry["message"][:MAX_TEXT].encode(errors="replace").decode()
     line = json.dumps({"cell": cell, **entry}) + "\n"

@@ -17,8 +17,9 @@ from IPython.core.error import StdinNotImplementedError
 from traitlets import Type
 from traitlets.config import Config
 
-from . import journal
-from .output import BoundedSession, BoundedStream
+from . import journal, seeding
+from .answering import Answerer
+from .output import MAX_DISPLAYS, MAX_MESSAGE_BYTES, BoundedSession, BoundedStream
 from .shell import Shell
 from .shims import commands
 
@@ -29,6 +30,7 @@ class Kernel(IPythonKernel):
     session: Any
     probe: ModuleType | None = None
     streams: tuple[Any, ...] = ()
+    answerer: Answerer
 
     async def do_execute(self, code: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
         number = self.get_parent("shell")["metadata"]["cell"]
@@ -51,6 +53,18 @@ class Kernel(IPythonKernel):
         leaving = any(entry.get("source") == "ask_exit" for entry in reply.get("payload", ()))
         return {"status": "ok", "exit": leaving}  # Errors are in the journal.
 
+    def question_request(self, stream: Any, ident: Any, parent: dict[str, Any]) -> None:
+        """Answer one question from the instructor's tests."""
+        if parent["content"]["reseed"]:
+            seeding.reseed()
+        self.session.displays = MAX_DISPLAYS  # Nobody reads what is shown from here on.
+        answer = self.answerer.answer(bytes(parent["buffers"][0]))
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        self._restore_streams()
+        starts = range(0, len(answer), MAX_MESSAGE_BYTES)
+        pieces = [answer[start : start + MAX_MESSAGE_BYTES] for start in starts]
+        self.session.send(stream, "question_reply", {}, parent, ident, buffers=pieces)
+
     def show_error(self, name: str, message: str, lines: list[str]) -> None:
         self._end_output()
         content = {"ename": name, "evalue": message, "traceback": lines}
@@ -70,9 +84,13 @@ class Kernel(IPythonKernel):
         self.shell.ask_exit()
 
     def _end_output(self) -> None:
-        for name, stream in zip(("stdout", "stderr"), self.streams):  # noqa: B905
+        for stream in self.streams:
             stream.end_cell()
             stream.flush()
+        self._restore_streams()
+
+    def _restore_streams(self) -> None:
+        for name, stream in zip(("stdout", "stderr"), self.streams):  # noqa: B905
             try:
                 getattr(sys, name).flush()
             except Exception:  # Replaced by a file, now closed: ipykernel would never reply.
@@ -130,6 +148,8 @@ def create(connection: dict[str, str]) -> Any:
     )
     app.initialize([])
     app.kernel.streams = (sys.stdout, sys.stderr)
+    app.kernel.answerer = Answerer(app.shell)
+    app.kernel.shell_handlers["question_request"] = app.kernel.question_request
     sys.argv[:] = ["ipykernel_launcher.py"]
     warnings.filterwarnings("ignore", "To exit: use")
     commands.replace_installers(app.shell)

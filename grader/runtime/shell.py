@@ -116,7 +116,7 @@ class Shell(ZMQInteractiveShell):
             kind, name = "memory", "MemoryError"
         elif isinstance(error, OSError) and error.errno == errno.EFBIG:
             kind = "limit"
-        message = _message(error)
+        message = journal.message_of(error)
         line = self._line_of(error)
         journal.error(kind, name, message, line, continued=continued)
         shown = [f"{name}: {message}"]
@@ -158,11 +158,3 @@ class Shell(ZMQInteractiveShell):
 
     def _tee(self, channel: str) -> Any:
         return contextlib.nullcontext()  # IPython would keep a copy of all that is printed.
-
-
-def _message(error: BaseException) -> str:
-    try:
-        message = error.msg if isinstance(error, SyntaxError) else error
-        return str(message)[: journal.MAX_TEXT].encode(errors="replace").decode()
-    except Exception:
-        return ""

@@ -1,0 +1,63 @@
+"""Answers the tests' questions about a notebook that has run. No test's code comes here.
+
+A question is `(verb, owner, *rest)`. An answer is `(kind, *rest)`. An object that is not plain data
+stays here, and the tests know it by a number.
+"""
+
+from __future__ import annotations
+
+import builtins
+import difflib
+import linecache
+import traceback
+from typing import Any
+
+from . import plain
+from .journal import message_of
+
+
+class Answerer:
+    def __init__(self, shell: Any) -> None:
+        self._shell = shell
+        self._objects: dict[int, Any] = {}
+
+    def answer(self, question: bytes) -> bytes:
+        try:
+            answer = self._answer(*plain.read(question, lambda number, _: self._objects[number]))
+            return plain.write(answer, self._keep)
+        except plain.Refused as refusal:
+            answer = "refused", str(refusal)
+        except BaseException as error:  # `sys.exit()` too must fail only this call.
+            known = next(k for k in type(error).__mro__ if getattr(builtins, k.__name__, 0) is k)
+            name = type(error).__name__
+            answer = "raised", known.__name__, name, message_of(error), self._source_line(error)
+        return plain.write(answer, self._keep)
+
+    def _answer(self, verb: str, owner: Any, *rest: Any) -> tuple[Any, ...]:
+        if verb == "attribute":
+            return "value", getattr(owner, rest[0])
+        if verb in ("call", "arguments"):
+            arguments, keywords = rest
+            result = owner(*arguments, **keywords)
+            return "value", result if verb == "call" else arguments
+        names = self._shell.user_ns
+        if owner not in names:
+            return "missing", self._most_like(owner)
+        return "value", names[owner] if verb == "variable" else True
+
+    def _keep(self, value: Any) -> int:
+        self._objects[id(value)] = value
+        return id(value)
+
+    def _most_like(self, name: str) -> str:
+        hidden = self._shell.user_ns_hidden
+        own = {n.lower(): n for n in self._shell.user_ns if isinstance(n, str) and n not in hidden}
+        return "".join(own[n] for n in difflib.get_close_matches(name.lower(), own, 1, 0.85))
+
+    def _source_line(self, error: BaseException) -> str:
+        lines = [
+            linecache.getline(frame.f_code.co_filename, number)
+            for frame, number in traceback.walk_tb(error.__traceback__)
+            if frame.f_globals is self._shell.user_global_ns
+        ]
+        return lines[-1].strip()[:200] if lines else ""
