@@ -20,6 +20,7 @@ from grader.evidence.facts import Facts
 TOTAL = 100
 # With a rarest class smaller than this part of the commonest, accuracy rewards ignoring it.
 IMBALANCED = 1 / 3
+WIDE_MARGIN = 0.4
 USUAL_PLOTS = ("scatter", "box", "pair", "bar")
 METRICS = {
     "regression": ("r2", "mae", "mse", "rmse"),
@@ -207,6 +208,11 @@ def _scoring(solution: Solution, families: list[str], draft: Draft) -> Iterator[
             luck = max((s.gap() - s.gap(0.5) for s in spreads), default=LEAST_MARGIN)
             within = rounded_up(best[1] + luck)
             draft.comments[key] += f"\nThe solution's own run is {best[1]:.3f} below par."
+        if within > WIDE_MARGIN:
+            draft.notes.append(
+                f"`{key}` needs a margin of {within:g} to pass all correct work, so it fails "
+                f"little. To ask for more, require settings in `model-{family}` and narrow it."
+            )
         title = f"{_title(family)} score"
         yield _entry(key, title, 3, "score", family=family, metric=metric, within=within)
     metrics = [name for name in METRICS[solution.task] if name in facts.metrics]
@@ -222,9 +228,12 @@ def _discussing(solution: Solution, families: list[str], draft: Draft) -> list[E
         metrics = [_main_metric(solution)]
         if is_imbalanced(solution):
             metrics = sorted([*metrics, "f1"], key=lambda name: name not in facts.metrics)
-        for_winner = 5 if facts.prose.explained else 9
+        parameters: Entry = {"winner_points": 5 if facts.prose.explained else 9}
+        # On small data, a model that is one test row behind is as good as the best.
+        one_row = 1 / (0.2 * facts.data.rows) if solution.task == "classification" else 0
+        parameters["within"] = rounded_up(max(LEAST_MARGIN, one_row))
         options += [
-            _entry("discussion", "Discussion", 9, metric=metric, winner_points=for_winner)
+            _entry("discussion", "Discussion", 9, metric=metric, **parameters)
             for metric in metrics
         ]
     options.append(_entry("discussion", "Discussion", 9, "explanation"))

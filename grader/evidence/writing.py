@@ -13,16 +13,19 @@ _COUNTS = {
 }
 _COUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)})\b(?![.,]\d| ?(?:to|-|–|through) ?\d)"  # noqa: RUF001
 _CHOICE = re.compile(
-    rf"\b(?:k|elbow|clusters)\b[^.\d]{{0,25}}?(?:=|\bis|\bat|\bof|\bas|\bbe) ?{_COUNT}"
-    rf"|(?<!to )(?<![\d.-])\b{_COUNT} (?:clusters|groups)",
+    rf"\b(?:k|elbow|number of clusters)\b[^.\d]{{0,25}}?(?:=|\b(?:is|at|of|as|be|around)) ?{_COUNT}"
+    rf"|\b(?:cho+s|pick|settl|select|suggest|keep|tak)\w* [^.\d]{{0,15}}?{_COUNT} (?:clusters|groups)",
     re.IGNORECASE,
 )
+_MENTION = re.compile(rf"(?<!to )(?<![\d.-])\b{_COUNT} (?:clusters|groups)", re.IGNORECASE)
+_OTHER_METHOD = re.compile(r"dbscan|\beps|radi(us|i)|noise|hierarch|agglomer|dendrogram", re.IGNORECASE)
 
 
 def add_writing(facts: Facts, cells: list[Cell], given: list[str]) -> None:
     start = min((model.cell for model in facts.evaluated()), default=None)
     if start is None and (facts.data.rows or not facts.own_work):
         return
+    fitted_alone = bool(facts.chosen_clusters)
     for sentence in sentences_of(cells, given):
         if sentence.given or sentence.cell < (start or 0):
             continue
@@ -31,7 +34,12 @@ def add_writing(facts: Facts, cells: list[Cell], given: list[str]) -> None:
         is_prose = sentence.origin == "text" and not sentence.heading
         if is_prose or words >= MIN_WORDS_IN_A_COMMENT:
             facts.writing[sentence.cell] = facts.writing.get(sentence.cell, 0) + words
-        choice = _CHOICE.search(sentence.text) if sentence.origin != "printed" else None
-        if choice and facts.evaluated("kmeans"):
-            count = (choice[1] or choice[2]).lower()
+        if sentence.origin == "printed" or not facts.evaluated("kmeans"):
+            continue
+        choice = _CHOICE.search(sentence.text)
+        # "Three groups" may be said of anything, so it stands only where no K was fitted alone.
+        if not (choice or fitted_alone or _OTHER_METHOD.search(sentence.text)):
+            choice = _MENTION.search(sentence.text)
+        if choice and choice.lastindex:
+            count = choice[choice.lastindex].lower()
             facts.chosen_clusters.setdefault(_COUNTS.get(count) or int(count), sentence.cell)
