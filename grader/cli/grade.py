@@ -22,6 +22,10 @@ def grade(
         Path | None,
         typer.Option(metavar="FILE", help="The LMS's gradebook export, to see who is missing."),
     ] = None,
+    scheduler: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Run the notebooks on this Dask cluster."),
+    ] = None,
     data: options.Data = None,
     python: options.Python = None,
     cell_timeout: options.CellTimeout = None,
@@ -44,6 +48,7 @@ def grade(
             jobs=jobs,
             roster=roster,
             sandbox="off" if no_sandbox else "required",
+            scheduler=scheduler,
             progress=progress,
         )
     show_class(graded)

@@ -54,13 +54,15 @@ def grade(
     memory: int | None = None,
     sandbox: bool = True,
     fork: bool = True,
+    scheduler: str | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Result]:
     """Grade a folder or zip of submissions into `out`, reusing what is already there.
 
     The options of `check` mean the same, but without a sandbox this refuses unless
-    `sandbox=False`. `progress` is called with how many submissions are done, and how many there
-    are. Warnings, such as a bad row in `marks.csv`, go to the `grader` logger.
+    `sandbox=False`. `scheduler` is the address of a Dask cluster on which to run the notebooks.
+    `progress` is called with how many submissions are done, and how many there are. Warnings,
+    such as a bad row in `marks.csv`, go to the `grader` logger.
     """
     graded = grade_class(
         Path(submissions),
@@ -70,6 +72,7 @@ def grade(
         roster=Path(roster) if roster else None,
         sandbox="required" if sandbox else "off",
         fork=fork,
+        scheduler=scheduler,
         progress=progress,
     )
     for warning in graded.warnings:

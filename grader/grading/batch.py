@@ -1,14 +1,13 @@
 """Grading a class into an output folder."""
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.grading.kernels import Kernels, Sandbox
+from grader.grading.kernels import Kernels, Place, Sandbox
 from grader.grading.plan import Task, plan
 from grader.grading.reuse import Keys
 from grader.grading.setting import Setting
@@ -43,21 +42,21 @@ def grade_class(
     roster: Path | None = None,
     sandbox: Sandbox = "required",
     fork: bool = True,
+    scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> GradedClass:
     if jobs is not None and jobs < 1:
         raise InputError(f"The number of jobs must be 1 or more, not {jobs}.")
     folder = OutputFolder(out)
     private = [source.absolute(), folder.path, setting.assignment.course]
-    kernels = Kernels(setting.environment, sandbox, fork=fork, private=private)
     keys = Keys(setting, sandbox, fork)
     with (
         collect(source, setting.assignment, roster, _output_folders(source, folder)) as found,
+        contextlib.closing(_place(scheduler, setting, sandbox, fork, private)) as place,
         folder.claim(),
-        contextlib.closing(kernels),
     ):
         last = _last_manifest(folder, setting)
-        tasks = plan(found.submissions, keys, folder.store.entries(), kernels)
+        tasks = plan(found.submissions, keys, folder.store.entries(), place)
 
         # The data and these imports take a while, which the parent spends warming up.
         setting.load()
@@ -79,12 +78,23 @@ def grade_class(
         manifest.roster = folder.save_roster(roster)
         folder.keep_only(manifest.students, publisher.marked_strangers)
 
-        line = Line(setting, keys, kernels, publisher)
-        with _working(line.grade, tasks, jobs or _cores(), kernels, progress):
+        line = Line(setting, keys, place, publisher)
+        with _working(line.grade, tasks, jobs or place.jobs, place, progress):
             pairs = find_pairs(tasks, setting, manifest, last)
         publisher.finish(pairs)
         folder.store.keep_only(line.keys_in_use)
-        return GradedClass(folder, publisher.results, publisher.warnings, frozenset(line.ran))
+        warnings = [*place.warnings, *publisher.warnings]
+        return GradedClass(folder, publisher.results, warnings, frozenset(line.ran))
+
+
+def _place(
+    scheduler: str | None, setting: Setting, sandbox: Sandbox, fork: bool, private: Sequence[Path]
+) -> Place:
+    if scheduler is None:
+        return Kernels(setting.environment, sandbox, fork=fork, private=private)
+    from grader.grading.cluster.client import Cluster
+
+    return Cluster(scheduler, setting, sandbox, fork, private)
 
 
 @contextlib.contextmanager
@@ -92,7 +102,7 @@ def _working(
     work: Callable[[Task], None],
     tasks: Sequence[Task],
     jobs: int,
-    kernels: Kernels,
+    place: Place,
     progress: Progress | None,
 ) -> Iterator[None]:
     """Work through the tasks during the block, and wait for the rest at its end."""
@@ -109,7 +119,7 @@ def _working(
     finally:
         # On Ctrl-C or a failed write: start nothing more, end what runs, let writes finish.
         pool.shutdown(wait=False, cancel_futures=True)
-        kernels.close()
+        place.close()
         pool.shutdown()
 
 
@@ -127,9 +137,3 @@ def _output_folders(source: Path, folder: OutputFolder) -> list[Path]:
     """This output folder and any earlier ones among the submissions, which are not students."""
     beside = [marker.parent for marker in source.glob(f"*/{folder.private.name}")]
     return [folder.path, *(path for path in beside if OutputFolder(path).is_ours)]
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

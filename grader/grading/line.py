@@ -2,7 +2,7 @@
 
 from grader.evidence.facts import Facts
 from grader.grading import marking
-from grader.grading.kernels import Kernels, run_job
+from grader.grading.kernels import Place
 from grader.grading.outcomes import conclude, identify
 from grader.grading.plan import Task
 from grader.grading.publish import Publisher
@@ -17,13 +17,13 @@ from grader.results.result import Result
 class Line:
     """Shared by the batch's threads. It keeps nothing of a student but the keys in use."""
 
-    def __init__(self, setting: Setting, keys: Keys, kernels: Kernels, publisher: Publisher):
+    def __init__(self, setting: Setting, keys: Keys, place: Place, publisher: Publisher):
         self.ran: set[str] = set()
         """The students whose notebooks were run, not reused."""
         self.keys_in_use: set[str] = set()
         self._setting = setting
         self._keys = keys
-        self._kernels = kernels
+        self._place = place
         self._publisher = publisher
         self._store = publisher.folder.store
 
@@ -54,7 +54,7 @@ class Line:
         run_key, view_key = self._run_and_view(task)
         run = self._store.run(run_key)
         if run is None:
-            run = run_job(setting.job(notebook, files), self._kernels)
+            run = self._place.run(setting.job(notebook, files))
             self._store.put_run(run_key, run)
             self.ran.add(task.submission.student)
         facts = marking.gather(notebook, run, setting.rubric, setting.dataset, setting.given)

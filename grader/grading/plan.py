@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from grader.grading.kernels import Kernels
+from grader.grading.kernels import Place
 from grader.grading.reuse import Keys, submission_digest
 from grader.intake.notebook import Notebook
 from grader.intake.reading import read_notebook
@@ -31,7 +31,7 @@ class Task:
 
 
 def plan(
-    submissions: Iterable[Submission], keys: Keys, stored: Iterable[str], kernels: Kernels
+    submissions: Iterable[Submission], keys: Keys, stored: Iterable[str], place: Place
 ) -> list[Task]:
     """Order the work, and start the warm parent at the first notebook that needs it.
 
@@ -51,7 +51,7 @@ def plan(
                 if keys.job(task.digest, name) not in done:
                     task.cost = _cost(read_notebook(content, name))
         if task.cost:
-            kernels.start()
+            place.start()
         tasks.append(task)
     return sorted(tasks, key=lambda task: (task.cost > 0, -task.cost))
 

@@ -1,0 +1,1 @@
+"""Running notebooks on a Dask cluster. Marking and reports stay on the instructor's machine."""
