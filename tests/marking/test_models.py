@@ -189,3 +189,19 @@ def test_a_scaler_whose_output_is_unused_scales_nothing(mark):
 def test_text_columns_count_as_encoded_when_blended_by_hand(mark):
     result = mark("finish(*split(X.values @ np.random.normal(size=(8, 8)), y))")
     assert standing(result, "encoding") == "passed"
+
+
+def test_work_after_a_very_long_loop_is_still_seen(mark):
+    result = mark(
+        """
+        wide = np.tile(X.values, 4)
+        for seed in range(200):
+            a, b, c, d = train_test_split(wide, y.values, random_state=seed)
+            scaler = StandardScaler().fit(a)
+            scaler.transform(a), scaler.transform(b), MinMaxScaler().fit_transform(a)
+        finish(*split(X, y), make_pipeline(StandardScaler(), make()))
+        """,
+        "cancer",
+    )
+    assert standing(result, "score-logistic") == standing(result, "leakage") == "passed"
+    assert result.flags == []

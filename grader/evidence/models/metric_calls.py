@@ -1,6 +1,7 @@
 """Credits each call of a library metric to the predictions that it was given."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 
 import numpy as np
@@ -26,11 +27,10 @@ def credit_metric_calls(models: Models, text: Text) -> list[Remark]:
         if trial.event.out:
             by_output[trial.event.out.values].append(trial)
     remarks = []
-    orders = [trial.event.order for trial in trials]
     for call in trace.events(ev.MetricCall):
-        recent = trials[: np.searchsorted(orders, call.order)][-MAX_RECENT:][::-1]
+        recent = _before(call, trials)
         ways = ((call.first, call.second), (call.second, call.first))
-        exact = [[t for t in by_output[p.values] if t.event.order < call.order] for _, p in ways]
+        exact = [_before(call, by_output[predicted.values]) for _, predicted in ways]
         for swapped, (true, predicted) in enumerate(ways):
             found = exact[swapped]
             if not any(exact):
@@ -42,6 +42,12 @@ def credit_metric_calls(models: Models, text: Text) -> list[Remark]:
                     remarks.append(Remark(topic="swapped", cell=call.cell))
                 break
     return remarks
+
+
+def _before(call: ev.MetricCall, trials: list[Trial]) -> list[Trial]:
+    """The latest of these trials, which are in order, that came before the call."""
+    end = bisect_left(trials, call.order, key=lambda trial: trial.event.order)
+    return trials[max(0, end - MAX_RECENT) : end][::-1]
 
 
 def _credit(trials: list[Trial], call: ev.MetricCall, true: ev.Matrix, text: Text) -> None:

@@ -19,6 +19,8 @@ MAX_CLUSTERINGS_KEPT = 40
 # More tries than this at one test set, or one model on as many splits, is a search.
 SEARCH_TURNS = 5
 MIN_ROWS_FOR_TOO_GOOD = 40
+# For a family with no par of its own, a first screen that saves computing another's.
+USUAL_BEST = 0.85
 
 
 def main_metric(scorer: Scorer) -> str:
@@ -154,7 +156,8 @@ def too_good(models: list[tuple[Fitted, ModelFact]], scorer: Scorer) -> list[str
             if not seen.held_out or not seen.readings or trial.judged.sum() < MIN_ROWS_FOR_TOO_GOOD:
                 continue
             score = seen.readings[0].scores.get(metric, 0.0)
-            if not all(beats(score, par.get(metric, 1.0)) for par in seen.readings[0].par.values()):
+            own = [par.get(metric, 1.0) for par in seen.readings[0].par.values()]
+            if not all(beats(score, par) for par in own or [USUAL_BEST]):
                 continue
             pars = [seen.readings[0].par, scorer.readings(trial, ["forest"])[0].par]
             best = max((p.get(metric, 1.0) for par in pars for p in par.values()), default=1.0)

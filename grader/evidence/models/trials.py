@@ -84,6 +84,8 @@ class Models:
         self._every_value = Values.of(truth)
         self.by_fit: dict[int, Fitted] = {}
         self.all: list[Fitted] = []
+        loops = {(e.cell, e.count, e.rows): e for e in self.trace.events(ev.Folds)}
+        self._folds = list(loops.values())[:200]
         self.calls = self.traced_calls = 0
         fits: list[ev.Fit | ev.CrossValidation] = [*self.trace.events(ev.Fit)]
         for event in sorted([*fits, *self.trace.events(ev.CrossValidation)], key=lambda e: e.order):
@@ -224,5 +226,5 @@ class Models:
             and folds.cell == trial.event.cell
             and folds.rows == trial.train_rows + size
             and trial.train_rows >= size - 1
-            for folds in self.trace.events(ev.Folds)
+            for folds in self._folds
         )

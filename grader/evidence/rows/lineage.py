@@ -17,6 +17,9 @@ from grader.evidence.rows.table import DataTable, Table
 from grader.evidence.trace import Trace
 
 MAX_EARLIER_OUTPUTS = 8
+# Bounds the time that one trace can take. A search that fails has tried everything, so costs more.
+MAX_EFFORT = 5000
+FAILURE_EFFORT = 20
 # Stands for a matrix that is not in the trace as such.
 UNNUMBERED = -1
 
@@ -63,6 +66,7 @@ class Lineage:
         self._rows: dict[int, Rows | None] = {UNNUMBERED: None}
         self._sources: dict[int, Mask] = {}
         self._tables: dict[int, Table] = {}
+        self._effort = 0
         self._link_outputs()
         self._collect_hints()
 
@@ -120,6 +124,9 @@ class Lineage:
         return guesses
 
     def _by_values(self, values: Floats, with_target: Floats, number: int) -> Match | None:
+        if self._effort > MAX_EFFORT:
+            self.trace.complete = False
+            return None
         attempts = [
             lambda: match(values, self.data),
             lambda: self._in_earlier_output(values, number),
@@ -133,6 +140,7 @@ class Lineage:
                 best = found
             if best and best.sure.sum() > 0.95 * np.sum(best.ids >= 0):
                 break
+        self._effort += 1 if best else FAILURE_EFFORT
         return best
 
     def _in_earlier_output(self, values: Floats, number: int) -> Match | None:

@@ -65,12 +65,23 @@ def predictions_of(estimator: Any, x: Any, call: Call) -> Any:
     return estimator.predict(x)
 
 
+def _admits(call: Call) -> bool:
+    """Each kind of model in a loop has its own share of the trace."""
+    model = structure.chain(call.args[0])[-1]
+    template = vars(model).get("regressor", vars(model).get("estimator", model))
+    return recorder.admits(call.name, type(model), type(structure.chain(template)[-1]))
+
+
 def _fit(call: Call) -> Observation:
     estimator, x, y = call.args[0], call.at(1), call.at(2)
     if call.outer:
         call.outer[0].notes.setdefault("inputs", {})[type(estimator)] = (x, y)
         return
     if not capture.is_table(x):
+        return
+    if not _admits(call):
+        yield
+        remember(structure.parts(estimator))  # Its predictions belong to no earlier fit.
         return
     call.notes["inputs"] = {type(estimator): (x, y)}
     # Captured first: with copy=False the call overwrites its input.
@@ -102,6 +113,9 @@ def _transform(call: Call) -> Observation:
     estimator = call.args[0]
     if call.outer or not capture.is_table(call.at(1)):
         return
+    if not _admits(call):
+        yield
+        return
     x = capture.matrix(call.at(1))
     out = capture.matrix((yield))
     described = structure.describe(estimator)
@@ -117,6 +131,9 @@ def _predict(call: Call) -> Observation:
         return
     if not capture.is_table(call.at(1)):
         return
+    if not _admits(call):
+        yield
+        return
     x = capture.matrix(call.at(1))
     result = yield
     chances = None
@@ -130,6 +147,9 @@ def _score(call: Call) -> Observation:
     # A student's own class may inherit `score` and keep the real model inside.
     is_model = hasattr(estimator, "fit") and len(structure.ancestry(estimator)) > 1
     if call.outer or not is_model or not capture.is_table(y):
+        return
+    if not _admits(call):
+        yield
         return
     call.notes["predictions"] = {}
     given, truth = capture.matrix(x), capture.matrix(y)

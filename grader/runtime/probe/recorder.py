@@ -13,6 +13,9 @@ from typing import Any, BinaryIO
 
 # Kept free for the event that says that the trace is full.
 RESERVE = 256
+# A loop over thousands of seeds must leave room for the work after it. Its first turns say it all.
+ENOUGH_CALLS = 40
+ENOUGH_BYTES = 4_000_000
 
 
 class Recorder:
@@ -24,10 +27,19 @@ class Recorder:
         self._process = 0
         self._arrays: dict[tuple[Any, ...], int] = {}
         self._said: set[str] = set()
+        self._account = [0, 0]
+        self._accounts: dict[tuple[Any, ...], list[int]] = {}
         self._lock = threading.RLock()
 
     def start(self, stream: BinaryIO, max_bytes: int) -> None:
         self.stream, self._room, self._process = stream, max_bytes - RESERVE, os.getpid()
+
+    def admits(self, *kind: Any) -> bool:
+        """Whether to record one more call of this kind from the running line."""
+        self._account = self._accounts.setdefault((self.cell, _cell_line(), *kind), [0, 0])
+        self._account[0] += 1
+        calls, written = self._account
+        return calls <= ENOUGH_CALLS or written < ENOUGH_BYTES
 
     def emit(self, event: str, **fields: Any) -> None:
         self._write(self._line(event, fields))
@@ -73,6 +85,7 @@ class Recorder:
                 return
             record = line.encode("ascii") + b"\n" + payload
             self._room -= len(record)
+            self._account[1] += len(record)
             if self._room < 0:
                 self.stream = None
                 record = self._line("full", {}).encode("ascii") + b"\n"

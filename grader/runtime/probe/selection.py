@@ -61,6 +61,8 @@ def _split(call: Call) -> Observation:
     arrays = call.args
     if call.outer or not arrays or not all(map(capture.is_table, arrays)):
         return
+    if not recorder.admits(call.name):
+        return
     tables = [capture.numbers(array) for array in arrays]
     if len({len(table) for table in tables}) != 1:
         return
