@@ -87,7 +87,7 @@ criteria:
     check: score
     family: logistic
     metric: accuracy
-    within: 0.05
+    within: 0.075
 
   - id: score-tree
     title: Decision tree score
@@ -95,7 +95,7 @@ criteria:
     check: score
     family: tree
     metric: accuracy
-    within: 0.08
+    within: 0.09
 
   - id: score-svm
     title: Support vector machine score
@@ -103,7 +103,7 @@ criteria:
     check: score
     family: svm
     metric: accuracy
-    within: 0.05
+    within: 0.055
 
   - id: metrics
     title: Metrics

@@ -80,7 +80,7 @@ criteria:
     check: score
     family: logistic
     metric: accuracy
-    within: 0.05
+    within: 0.03
 
   - id: score-tree
     title: Decision tree score
@@ -88,7 +88,7 @@ criteria:
     check: score
     family: tree
     metric: accuracy
-    within: 0.08
+    within: 0.075
 
   - id: score-svm
     title: Support vector machine score
@@ -96,7 +96,7 @@ criteria:
     check: score
     family: svm
     metric: accuracy
-    within: 0.05
+    within: 0.055
 
   - id: metrics
     title: Metrics

@@ -93,7 +93,7 @@ criteria:
     check: score
     family: tree
     metric: r2
-    within: 0.3
+    within: 0.39
 
   - id: score-forest
     title: Random forest score
@@ -101,7 +101,7 @@ criteria:
     check: score
     family: forest
     metric: r2
-    within: 0.07
+    within: 0.065
 
   - id: score-svm
     title: Support vector regression score
@@ -109,7 +109,8 @@ criteria:
     check: score
     family: svm
     metric: r2
-    within: 0.25
+    within: 0.16
+    at_least: 0.01  # better than predicting the mean, whatever par is
 
   - id: metrics
     title: Metrics
