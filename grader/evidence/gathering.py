@@ -45,7 +45,7 @@ def gather_facts(
         own_work=own_code,
         errors=explain_errors(run, notebook),
         prose=read_prose(run.cells, given),
-        saved_scores=saved_scores(notebook.cells),
+        saved_scores=saved_scores(notebook.cells) if dataset else {},
         probe_faults=[
             f"cell {trouble.cell}: {trouble.message}"
             for trouble in trace.events(ev.Trouble)[:5]

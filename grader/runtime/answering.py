@@ -8,12 +8,22 @@ from __future__ import annotations
 
 import builtins
 import difflib
+import itertools
 import linecache
+import operator
 import traceback
+from collections.abc import Callable
 from typing import Any
 
 from . import plain
 from .journal import message_of
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    "attribute": getattr,
+    "item": operator.getitem,
+    "length": len,
+    "items": lambda owner: list(itertools.islice(owner, plain.MAX_VALUES)),
+}
 
 
 class Answerer:
@@ -34,8 +44,8 @@ class Answerer:
         return plain.write(answer, self._keep)
 
     def _answer(self, verb: str, owner: Any, *rest: Any) -> tuple[Any, ...]:
-        if verb == "attribute":
-            return "value", getattr(owner, rest[0])
+        if verb in OPERATIONS:
+            return "value", OPERATIONS[verb](owner, *rest)
         if verb in ("call", "arguments"):
             arguments, keywords = rest
             result = owner(*arguments, **keywords)
@@ -52,7 +62,7 @@ class Answerer:
     def _most_like(self, name: str) -> str:
         hidden = self._shell.user_ns_hidden
         own = {n.lower(): n for n in self._shell.user_ns if isinstance(n, str) and n not in hidden}
-        return "".join(own[n] for n in difflib.get_close_matches(name.lower(), own, 1, 0.85))
+        return "".join(own[n] for n in difflib.get_close_matches(name.lower(), own, 1, 0.8))
 
     def _source_line(self, error: BaseException) -> str:
         lines = [

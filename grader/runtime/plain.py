@@ -13,6 +13,7 @@ import math
 import re
 import sys
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -154,6 +155,8 @@ class _Writer(_Bounded):
             return "bytes", value.hex()
         if isinstance(value, complex):
             return "complex", value.real, value.imag
+        if isinstance(value, Decimal):
+            return "decimal", str(value)
         if isinstance(value, Fraction):
             return "fraction", value.numerator, value.denominator
         if isinstance(value, range):
@@ -249,6 +252,7 @@ _MAKERS: dict[str, Callable[..., Any]] = {
     "integer": lambda digits: int(digits, 16),
     "bytes": bytes.fromhex,
     "complex": complex,
+    "decimal": Decimal,
     "fraction": lambda above, below: Fraction(above, below),
     "date": datetime.date.fromisoformat,
     "datetime": datetime.datetime.fromisoformat,

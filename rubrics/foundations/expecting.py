@@ -4,7 +4,6 @@ Every test tries several inputs, so that no fixed answer passes it.
 """
 
 import numpy as np
-import pytest
 
 
 def expect(result, right, hint, mistakes=()):
@@ -20,7 +19,7 @@ def expect(result, right, hint, mistakes=()):
     assert not np.allclose(numbers, right, rtol=0, atol=0.0051) or not is_rounded(numbers), (
         "The result is close, but not exact. Do not round it."
     )
-    pytest.fail(hint)
+    raise AssertionError(hint)
 
 
 def as_numbers(result):
@@ -28,7 +27,8 @@ def as_numbers(result):
     try:
         return np.asarray(result, dtype=float)
     except (TypeError, ValueError):
-        pytest.fail(f"The result should be made of numbers, not this {type(result).__name__}.")
+        hint = "The result should be a number, or numbers in rows of the same length."
+        raise AssertionError(hint) from None
 
 
 def as_pair(result, names):

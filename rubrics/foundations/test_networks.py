@@ -12,13 +12,18 @@ def with_either_sigmoid(notebook, check):
     """A mistake in `sigmoid` has cost its points already, so right use of a wrong one passes."""
     try:
         check(logistic)
-    except AssertionError as failure:
-        try:
-            if len(set(as_numbers(notebook.sigmoid(np.array([-1.3, 0.4, 2.1]))))) < 3:
-                raise failure
-            check(lambda z: as_numbers(notebook.sigmoid(z)))
-        except Exception:
-            raise failure from None
+    except AssertionError:
+        if not has_a_curve(notebook):
+            raise
+        check(lambda z: as_numbers(notebook.sigmoid(z)))
+
+
+def has_a_curve(notebook):
+    try:
+        values = as_numbers(notebook.sigmoid(np.array([-1.3, 0.4, 2.1])))
+    except Exception:
+        return False
+    return len(np.unique(values[np.isfinite(values)])) == 3
 
 
 def weights_for(inputs, sums):
@@ -82,20 +87,22 @@ def check_attention(notebook, queries, keys, width, offset=0.0):
     K, V = np.random.normal(size=(keys, width)), np.random.normal(size=(keys, width + 2))
     Q = weights_for(K, (np.log(shares) + offset).T).T * width**0.5
 
-    def blend(power, axis=1):
-        return (shares**power / np.sum(shares**power, axis, keepdims=True)).dot(V)
+    def blend(power):
+        return (shares**power / np.sum(shares**power, axis=1)[:, None]).dot(V)
 
     result = notebook.attention(Q, K, V)
     assert not (offset and np.isnan(as_numbers(result)).any()), (
         "Large scores give nan, because the exponential overflows. A softmax does not change "
         "when the same number is taken from all of a row's scores: which number would help?"
     )
+    ones = as_numbers(notebook.attention(Q, K, np.ones_like(V)))
+    assert ones.shape != (queries, width + 2) or np.allclose(ones, 1), (
+        "Each query's weights should add up to 1. Which axis does your softmax run along?"
+    )
     mistakes = [
         (blend(width**0.5), "The scores are not scaled before the softmax."),
         (blend(width**-0.5), "The scores are scaled too much. Look again at what divides them."),
         (blend((width / (width + 2)) ** 0.5), "Scale by the width of the keys, not the values."),
-        (blend(1, axis=0), "Your softmax runs down the columns. Each query's weights add up to 1."),
-        (blend(1, axis=None), "Your softmax runs over the whole table. Each query needs its own."),
         (shares, "Those are the attention weights. Use them to average the values."),
     ]
     hint = "Go step by step: a score for each query and key, weights that add up to 1, an average."

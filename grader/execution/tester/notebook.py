@@ -1,7 +1,9 @@
 """What a test sees of a student's notebook: copies of plain data, and stand-ins for the rest."""
 
 import builtins
+import re
 import reprlib
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 from grader.execution.tester.shared import plain
@@ -44,10 +46,12 @@ class Link:
         self.missing: Missing | None = None
         """The last question's, if it was for a name that the notebook lacks."""
         self.failure: Failure | None = None
+        self.functions: dict[str, StandIn] = {}
+        """Those found so far, which spares a question for each call."""
 
     def ask(self, label: str, *question: Any) -> Any:
         """`label` is how the test wrote what it asks about, such as `model.predict`."""
-        name = label.partition(".")[0].removesuffix("()")
+        name = re.split(r"[.(\[]", label)[0]
         if name not in self.names:
             self.names.append(name)
         try:
@@ -96,7 +100,13 @@ class Notebook:
     def __getitem__(self, name: str) -> Any:
         if not isinstance(name, str):
             raise NotPlain(f"A name in a notebook is text, not {name!r}.")
-        return self.__link.ask(name, "variable", name)
+        link = self.__link
+        if name in link.functions:
+            return link.functions[name]
+        value = link.ask(name, "variable", name)
+        if isinstance(value, StandIn) and value._kind == "function":
+            link.functions[name] = value
+        return value
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):  # Python and pytest look for many of these.
@@ -113,7 +123,7 @@ class Notebook:
 class StandIn:
     """A function, class or other object that stays in the notebook.
 
-    It can be called, asked for an attribute or passed back. It is never true, equal or unequal:
+    It can be called, asked for its parts or passed back. It is never equal or unequal to anything:
     the notebook would be deciding its own mark.
     """
 
@@ -128,6 +138,19 @@ class StandIn:
             raise AttributeError(name)
         return self._link.ask(f"{self._label}.{name}", "attribute", self, name)
 
+    def __getitem__(self, key: Any) -> Any:
+        return self._link.ask(f"{self._label}[...]", "item", self, key)
+
+    def __len__(self) -> int:
+        return int(self._link.ask(self._label, "length", self))
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._link.ask(self._label, "items", self))
+
+    def __bool__(self) -> bool:
+        """`assert notebook.model` asks whether there is one. A result has to be plain."""
+        return self._label.isidentifier() or self._refuse()
+
     def __repr__(self) -> str:
         return self._label
 
@@ -138,8 +161,7 @@ class StandIn:
             f"Its class is {self._kind}.",
         )
 
-    __bool__ = __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __float__ = _refuse
-    __array__ = __contains__ = _refuse
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __float__ = __array__ = _refuse
     __hash__ = object.__hash__
 
 

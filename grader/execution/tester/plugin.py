@@ -3,8 +3,11 @@
 import builtins
 import dis
 import faulthandler
+import math
 import os
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
@@ -29,6 +32,7 @@ class Plugin:
         self._data = data
         self._fork = fork
         self._link = notebook.Link(wire)
+        self._deadline = math.inf
         self._errors: list[BaseException] = []
         self._reports: list[pytest.TestReport] = []
 
@@ -82,15 +86,23 @@ class Plugin:
 
     def _sit(self, items: dict[str, pytest.Item], order: dict[str, Any]) -> NoReturn:
         try:
+            threading.Thread(target=self._watch_time, daemon=True).start()
             while order["kind"] == "test":
+                self._deadline = time.process_time() + order["seconds"]
                 faulthandler.dump_traceback_later(order["backstop"], exit=True, file=2)
                 verdict = self._run(items[order["test"]], items.get(order["next"]), order["dry"])
                 faulthandler.cancel_dump_traceback_later()
+                self._deadline = math.inf
                 self._wire.send("verdict", verdict=verdict)
                 order = self._wire.receive()
             os._exit(FINISHED)
         except BaseException:
             os.write(2, traceback.format_exc().encode(errors="replace"))
+        os._exit(1)
+
+    def _watch_time(self) -> NoReturn:
+        while time.process_time() < self._deadline:
+            time.sleep(0.2)
         os._exit(1)
 
     def _run(self, item: pytest.Item, following: pytest.Item | None, dry: bool) -> dict[str, Any]:

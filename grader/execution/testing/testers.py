@@ -27,6 +27,8 @@ del sys.path[0]
 from grader.execution.tester.main import main
 main()
 """
+OWN_SECONDS = 60
+"""The CPU time of a test itself, apart from its calls, unless one call may take more."""
 BACKSTOP_FACTOR = 40
 """On the wall clock a whole test gets this many times one call's limit, and a start's time."""
 
@@ -73,6 +75,10 @@ class Tester:
             backstop=START_SECONDS,
         )
 
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
     def plan(self) -> dict[str, Selection]:
         """Each test to run, in order. Raises `InputError` for a fault in the test files."""
         tests, plan = self._collected(), dict[str, Selection]()
@@ -94,8 +100,14 @@ class Tester:
         """Run one test. Without `ask`, it meets an empty notebook."""
         self._collected()
         self._sitting = True
-        backstop = BACKSTOP_FACTOR * seconds + START_SECONDS
-        self._send("test", test=test, next=following, backstop=backstop, dry=ask is None)
+        self._send(
+            "test",
+            test=test,
+            next=following,
+            dry=ask is None,
+            seconds=max(OWN_SECONDS, seconds),
+            backstop=BACKSTOP_FACTOR * seconds + START_SECONDS,
+        )
         while message := self._receive():
             if message["kind"] == "verdict":
                 return Verdict(test=test, **message["verdict"])
@@ -117,7 +129,7 @@ class Tester:
     def kill(self) -> None:
         """May be called from any thread."""
         self.usable = False
-        if self._process.poll() is None:
+        if self.running:
             kill_descendants(self._process.pid)
             self._process.kill()
 
@@ -175,7 +187,9 @@ class Testers:
             tester = next((t for t in self._idle if (t.suite, t.data) == (suite, data)), None)
             if tester:
                 self._idle.remove(tester)
-            else:
+            if tester and not tester.running:  # Its end while idle is no student's doing.
+                tester.close()
+            if not (tester and tester.usable):
                 tester = Tester(suite, data, self._scratch, fork=self._fork)
             self._lent.add(tester)
         try:
