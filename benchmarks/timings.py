@@ -1,0 +1,245 @@
+"""A table of timings for every way to use the grader, each beside its natural baseline.
+
+    python benchmarks/timings.py [--only CASE ...] [--public FOLDER] [--scale 1]
+
+Each figure is one run, of the whole command unless the row says otherwise, with par already in the
+cache. `--scale 0.01` shrinks the large inputs, to try the script. The last cases run the other
+scripts in this folder, and show what they print.
+"""
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+import textwrap
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import scaling
+from measuring import GRADER, compile_bytecode, measure, plain_variables, race, scores, write_data
+from typical import write_notebook
+
+import grader
+from grader.execution.runner import Runner
+from grader.grading.setting import Setting
+from grader.intake.reading import read_notebook
+
+SEARCH = """\
+from sklearn.model_selection import GridSearchCV
+grid = {{"max_depth": [2, 3, 4, 5], "min_samples_leaf": list(range(1, {leaves} + 1))}}
+tree = evaluate("Decision tree", GridSearchCV(DecisionTreeRegressor(random_state=0), grid, cv=5))"""
+FIGURES = """\
+for number in range({count}):
+    rows = df.sample(200, random_state=number)
+    plt.scatter(rows["age"], rows["charges"])
+    plt.show()"""
+# On this many rows a kernel SVR takes many minutes, and a whole forest would hide our share.
+FOR_MANY_ROWS = {
+    "forest": 'forest = evaluate("Random forest", '
+    "RandomForestRegressor(20, min_samples_leaf=5, random_state=0))",
+    "svr": "from sklearn.svm import LinearSVR\n"
+    'svr = evaluate("SVR", LinearSVR(C=10, loss="squared_epsilon_insensitive", dual=False))',
+}
+NBCLIENT = "import sys, nbclient, nbformat; nbclient.execute(nbformat.read(sys.argv[1], 4))"
+
+
+def row(what: str, seconds: float, baseline: str, its_seconds: float, note: str = "") -> None:
+    figures = f"{seconds:>8.2f}  {baseline:<30}{its_seconds:>8.2f}{seconds / its_seconds:>8.2f}"
+    print(f"{what:<42}{figures}  {note}".rstrip(), flush=True)
+
+
+def timed(work, *arguments, **options):
+    start = time.perf_counter()
+    result = work(*arguments, **options)
+    return time.perf_counter() - start, result
+
+
+class Cases:
+    """Each public method is a case."""
+
+    def __init__(self, scratch: Path, options: argparse.Namespace) -> None:
+        self._scratch, self._options = scratch, options
+        self._data = write_data(scratch / "insurance.csv", options.data)
+        self._typical = write_notebook(scratch / "typical.ipynb", 0)
+        self._check(self._typical, self._data)
+
+    def startup(self) -> None:
+        python = measure(sys.executable, "-c", "pass").seconds
+        for command in ("--help", "list", "doctor"):
+            row(f"grader {command}", measure(*GRADER, command).seconds, "starting Python", python)
+
+    def check(self) -> None:
+        self._beside_nbclient("a typical notebook", self._typical, self._data)
+
+    def search(self) -> None:
+        leaves = self._scaled(100)
+        notebook = write_notebook(self._scratch / "s.ipynb", 0, tree=SEARCH.format(leaves=leaves))
+        self._beside_nbclient(f"a search of {20 * leaves:,} fits", notebook, self._data)
+
+    def figures(self) -> None:
+        count = self._scaled(200)
+        notebook = write_notebook(self._scratch / "f.ipynb", 0, more=FIGURES.format(count=count))
+        self._beside_nbclient(f"{count} more figures", notebook, self._data)
+
+    def rows(self) -> None:
+        count, random = self._scaled(100_000), np.random.default_rng(0)
+        table = pd.read_csv(self._data).sample(count, replace=True, random_state=0)
+        for column in ("bmi", "charges"):
+            table[column] = (table[column] * random.normal(1, 0.03, count)).round(3)
+        notebook = write_notebook(self._scratch / "rows" / "r.ipynb", 0, **FOR_MANY_ROWS)
+        # Not beside the notebook, where it would count as the student's own copy.
+        data = self._scratch / "many.csv"
+        table.to_csv(data, index=False)
+        first = self._check(notebook, data)
+        baseline = self._beside_nbclient(f"{count:,} rows", notebook, data)
+        row("  the first time, computing par", first[0], "nbclient", baseline, first[1])
+
+    def api(self) -> None:
+        own_work = race("limit", sys.executable, [self._typical], self._data)[0]
+        seconds, result = timed(grader.check, self._typical, "insurance", data=self._data)
+        row("grader.check()", seconds, "nbclient", self._nbclient(), f"scores {result.score}")
+        with grader.Checker("insurance", data=self._data) as checker:
+            checker.check(self._typical)
+            seconds, result = timed(checker.check, self._typical)
+        row("Checker.check(), warm", seconds, "its own work", own_work, f"scores {result.score}")
+        folder, count = self._scratch / "api", 4
+        notebooks = [write_notebook(folder / f"{seed}.ipynb", seed) for seed in range(count)]
+        out = self._scratch / "api-out"
+        seconds, _ = timed(grader.grade, folder, "insurance", out, data=self._data, jobs=1)
+        baseline = race("nbclient", sys.executable, notebooks, self._data)[0]
+        row(f"grader.grade(): {count} notebooks, one job", seconds, "nbclient", baseline)
+
+    def demo(self) -> None:
+        out = self._scratch / "demo"
+        seconds = measure(*GRADER, "demo", "-o", out).seconds
+        note = f"for {len(scores(out))} notebooks"
+        row("grader demo", seconds, "nbclient, one notebook", self._nbclient(), note)
+
+    def rescore(self) -> None:
+        """Four seeds; the rest are exact copies, which share a stored run (see scaling.py)."""
+        for size in (self._scaled(300), self._scaled(3000)):
+            with tempfile.TemporaryDirectory(dir=self._scratch) as name:
+                folder = Path(name)
+                took = dict(scaling.steps(folder, size, 4, "--data", self._data))
+                reports = folder / "out" / "students"
+                copying, _ = timed(shutil.copytree, reports, folder / "copy")
+                for step in ("unchanged", "rescored"):
+                    what, note = f"grader grade: {size:,} {step}", f"{took[step].megabytes:.0f} MB"
+                    row(what, took[step].seconds, "copying the reports", copying, note)
+                export = measure(*GRADER, "export", folder / "out", "--to", "csv")
+                zipping, _ = timed(shutil.make_archive, str(folder / "all"), "zip", reports)
+                what, note = f"grader export: {size:,}", f"{export.megabytes:.0f} MB"
+                row(what, export.seconds, "zipping the reports", zipping, note)
+
+    def public(self) -> None:
+        """Strangers' code runs only in the sandbox, so bare nbclient cannot be the baseline."""
+        options = self._options
+        if not options.public:
+            print("Public notebooks: none given (--public).")
+            return
+        paths = sorted(options.public.glob(options.pattern))[: self._scaled(options.most)]
+        folder, out, jobs = self._scratch / "public", self._scratch / "public-out", os.cpu_count()
+        folder.mkdir()
+        for path in paths:
+            shutil.copy(path, folder)
+        took = measure(
+            *GRADER, "grade", folder, "-a", "insurance", "-o", out, "--data", self._data, "-j", jobs
+        )
+        setting = Setting("insurance", data=self._data)
+        notebooks = [read_notebook(path.read_bytes(), path.name) for path in paths]
+        work = [setting.job(notebook, {}) for notebook in notebooks]
+        start = time.perf_counter()
+        with (
+            Runner(setting.environment, "required", probe=False) as runner,
+            ThreadPoolExecutor(jobs) as pool,
+        ):
+            list(pool.map(runner.run, work))
+        baseline, note = time.perf_counter() - start, f"{sum(map(bool, scores(out)))} graded"
+        what = f"grader grade: {len(paths)} public notebooks"
+        row(what, took.seconds, "only running them, no probe", baseline, note)
+
+    def release(self) -> None:
+        python = measure(sys.executable, "-c", "pass").seconds
+        for target in ("student", "actions", "classroom50", "gradescope"):
+            options = ("--for", target, "-o", self._scratch / target, "--data", self._data)
+            seconds = measure(*GRADER, "release", "insurance", *options).seconds
+            row(f"grader release --for {target}", seconds, "starting Python", python)
+        folder = self._scratch / "student"
+        shutil.copy(self._typical, next(folder.glob("*.ipynb")))
+        seconds = measure(sys.executable, "-m", "pytest", cwd=folder).seconds
+        row("pytest, in a released folder", seconds, "nbclient", self._nbclient())
+
+    def review(self) -> None:
+        for students in (max(self._scaled(30), 3), max(self._scaled(1000), 3)):
+            self._script("review.py", "--students", students, "--marks", 15)
+
+    def similarity(self) -> None:
+        self._script("similarity.py", "--students", max(self._scaled(1000), 10))
+
+    def checking(self) -> None:
+        self._script("checking.py")
+
+    def authoring(self) -> None:
+        self._script("authoring.py")
+
+    def _scaled(self, size: int) -> int:
+        return max(round(size * self._options.scale), 1)
+
+    def _check(self, notebook: Path, data: Path) -> tuple[float, str]:
+        options = ("-a", "insurance", "--data", data, "--format", "json")
+        took = measure(*GRADER, "check", notebook, *options)
+        result = grader.Result.model_validate_json(took.output)
+        if result.status != "graded" or result.errors:
+            sys.exit(f"{notebook.name} did not run: {result.message or result.errors}")
+        return took.seconds, f"scores {result.score}, {took.megabytes:.0f} MB"
+
+    def _nbclient(self, notebook: Path | None = None, data: Path | None = None) -> float:
+        with tempfile.TemporaryDirectory() as folder:
+            shutil.copy(data or self._data, Path(folder, "insurance.csv"))
+            command = (sys.executable, "-c", NBCLIENT, notebook or self._typical)
+            return measure(
+                *command, cwd=folder, env=plain_variables(sys.executable, folder)
+            ).seconds
+
+    def _beside_nbclient(self, what: str, notebook: Path, data: Path) -> float:
+        (seconds, note), baseline = self._check(notebook, data), self._nbclient(notebook, data)
+        row(f"grader check: {what}", seconds, "nbclient", baseline, note)
+        return baseline
+
+    def _script(self, name: str, *options: object) -> None:
+        said = measure(sys.executable, Path(__file__).with_name(name), *options).output
+        print(f"\n{name}\n{textwrap.indent(said, '  ')}", end="", flush=True)
+
+
+def main() -> None:
+    names = [name for name in vars(Cases) if not name.startswith("_")]
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--only", nargs="+", choices=names, default=names)
+    parser.add_argument("--data", default="practice", help="insurance.csv, or practice")
+    parser.add_argument("--public", type=Path, help="public notebooks on the insurance data")
+    parser.add_argument("--pattern", default="*.ipynb", help="which of them")
+    parser.add_argument("--most", type=int, default=12, help="how many of them")
+    parser.add_argument("--scale", type=float, default=1)
+    options = parser.parse_args()
+    compile_bytecode()
+    failed = []
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["GRADER_CACHE"] = str(Path(scratch, "cache"))
+        cases = Cases(Path(scratch), options)
+        print(f"{'':<42}{'seconds':>8}  {'baseline':<30}{'seconds':>8}{'ratio':>8}")
+        for name in options.only:
+            try:
+                getattr(cases, name)()
+            except SystemExit as failure:
+                print(f"{name} failed: {failure}", flush=True)
+                failed.append(name)
+    if failed:
+        sys.exit(f"Failed: {', '.join(failed)}")
+
+
+if __name__ == "__main__":
+    main()
