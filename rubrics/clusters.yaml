@@ -67,7 +67,7 @@ criteria:
     check: score
     family: kmeans
     metric: silhouette
-    within: 0.05
+    within: 0.045
 
   - id: pca
     title: PCA

@@ -233,8 +233,7 @@ def _discussing(solution: Solution, families: list[str], draft: Draft) -> list[E
         one_row = 1 / (0.2 * facts.data.rows) if solution.task == "classification" else 0
         parameters["within"] = rounded_up(max(LEAST_MARGIN, one_row))
         options += [
-            _entry("discussion", "Discussion", 9, metric=metric, **parameters)
-            for metric in metrics
+            _entry("discussion", "Discussion", 9, metric=metric, **parameters) for metric in metrics
         ]
     options.append(_entry("discussion", "Discussion", 9, "explanation"))
     results = [judge(_CRITERION.validate_python(o), facts, draft.rubric) for o in options]

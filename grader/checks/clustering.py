@@ -23,6 +23,13 @@ def cluster_count(criterion: ClusterCount, facts: Facts) -> Outcome:
     for count, cell in chosen.items():
         if criterion.at_least <= count <= criterion.at_most:
             return Outcome(1, f"Cell {cell} settles on {count} clusters.", cells=[cell])
+    lacking = [error.cell for error in facts.errors if error.environment]
+    if lacking and facts.evaluated("kmeans"):
+        message = (
+            f"Cell {lacking[0]} could not run on the grading machine, which may have hidden your "
+            "choice of K. The points are given."
+        )
+        return Outcome(1, message, cells=lacking[:1], review=True)
     if not chosen:
         message = "We saw no choice of K, and without one there is no clustering to interpret."
         return Outcome(0, message, hint)

@@ -18,7 +18,9 @@ _CHOICE = re.compile(
     re.IGNORECASE,
 )
 _MENTION = re.compile(rf"(?<!to )(?<![\d.-])\b{_COUNT} (?:clusters|groups)", re.IGNORECASE)
-_OTHER_METHOD = re.compile(r"dbscan|\beps|radi(us|i)|noise|hierarch|agglomer|dendrogram", re.IGNORECASE)
+_OTHER_METHOD = re.compile(
+    r"dbscan|\beps|radi(us|i)|noise|hierarch|agglomer|dendrogram", re.IGNORECASE
+)
 
 
 def add_writing(facts: Facts, cells: list[Cell], given: list[str]) -> None:
