@@ -1,18 +1,20 @@
 """Gradescope's autograder: `python -m grader.platforms.gradescope ROOT SECONDS` prints results.
 
 ROOT is `/autograder`. Without SECONDS it only prepares the image. `run_autograder` puts what is
-printed in its place, so this process needs no right to write there.
+printed in its place, or leaves a result that says the grader failed.
 """
 
 import contextlib
 import json
 import os
+import shlex
 import sys
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from grader.assignment.catalog import find_assignment
 from grader.errors import GraderError
+from grader.execution.environment import find_environment
 from grader.execution.protections import missing_sandbox
 from grader.grading.checker import Checker
 from grader.platforms.lines import Line, lines_of, notes_of, why_no_score
@@ -21,7 +23,6 @@ from grader.reports import feedback
 from grader.reports.text import one_line
 from grader.results.result import Result, tidy
 
-NOBODY = 65534
 CONTAINER_MB = 768
 OWN_MB = 400
 """This process and a kernel with its libraries, before the first cell."""
@@ -29,8 +30,21 @@ OWN_SECONDS = 120
 CPU_SHARE = 0.5
 MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
+# A kernel is started as `python launch.py SETUP FOLDER`.
+_AS_NOBODY = """#!/bin/sh
+set -e
+python={python}
+if [ -d "$3" ]; then
+    chown -hR 65534:65534 "$2" "$3" "$MPLCONFIGDIR"
+    chmod 711 "$(dirname "$3")"
+fi
+PATH=$(dirname "$python"):$PATH
+exec setpriv --reuid=65534 --regid=65534 --clear-groups --no-new-privs "$python" "$@"
+"""
+
 
 def grade(root: Path, seconds: float) -> dict[str, object]:
+    _close_to_others(root)
     checker = _checker(root)
     setting = checker.setting
     # Running over either limit would lose the points already earned.
@@ -39,8 +53,6 @@ def grade(root: Path, seconds: float) -> dict[str, object]:
     setting.limits = setting.limits.model_copy(
         update={"notebook_seconds": cpu, "memory_mb": memory}
     )
-    if missing_sandbox():
-        _give_up_root(root)
     with checker:
         examined = checker.examine(submission_in(root / "submission", setting.assignment))
     result = examined.result
@@ -90,11 +102,30 @@ def _overview(result: Result) -> str:
 
 
 def _checker(root: Path) -> Checker:
-    """With all that it needs from `source` in memory. A warm parent would only take up room."""
+    """With an ordinary kernel: for one notebook, a warm parent would only take up room."""
     kit = Kit.open(root / "source" / "kit")
-    checker = Checker(kit.rubric, data=kit.label.data, fork=False)
-    checker.setting.load()
-    return checker
+    python = find_environment(None, find_assignment(kit.rubric).requirements).python
+    if missing_sandbox():
+        python = _unprivileged(python, root / "tools")
+    return Checker(kit.rubric, data=kit.label.data, python=python, fork=False)
+
+
+def _unprivileged(python: Path, tools: Path) -> Path:
+    """A stand-in for `python` that runs a kernel as a user who owns nothing but its folder."""
+    if sys.platform == "win32" or os.geteuid() != 0:
+        raise GraderError("With neither a sandbox nor root, a notebook could read the rubric.")
+    script = tools / "unprivileged"
+    script.write_text(_AS_NOBODY.format(python=shlex.quote(str(python))), encoding="utf-8")
+    script.chmod(0o700)
+    return script
+
+
+def _close_to_others(root: Path) -> None:
+    """Also what is made from now on, such as the folder in which the hidden tests run."""
+    os.umask(0o077)
+    for path in root.iterdir():
+        if path.name != "tools":
+            path.chmod(path.stat().st_mode & 0o700)
 
 
 def _container_mb() -> int:
@@ -105,28 +136,17 @@ def _container_mb() -> int:
     return CONTAINER_MB
 
 
-def _give_up_root(root: Path) -> None:
-    """Go on as a user who can read the submission and the tools, and nothing else in ROOT.
-
-    The notebook runs as that user too, but Linux keeps the memory and the open files of a process
-    that has changed its user from everyone but root.
-    """
-    if sys.platform == "win32" or os.geteuid() != 0:
-        raise GraderError("With neither a sandbox nor root, a notebook could read the rubric.")
-    for path in root.iterdir():
-        if path.name not in ("submission", "tools"):
-            path.chmod(path.stat().st_mode & 0o700)
-    for path in (root / "submission", *(root / "submission").rglob("*")):
-        os.lchown(path, NOBODY, NOBODY)
-    os.setgroups([])
-    os.setgid(NOBODY)
-    os.setuid(NOBODY)
-    os.environ["HOME"] = os.environ["GRADER_CACHE"] = tempfile.mkdtemp()
+def prepare(root: Path) -> None:
+    """Build the course's environment and fill the caches. A fault here fails the image's build."""
+    with _checker(root) as checker:
+        starter = checker.setting.assignment.starter
+        if starter and (result := checker.check(starter)).status == "grader-error":
+            raise GraderError(result.message)
 
 
 def main(root: str, seconds: str | None = None) -> None:
     if seconds is None:
-        _checker(Path(root))  # Builds the course's environment, if it has one.
+        prepare(Path(root))
         return
     with contextlib.redirect_stdout(sys.stderr):
         results = grade(Path(root), float(seconds))

@@ -8,24 +8,21 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 from typing import Any
 
-from .patching import Function, nothing, replace
+from .patching import Function, nothing, replace, when_imported
 from .places import places
 
 SCRIPT = re.compile(r"""\.grader[/\\]+check(?:\.py)?(?:$|[\s"'])""")
 
 
 def install() -> None:
-    from IPython.core.interactiveshell import InteractiveShell
-
-    replace(InteractiveShell, "find_line_magic", _find_magic)
+    when_imported(
+        "IPython.core.magics.execution", lambda module: replace(module.ExecutionMagics, "run", _run)
+    )
     sys.meta_path.insert(0, _Importer())
 
 
-def _find_magic(original: Function, shell: Any, magic_name: str) -> Any:
-    magic = original(shell, magic_name)
-    if magic_name != "run":
-        return magic
-    return lambda line: None if SCRIPT.search(line) else magic(line)
+def _run(original: Function, magics: Any, line: str = "", *args: Any, **kwargs: Any) -> Any:
+    return None if SCRIPT.search(line) else original(magics, line, *args, **kwargs)
 
 
 class _Nothing:

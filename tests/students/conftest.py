@@ -1,0 +1,1 @@
+from tests.platforms.conftest import course  # noqa: F401
