@@ -128,7 +128,8 @@ class Cases:
                 reports = folder / "out" / "students"
                 copying, _ = timed(shutil.copytree, reports, folder / "copy")
                 for step in ("unchanged", "rescored"):
-                    what, note = f"grader grade: {size:,} {step}", f"{took[step].megabytes:.0f} MB"
+                    what = f"grader grade: {size:,} {step}"
+                    note = f"{took[step].cpu:.1f} s of CPU, {took[step].megabytes:.0f} MB"
                     row(what, took[step].seconds, "copying the reports", copying, note)
                 export = measure(*GRADER, "export", folder / "out", "--to", "csv")
                 zipping, _ = timed(shutil.make_archive, str(folder / "all"), "zip", reports)
@@ -168,10 +169,11 @@ class Cases:
             options = ("--for", target, "-o", self._scratch / target, "--data", self._data)
             seconds = measure(*GRADER, "release", "insurance", *options).seconds
             row(f"grader release --for {target}", seconds, "starting Python", python)
-        folder = self._scratch / "student"
-        shutil.copy(self._typical, next(folder.glob("*.ipynb")))
-        seconds = measure(sys.executable, "-m", "pytest", cwd=folder).seconds
-        row("pytest, in a released folder", seconds, "nbclient", self._nbclient())
+
+    def validate(self) -> None:
+        seconds = measure(*GRADER, "validate", "insurance", "--data", self._data).seconds
+        reference = Setting("insurance").assignment.reference
+        row("grader validate", seconds, "nbclient, on the reference", self._nbclient(reference))
 
     def review(self) -> None:
         for students in (max(self._scaled(30), 3), max(self._scaled(1000), 3)):
@@ -181,10 +183,12 @@ class Cases:
         self._script("similarity.py", "--students", max(self._scaled(1000), 10))
 
     def checking(self) -> None:
-        self._script("checking.py")
+        """With `--watch` and the pytest plugin."""
+        self._script("checking.py", "--runs", self._scaled(3), "--data", self._data)
 
     def authoring(self) -> None:
-        self._script("authoring.py")
+        rows = max(self._scaled(10_000), 300)
+        self._script("authoring.py", "--task", "regression", "--new-rows", rows, "--par-rows", 0)
 
     def _scaled(self, size: int) -> int:
         return max(round(size * self._options.scale), 1)

@@ -37,6 +37,9 @@ plt.show()""",
     "box": """\
 box = sns.boxplot(data=df, x="smoker", y="charges")
 plt.show()""",
+    "histogram": """\
+sns.histplot(data=df, x="charges")
+plt.show()""",
     "split": """\
 X_train, X_test, y_train, y_test = train_test_split(X, y, test_size=0.2, random_state=SEED)""",
     "scale": """\

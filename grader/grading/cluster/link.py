@@ -1,6 +1,7 @@
 """Calls to `worker.py` on one named worker, through Dask."""
 
 import contextlib
+import logging
 import platform
 import threading
 import uuid
@@ -50,6 +51,8 @@ class Link:
 
     def threads(self) -> dict[str, int]:
         """By worker's address. Raises `Lost` without a scheduler."""
+        if self._client.status != "running":
+            raise Lost
         try:
             return dict(self._client.nthreads())
         except Exception as error:
@@ -116,7 +119,14 @@ class Link:
                     callback_timeout=_CLOSING_SECONDS,
                 )
         with self._quiet, contextlib.suppress(Exception):
-            self._client.close(timeout=_CLOSING_SECONDS)
+            # Closing without a scheduler logs tracebacks about what we have already reported.
+            log = logging.getLogger("distributed.client")
+            level = log.level
+            log.setLevel(logging.CRITICAL)
+            try:
+                self._client.close(timeout=_CLOSING_SECONDS)
+            finally:
+                log.setLevel(level)
 
 
 def _entry_point(digest: str, batch: str) -> Callable[..., tuple[str | None, object]]:
