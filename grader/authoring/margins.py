@@ -15,7 +15,7 @@ from grader.assignment.criteria import Model, Score
 from grader.assignment.dataset import Dataset
 from grader.assignment.families import Task
 from grader.assignment.par import Par
-from grader.assignment.par_models import encode
+from grader.assignment.par_models import MAX_TRAINING_ROWS, encode
 from grader.assignment.scores import Floats, classification_scores, regression_scores
 from grader.authoring.pipelines import Recipe, default_recipes, own_recipes
 from grader.checks.settings import meets
@@ -83,7 +83,7 @@ class Calibration:
         self, dataset: Dataset, task: Task, *, effort: float = 1, logged: bool = False
     ) -> None:
         """`effort` multiplies the number of fits. `logged` trains on the target's logarithm."""
-        self.dataset, self.task, self.effort = dataset, task, effort
+        self.dataset, self.task, self.effort, self.logged = dataset, task, effort, logged
         self.par = Par(dataset, task)
         self.target = np.log(self.par.target) if logged else self.par.target
         known = np.flatnonzero(np.isfinite(self.target) | (task == "clustering"))
@@ -105,16 +105,21 @@ class Calibration:
             )
         ]
         best = best_model(solution, family, metric) if solution else None
+        if self.task == "clustering":
+            recipes = _with_counts(recipes, best[0], solution) if best and solution else []
         with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-            if best:
-                own = self._likeliest(own_recipes(self.task, best[0]), family, metric)
-                if family == "kmeans":
-                    count = {"n_clusters": best[0].settings["n_clusters"]}
-                    recipes = [replace(recipe, settings=count) for recipe in recipes]
-                recipes += [recipe for recipe in own if recipe not in recipes]
-            # The number of clusters and the radius have no sensible default.
-            recipes = [r for r in recipes if r.settings or self.task != "clustering"]
-            return [each for recipe in recipes for each in self._measure(recipe, family, metric)]
+            own = self._likeliest(own_recipes(self.task, best[0]), family, metric) if best else []
+            recipes += [recipe for recipe in own if recipe not in recipes]
+            found = [each for recipe in recipes for each in self._measure(recipe, family, metric)]
+        reshaped = best and any(len(each.readings) > 1 for each in best[0].evaluations)
+        if reshaped and not self.logged and np.nanmin(self.target) > 0:
+            logged = Calibration(self.dataset, self.task, effort=self.effort, logged=True)
+            for spread in logged.spreads(family, metric, solution, required):
+                recipe = replace(spread.recipe, label=f"{spread.recipe.label}, target logged")
+                found.append(replace(spread, recipe=recipe))
+            # Its own settings were chosen for that scale alone.
+            found = [s for s in found if s.recipe.label not in {recipe.label for recipe in own}]
+        return found
 
     def _likeliest(self, recipes: list[Recipe], family: str, metric: str) -> list[Recipe]:
         """Of the guesses at a solution's model, the one that works best."""
@@ -143,7 +148,9 @@ class Calibration:
 
     def _affordable(self, recipe: Recipe, columns: int) -> tuple[Recipe, int, int]:
         """The recipe, training rows and fits that keep to the time. Less only widens a margin."""
-        rows, seconds = len(self._rows), SECONDS * self.effort
+        seconds = SECONDS * self.effort
+        # Where par learns from a sample, a fair rival needs no more rows than that.
+        rows = min(len(self._rows), MAX_TRAINING_ROWS.get(recipe.family, MAX_ROWS) * 5 // 4)
 
         def fits() -> float:
             return seconds / recipe.seconds(rows * 3 // 4, columns, self._classes)
@@ -153,8 +160,8 @@ class Calibration:
             if trees < FEWEST_TREES:
                 break
             recipe = replace(recipe, settings={**recipe.settings, "n_estimators": trees})
-        # Rows matter more than time: a fit may take three times its share before they are cut.
-        while fits() < FEWEST_FITS / 3 and rows > 2000:
+        # Rows matter more than time: a fit may take twice its share before they are cut.
+        while fits() < FEWEST_FITS / 2 and rows > 2000:
             rows = rows * 4 // 5
         return recipe, rows, int(np.clip(fits(), FEWEST_FITS, MOST_FITS * self.effort))
 
@@ -212,6 +219,19 @@ class Calibration:
         for name, column in self._text.items():
             table[name] = pd.factorize(column, sort=True)[0]
         return _filled(replace(self.dataset, table=table))
+
+
+def _with_counts(recipes: list[Recipe], model: ModelFact, solution: Facts) -> list[Recipe]:
+    """Neither K nor a radius has a sensible default. After a sweep, K may be read a step off."""
+    count = model.settings.get("n_clusters")
+    if not isinstance(count, int):
+        return []
+    swept = len(solution.tried.get("kmeans", {}).get("n_clusters", [])) > 1
+    return [
+        replace(recipe, label=f"{recipe.label}, K = {k}", settings={"n_clusters": k})
+        for k in (range(max(2, count - 1), count + 2) if swept else [count])
+        for recipe in recipes
+    ]
 
 
 def _filled(dataset: Dataset) -> Floats:

@@ -19,7 +19,7 @@ table = pd.read_csv("data.csv").drop(columns="sample_id", errors="ignore")
 X, y = table.iloc[:, :-1], table.iloc[:, -1]
 X_train, X_test, y_train, y_test = train_test_split(X, y, random_state=1)
 """
-NETWORK = "neural_network.MLPRegressor((8,), learning_rate_init=0.01, random_state=0)"
+NETWORK = "neural_network.MLPRegressor(learning_rate_init=0.01, max_iter=20, random_state=0)"
 MODELS = {
     "regression": {
         "polynomial": "chain(PolynomialFeatures(), linear_model.LinearRegression())",

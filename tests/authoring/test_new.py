@@ -127,3 +127,25 @@ def test_a_failed_write_takes_back_the_earlier_ones(tmp_path):
     with pytest.raises(InputError, match="Nothing was kept"):
         creating._write_all(files)
     assert list(tmp_path.iterdir()) == [tmp_path / "rubrics"]
+
+
+def test_a_solution_keeps_its_helper_and_its_logged_target(tmp_path):
+    """Its data is saved as a European spreadsheet would, under a heading that YAML must quote."""
+    table = diabetes_table().rename(columns={"target": "level: 1"})
+    table.to_csv(tmp_path / "my data.csv", sep=";", decimal=",", index=False, encoding="utf-8-sig")
+    (tmp_path / "helper.py").write_text("SEED = 3", encoding="utf-8")
+    text = """
+    import helper, numpy, pandas
+    from sklearn import dummy, linear_model, model_selection
+
+    X = pandas.read_csv("my data.csv", sep=";", decimal=",")
+    y = numpy.log(X.pop("level: 1"))
+    a, b, ya, yb = model_selection.train_test_split(X, y, random_state=helper.SEED)
+    for model in [linear_model.LinearRegression(), dummy.DummyRegressor()]:
+        print(model.fit(a, ya).score(b, yb))
+    """
+    solution = write_notebook(tmp_path / "solution.ipynb", text)
+    made = create_assignment("log", solution, tmp_path / "my data.csv", "level: 1", course=tmp_path)
+    assert made.notes[0].startswith("DummyRegressor is not asked for")
+    assert "target logged" in (tmp_path / "rubrics/log.yaml").read_text(encoding="utf-8")
+    assert_flawless(grader.check(tmp_path / "reference/log.ipynb", tmp_path / "rubrics/log.yaml"))
