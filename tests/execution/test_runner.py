@@ -81,8 +81,8 @@ def test_a_lost_parent_is_our_fault_and_closing_ends_kernels(own_environment, mo
     from grader.execution.session import Session
 
     running = threading.Event()
-    run_cell = Session.run
-    monkeypatch.setattr(Session, "run", lambda *args: running.set() or run_cell(*args))
+    run_all = Session.run_all
+    monkeypatch.setattr(Session, "run_all", lambda *args: running.set() or run_all(*args))
     slow = job("import time; time.sleep(120)")
     with Runner(own_environment, "if-available") as runner, ThreadPoolExecutor(1) as pool:
         parent = int(printed(runner.run(job("import os; print(os.getppid())"))))

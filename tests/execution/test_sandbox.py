@@ -213,7 +213,10 @@ def test_an_older_landlock_is_made_up_for(
     ]
     with Runner(own_environment, "required") as runner:
         assert allowed(lambda cells: runner.run(job(cells)), attempts) == attempts[:1]
-        run = runner.run(job(POOL))
+        busy = (
+            "import time\nwith multiprocessing.Pool(1) as p:\n    p.apply_async(time.sleep, [60])"
+        )
+        run = runner.run(job([POOL, f"{busy}\n    time.sleep(0.3)"], cell_seconds=20))
     assert (run.errors, printed(run)) == ([], "[1]")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import landlockpy
 
 from ..limits import libc
-from . import files, semaphores, syscalls
+from . import files, semaphores, syscalls, workers
 
 CAPABILITY_VERSION_3 = 0x20080522
 
@@ -27,6 +27,8 @@ class Sandbox:
         # An editable install puts a whole checkout on the path, solutions and all.
         sys.path[:] = [entry for entry in sys.path if files.is_library(Path(entry))]
         semaphores.keep_private()
+        if self._abi < syscalls.SIGNAL_ABI:
+            workers.end_without_signals()
         files.restrict(self._rules, home, sockets)
         _drop_capabilities()
         syscalls.load(self._filter, self._abi)
