@@ -79,9 +79,8 @@ def main() -> None:
     print(f"{'':<16} {'median s':>9} {'least':>7} {'most':>7} {'x nbclient':>11}")
     for name, found in times.items():
         middle = statistics.median(found)
-        print(
-            f"{name:<16} {middle:>9.2f} {min(found):>7.2f} {max(found):>7.2f} {middle / bare:>11.2f}"
-        )
+        spread = f"{min(found):>7.2f} {max(found):>7.2f}"
+        print(f"{name:<16} {middle:>9.2f} {spread} {middle / bare:>11.2f}")
 
 
 if __name__ == "__main__":

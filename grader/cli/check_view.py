@@ -1,7 +1,6 @@
 """How `check` shows a result: once, or after each save."""
 
 import contextlib
-import hashlib
 import json
 import sys
 import webbrowser
@@ -11,7 +10,6 @@ from typing import TextIO
 
 import typer
 
-from grader.assignment.cache import cache_folder
 from grader.assignment.catalog import Assignment
 from grader.errors import InputError
 from grader.grading.checker import Checker, Examined
@@ -28,9 +26,8 @@ class View:
         if report and report.suffix.lower() != ".html":
             raise InputError(f"--report would overwrite {report}. Give a name that ends in .html.")
         if open_ and not report:
-            # Out of the student's folder, where it would be handed in.
-            name = hashlib.sha256(bytes(Path.cwd())).hexdigest()[:8]
-            report = cache_folder() / "reports" / f"{assignment.rubric.name}-{name}.html"
+            # Not a temporary or hidden folder, which Ubuntu's confined browsers cannot read.
+            report = Path("grader-report.html")
         self._assignment, self._format, self._out = assignment, format, out
         self._report, self._open = report, open_
 

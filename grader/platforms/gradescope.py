@@ -1,7 +1,7 @@
-"""Gradescope's autograder: `python -m grader.platforms.gradescope ROOT SECONDS` prints results.
+"""Gradescope's autograder: `python -m grader.platforms.gradescope ROOT [SECONDS MEGABYTES]`.
 
-ROOT is `/autograder`. Without SECONDS it only prepares the image. `run_autograder` puts what is
-printed in its place, or leaves a result that says the grader failed.
+ROOT is `/autograder`. With the container's limits it prints the results, which `run_autograder`
+puts in their place. Without them it only prepares the image.
 """
 
 import contextlib
@@ -23,12 +23,11 @@ from grader.reports import feedback
 from grader.reports.text import one_line
 from grader.results.result import Result, tidy
 
-CONTAINER_MB = 768
 OWN_MB = 400
 """This process and a kernel with its libraries, before the first cell."""
+PYTEST_MB = 100
 OWN_SECONDS = 120
 CPU_SHARE = 0.5
-MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 # A kernel is started as `python launch.py SETUP FOLDER`.
 _AS_NOBODY = """#!/bin/sh
@@ -43,13 +42,14 @@ exec setpriv --reuid=65534 --regid=65534 --clear-groups --no-new-privs "$python"
 """
 
 
-def grade(root: Path, seconds: float) -> dict[str, object]:
+def grade(root: Path, seconds: int, megabytes: int) -> dict[str, object]:
     _close_to_others(root)
     checker = _checker(root)
     setting = checker.setting
     # Running over either limit would lose the points already earned.
     cpu = min(setting.limits.notebook_seconds, max(seconds - OWN_SECONDS, 10) * CPU_SHARE)
-    memory = min(setting.limits.memory_mb, max(_container_mb() - OWN_MB, 100))
+    room = megabytes - OWN_MB - (PYTEST_MB if setting.rubric.tested else 0)
+    memory = min(setting.limits.memory_mb, max(room, 100))
     setting.limits = setting.limits.model_copy(
         update={"notebook_seconds": cpu, "memory_mb": memory}
     )
@@ -128,14 +128,6 @@ def _close_to_others(root: Path) -> None:
             path.chmod(path.stat().st_mode & 0o700)
 
 
-def _container_mb() -> int:
-    for name in MEMORY_LIMITS:
-        with contextlib.suppress(OSError, ValueError):
-            if (limit := int(Path(name).read_text(encoding="ascii")) // 2**20) < 2**20:
-                return limit
-    return CONTAINER_MB
-
-
 def prepare(root: Path) -> None:
     """Build the course's environment and fill the caches. A fault here fails the image's build."""
     with _checker(root) as checker:
@@ -144,12 +136,12 @@ def prepare(root: Path) -> None:
             raise GraderError(result.message)
 
 
-def main(root: str, seconds: str | None = None) -> None:
-    if seconds is None:
+def main(root: str, *limits: str) -> None:
+    if not limits:
         prepare(Path(root))
         return
     with contextlib.redirect_stdout(sys.stderr):
-        results = grade(Path(root), float(seconds))
+        results = grade(Path(root), *map(int, limits))
     print(json.dumps(results, indent=2))
 
 

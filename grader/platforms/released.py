@@ -18,6 +18,10 @@ from grader.intake.submission import Submission
 KIT = ".grader"
 """Hidden, so that intake takes nothing in it for a student's work."""
 PACKAGE = Path(__file__).resolve().parents[1]
+_NOT_RELEASED = (
+    "This is not an assignment's folder. Change to the one that you were given, with its hidden "
+    f"{KIT} folder, or name both the notebook and the assignment: grader check NOTEBOOK -a NAME"
+)
 
 
 class Label(BaseModel):
@@ -59,8 +63,14 @@ class Choice:
 
     assignment: str | Path
     data: str | None
-    folder: Path
-    """Where the notebook is looked for, if none is named."""
+    released: Path | None
+
+    @property
+    def folder(self) -> Path:
+        """Where the notebook is looked for, if none is named."""
+        if self.released is None:
+            raise InputError(_NOT_RELEASED)
+        return self.released
 
 
 def choose(start: Path, assignment: str | None, data: str | None, python: Path | None) -> Choice:
@@ -69,12 +79,9 @@ def choose(start: Path, assignment: str | None, data: str | None, python: Path |
     # Only an instructor's grader has the demo, and it never prefers a student's copy of a rubric.
     instructors = (PACKAGE / "demo").is_dir()
     if assignment and (instructors or folder is None):
-        return Choice(assignment, data, folder or start)
+        return Choice(assignment, data, folder)
     if folder is None:
-        raise InputError(
-            "This is not an assignment's folder. Change to the folder that you were given "
-            f"(with its hidden {KIT} folder), or name the assignment: grader check NOTEBOOK -a NAME"
-        )
+        raise InputError(_NOT_RELEASED)
     kit = Kit.open(folder / KIT)
     if assignment and assignment != kit.label.assignment:
         return Choice(assignment, data, folder)

@@ -50,7 +50,7 @@ def commands_in(log):
 def push(repository, tmp_path, text, *options):
     job = yaml.safe_load((repository / WORKFLOW).read_bytes())["jobs"]["run-autograding-tests"]
     step = next(step["run"] for step in job["steps"] if step.get("id") == "grader")
-    (repository / "report.html").unlink(missing_ok=True)
+    (repository / "grader-report.html").unlink(missing_ok=True)
     summary, output = tmp_path / "summary", tmp_path / "output"
     done = in_release(
         hand_in(repository, text),
@@ -65,7 +65,7 @@ def push(repository, tmp_path, text, *options):
     assert (stop[0], stop[2]) == ("stop-commands", resume[0])
     (line,) = output.read_text(encoding="utf-8").splitlines()
     payload = json.loads(base64.b64decode(line.removeprefix("result="), validate=True))
-    assert (repository / "report.html").is_file()
+    assert (repository / "grader-report.html").is_file()
     return done, commands, summary.read_text(encoding="utf-8"), payload
 
 

@@ -62,7 +62,7 @@ def test_it_exits_with_0_and_a_valid_result(bundle, tmp_path, text, score, said)
     checkout = hand_in(tmp_path / "checkout", text)
     for name in ("grader.py", "runpy.py", "yaml.py"):  # None of these is the autograder's.
         (checkout / name).write_text("raise SystemExit(7)", encoding="utf-8")
-    env = variables(**RUNNER, GITHUB_ACTIONS="true", GRADER_CACHE=tmp_path / "cache")
+    env = variables(**RUNNER, GITHUB_ACTIONS="true")
     done = run(sys.executable, bundle / "autograder.py", cwd=checkout, env=env)
     assert done.returncode == 0, done.stderr
     assert commands_in(done.stdout + done.stderr) == []

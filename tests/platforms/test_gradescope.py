@@ -91,7 +91,7 @@ def test_a_notebook_that_breaks_and_runs_out_of_memory_keeps_its_points(image):
     results = submit(image, BROKEN + "# %%\nlarge = bytearray(700 * 2**20)")
     assert results["score"] == 11
     assert "Fix next: Runs." in results["output"]
-    assert "Out of memory" in results["output"] or Path("/sys/fs/cgroup/memory.max").exists()
+    assert "Out of memory" in results["output"]
 
 
 @pytest.mark.parametrize(("text", "cause"), [(None, "No notebook"), (b"<html>", "web page")])

@@ -30,28 +30,26 @@ def folder(course, tmp_path):
     return released(course, "student", tmp_path / "my homework (1)")
 
 
-def test_with_no_arguments_it_finds_the_work_and_opens_the_report(folder, tmp_path):
+def test_with_no_arguments_it_finds_the_work_and_opens_the_report(folder):
     write_notebook(folder / "answer.ipynb", CARELESS + DOUBLE)
     write_notebook(folder / "Untitled.ipynb", "1 + 1")
-    before = sorted(folder.iterdir())
     # Stands in for the browser, which would otherwise really open.
     script = (
         "import grader, webbrowser; from grader.cli.main import main;"
         "webbrowser.open = lambda url: print(url, grader.__file__, sep='\\n'); main()"
     )
-    env = variables(folder / ".grader", GRADER_CACHE=tmp_path / "cache")
+    env = variables(folder / ".grader")
     done = run(sys.executable, "-c", script, "check", "--open", cwd=folder / "figures", env=env)
     lines = done.stdout.splitlines()
     assert lines[0].startswith("answer.ipynb: 8 / 20"), done.stderr
     assert lines[2].startswith("Fix next: Gaps")
     assert len(lines) < 24
-    (report,) = (tmp_path / "cache").rglob("*.html")
+    report = folder / "figures" / "grader-report.html"
     assert done.stderr.splitlines()[:2] == [
         report.as_uri(),
         str(folder / ".grader" / "grader" / "__init__.py"),
     ]
     assert "Count the gaps." in report.read_text(encoding="utf-8")
-    assert sorted(folder.iterdir()) == before
 
 
 def test_a_folder_without_a_notebook_gets_a_result_that_says_so(folder):
@@ -60,10 +58,12 @@ def test_a_folder_without_a_notebook_gets_a_result_that_says_so(folder):
     assert (done.returncode, result["status"], result["score"]) == (0, "missing", None)
 
 
-def test_elsewhere_it_asks_for_the_assignment(tmp_path):
-    done = grader("check", cwd=tmp_path)
+@pytest.mark.parametrize("options", [[], ["-a", "insurance"]])
+def test_elsewhere_it_runs_no_notebook_that_was_not_named(tmp_path, options):
+    write_notebook(tmp_path / "a stranger's.ipynb", "1")
+    done = grader("check", *options, cwd=tmp_path)
     assert done.returncode == 2
-    assert "-a NAME" in done.stderr
+    assert "grader check NOTEBOOK -a NAME" in done.stderr
 
 
 def test_the_report_never_replaces_a_notebook(folder):

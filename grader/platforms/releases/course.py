@@ -35,9 +35,9 @@ class Course:
 
 def release_course(assignment: Assignment, data: str | Path | None, *, hidden: bool) -> Course:
     dataset = load_dataset(assignment, data)
-    text = _rubric_text(assignment.rubric, dataset, hidden)
-    rubric = parse_rubric(text.encode("utf-8"), f"{assignment.rubric.name}, as released,")
     materials = _materials(assignment)
+    text = _rubric_text(assignment.rubric, dataset, materials, hidden)
+    rubric = parse_rubric(text.encode("utf-8"), f"{assignment.rubric.name}, as released,")
     own = dict(materials)
     if dataset and rubric.data:
         materials[dataset.file_name] = dataset.content
@@ -60,7 +60,7 @@ def release_course(assignment: Assignment, data: str | Path | None, *, hidden: b
     return Course(rubric, text, bool(dataset and dataset.practice), materials, files)
 
 
-def _rubric_text(rubric: Rubric, dataset: Dataset | None, hidden: bool) -> str:
+def _rubric_text(rubric: Rubric, dataset: Dataset | None, materials: Files, hidden: bool) -> str:
     """Written afresh, since the instructor's comments are their own."""
     document = rubric.model_dump(mode="json", exclude_unset=True)
     criteria = [entry for entry in document["criteria"] if hidden or not entry.get("hidden")]
@@ -71,8 +71,9 @@ def _rubric_text(rubric: Rubric, dataset: Dataset | None, hidden: bool) -> str:
         document["requirements"] = NOTEBOOK_REQUIREMENTS
     if dataset and not dataset.practice:
         spec = document["data"]
-        for source in ("url", "practice"):
-            spec.pop(source, None)
+        spec.pop("url", None)
+        if spec.get("practice") not in materials:
+            spec.pop("practice", None)
         spec["sha256"] = hashlib.sha256(dataset.content).hexdigest()
     return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=100)
 
