@@ -96,10 +96,10 @@ def test_a_cell_that_kills_the_kernel_keeps_its_functions(mark):
 
 
 def test_a_test_with_no_time_left_to_run_does_not_pass(mark):
-    notebook = "import os, time\ntime.sleep(0.7)\ndef crashes(): os._exit(1)"
+    notebook = "import os, time\ntime.sleep(0.3)\ndef crashes(): os._exit(1)"
     tests = """
         import pytest
-        @pytest.mark.parametrize("n", range(6))
+        @pytest.mark.parametrize("n", range(12))
         def test_a(notebook, n):
             notebook.crashes()
         def test_b():

@@ -145,7 +145,7 @@ class StandIn:
         return int(self._link.ask(self._label, "length", self))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._link.ask(self._label, "items", self))
+        return iter(list(self._link.ask(self._label, "items", self)))
 
     def __bool__(self) -> bool:
         """`assert notebook.model` asks whether there is one. A result has to be plain."""
