@@ -13,6 +13,7 @@ URGENT = {
     "environment": "Environment",
     "unreached": "Work not reached",
     "unobserved": "Work not observed",
+    "faulty-test": "Faulty test",
 }
 """Kinds of reason for which a low or absent mark may not be the student's fault."""
 _LABELS = URGENT | {
