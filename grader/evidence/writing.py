@@ -14,7 +14,8 @@ _COUNTS = {
 _COUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)})\b(?![.,]\d| ?(?:to|-|–|through) ?\d)"  # noqa: RUF001
 _CHOICE = re.compile(
     rf"\b(?:k|elbow|number of clusters)\b[^.\d]{{0,25}}?(?:=|\b(?:is|at|of|as|be|around)) ?{_COUNT}"
-    rf"|\b(?:cho+s|pick|settl|select|suggest|keep|tak)\w* [^.\d]{{0,15}}?{_COUNT} (?:clusters|groups)",
+    r"|\b(?:cho+s|pick|settl|select|suggest|keep|tak)\w* "
+    rf"[^.\d]{{0,15}}?{_COUNT} (?:clusters|groups)",
     re.IGNORECASE,
 )
 _MENTION = re.compile(rf"(?<!to )(?<![\d.-])\b{_COUNT} (?:clusters|groups)", re.IGNORECASE)

@@ -36,7 +36,7 @@ MODELS = {
         "mlp": "neural_network.MLPClassifier((30,), max_iter=300, random_state=0)",
     },
 }
-DATA = {"regression": (diabetes_table, "r2", 0.2), "classification": (wine_table, "accuracy", 0.1)}
+DATA = {"regression": (diabetes_table, "r2", 0.25), "classification": (wine_table, "accuracy", 0.1)}
 
 
 def entry(key, check, **parameters):
