@@ -1,5 +1,6 @@
 """How far below par correct work falls on an unlucky seed, and so how wide a margin must be."""
 
+import contextlib
 import math
 import warnings
 from collections.abc import Iterator
@@ -33,6 +34,9 @@ FEWEST_FITS, MOST_FITS = 4, 120
 TEST_SETS = 600
 MAX_ROWS = 10_000
 FEWEST_TREES = 20
+# For a second look at one recipe and share, with a split and a fit for every seed.
+RECOUNT_SECONDS = 25
+FEWEST_RECOUNTS, MOST_RECOUNTS = 100, 400
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ class Spread:
     """None for a clustering, which holds nothing out."""
     scores: Floats
     pars: Floats
+    logged: bool = False
 
     def gap(self, rate: float = PASS_RATE) -> float:
         """The margin that passes this share of the seeds."""
@@ -116,10 +121,31 @@ class Calibration:
             logged = Calibration(self.dataset, self.task, effort=self.effort, logged=True)
             for spread in logged.spreads(family, metric, solution, required):
                 recipe = replace(spread.recipe, label=f"{spread.recipe.label}, target logged")
-                found.append(replace(spread, recipe=recipe))
+                found.append(replace(spread, recipe=recipe, logged=True))
             # Its own settings were chosen for that scale alone.
             found = [s for s in found if s.recipe.label not in {recipe.label for recipe in own}]
         return found
+
+    def recount(self, spread: Spread, family: str, metric: str) -> Spread:
+        """Test sets that share fits overstate bad luck. Count it exactly, if that is affordable."""
+        recipe, share, size = spread.recipe, spread.share, len(self._rows)
+        features = self._coded if recipe.codes else self._one_hot
+        fits = int(RECOUNT_SECONDS / recipe.seconds(size, features.shape[1], self._classes))
+        if share is None or fits < FEWEST_RECOUNTS:
+            return spread
+        target = np.log(self.target) if spread.logged else self.target
+        par, random, pairs = self.par.afresh(family, target), np.random.default_rng(1), []
+        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+            for seed in range(min(fits, MOST_RECOUNTS)):
+                test, train = np.split(random.permutation(self._rows), [math.ceil(share * size)])
+                with contextlib.suppress(ValueError, KeyError):  # A split with one class or value.
+                    model = recipe.pipeline(features.shape[1], seed)
+                    ours = model.fit(features[train], target[train]).predict(features[test])
+                    pairs.append([self._scores(target[test], p)[metric] for p in (ours, par[test])])
+        if not pairs:
+            return spread
+        scores, pars = np.array(pairs).T
+        return replace(spread, scores=scores, pars=pars)
 
     def _likeliest(self, recipes: list[Recipe], family: str, metric: str) -> list[Recipe]:
         """Of the guesses at a solution's model, the one that works best."""
@@ -144,7 +170,8 @@ class Calibration:
                 found.setdefault(share, []).append((score, standard))
         except ValueError:  # Settings that suit only the solution's own features.
             return []
-        return [Spread(recipe, share, *np.array(pairs).T) for share, pairs in found.items()]
+        columns = {share: np.array(pairs).T for share, pairs in found.items()}
+        return [Spread(recipe, share, both[0], both[1]) for share, both in columns.items()]
 
     def _affordable(self, recipe: Recipe, columns: int) -> tuple[Recipe, int, int]:
         """The recipe, training rows and fits that keep to the time. Less only widens a margin."""

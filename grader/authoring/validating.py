@@ -136,6 +136,13 @@ def _margins(checker: _Validator) -> Iterator[Finding]:
         if not spreads:
             yield Finding("note", f"`{criterion.id}`: there was no model to try on many seeds.")
             continue
+        spreads.sort(key=lambda spread: spread.passing(criterion))
+        for position, spread in enumerate(spreads):
+            if spread.passing(criterion) >= LEAST_PASS_RATE:
+                break
+            spreads[position] = calibration.recount(spread, criterion.family, criterion.metric)
+            if spreads[position].passing(criterion) < LEAST_PASS_RATE:
+                break
         worst = min(spreads, key=lambda spread: spread.passing(criterion))
         rate = worst.passing(criterion)
         if rate >= LEAST_PASS_RATE:

@@ -65,3 +65,11 @@ def test_validate_names_each_fault_and_what_to_change(tmp_path):
     assert "fails DecisionTreeRegressor with default settings" in faults[-1]
     assert "set `within: " in faults[-1]
     assert any("handout does not mention" in finding.message for finding in findings)
+
+
+def test_a_recount_fits_every_seed_and_agrees_with_the_estimate():
+    measured = calibration()
+    (estimate,) = (s for s in measured.spreads("linear", "r2", None) if s.share == 0.1)
+    exact = measured.recount(estimate, "linear", "r2")
+    assert len(exact.scores) == 400
+    assert 0.5 < exact.gap() / estimate.gap() < 1.5
