@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from grader.cli import options
+from grader.errors import InputError
 
 _PACKAGE = Path(__file__).parent.parent
 
@@ -14,6 +15,8 @@ def demo(out: options.Out = Path("grader-demo")) -> None:
     from grader.grading.batch import grade_class
     from grader.grading.setting import Setting
 
+    if not (_PACKAGE / "demo").is_dir():
+        raise InputError("This copy of the grader came with an assignment, and has no demo.")
     with progress_bar() as progress:
         graded = grade_class(
             _PACKAGE / "demo",

@@ -125,8 +125,8 @@ class Text:
 
 
 def _is_idle(line: str) -> bool:
-    """A line that does no work: empty, a magic, `pass`, a bare or printed constant."""
-    if not line or line.startswith(("%", "!")):
+    """A line that does no work: empty, a magic, `pass`, a self-check, a printed constant."""
+    if not line or line.startswith(("%", "!", "self_check(", "grader.self_check(")):
         return True
     try:
         nodes = list(ast.walk(ast.parse(line[:2000])))

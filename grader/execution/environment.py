@@ -42,7 +42,7 @@ class Environment:
 def find_environment(python: Path | None, requirements: Path | None) -> Environment:
     """Use `python` if given, else an environment built from `requirements`, else our own."""
     if python is not None:
-        found = shutil.which(_python_in(python) if python.is_dir() else python)
+        found = shutil.which(str(_python_in(python) if python.is_dir() else python))
         if found is None:
             raise InputError(f"There is no Python to run at {python}.")
         python = Path(found).absolute()  # Following its link would leave a virtual environment.
