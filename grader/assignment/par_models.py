@@ -32,7 +32,7 @@ MAX_CATEGORIES = 30
 # These learn from a sample of large data, so that par takes seconds. That only makes it kinder.
 MAX_TRAINING_ROWS = {
     "svm": 5200,
-    "forest": 10_000,
+    "forest": 5200,
     "mlp": 5200,
     "knn": 10_000,
     "polynomial": 20_000,

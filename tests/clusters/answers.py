@@ -83,7 +83,13 @@ ON_COMPONENTS = KAGGLE.replace(
     "X = PCA(3).fit_transform(StandardScaler().fit_transform(features.drop_duplicates()))",
 )
 
+SEABORN = KAGGLE.replace(
+    'df = pd.read_csv("../input/iris/Iris.csv")',
+    'import seaborn\ndf = seaborn.load_dataset("iris")',
+).replace('["Id", "Species"]', '"species"')
+
 STYLES = {
+    "seaborn": SEABORN,
     "kaggle": KAGGLE,
     "by hand": BY_HAND,
     "pipelines": PIPELINES,

@@ -1,8 +1,10 @@
 import pandas as pd
 import pytest
+from sklearn.datasets import load_diabetes
 
 from tests.course.marks import ROOT
-from tests.marking.preludes import criterion, leaks, standing
+from tests.marking.preludes import IMPORTS, criterion, leaks, standing
+from tests.notebooks import write_notebook
 
 PREPROCESSING = {
     "scaler before the split": "finish(*split(StandardScaler().fit_transform(X), y))",
@@ -302,3 +304,25 @@ def test_data_with_gaps_and_duplicates(mark, data_with_gaps, text, expected, rem
 def test_gaps_that_reach_a_model_are_not_dealt_with(mark, data_with_gaps):
     result = mark("df.isna().sum()\nfinish(*split(X, y))", data=data_with_gaps, errors=True)
     assert standing(result, "missing-values") == "partial"
+
+
+@pytest.mark.parametrize("handed_out_scaled", [True, False])
+def test_data_that_comes_standardised_is_no_leak(checker_for, tmp_path, handed_out_scaled):
+    table = load_diabetes(as_frame=True, scaled=handed_out_scaled).frame
+    table.to_csv(tmp_path / "diabetes.csv", index=False)
+    rubric = tmp_path / "diabetes.yaml"
+    rubric.write_text(
+        "{format: 1, name: diabetes, title: Diabetes, task: regression,"
+        " data: {file: diabetes.csv, target: target},"
+        " criteria: [{id: leakage, title: No leakage, points: 10, check: leakage}]}",
+        encoding="utf-8",
+    )
+    text = IMPORTS + (
+        "from sklearn.datasets import load_diabetes\n"
+        "finish(*split(*load_diabetes(return_X_y=True)), LinearRegression())\n"
+        "table = pd.read_csv('diabetes.csv')\n"
+        "finish(*cut(table.drop(columns='target'), table.target), LinearRegression())"
+    )
+    checker = checker_for(rubric, tmp_path / "diabetes.csv")
+    result = checker.check(write_notebook(tmp_path / "a.ipynb", text))
+    assert (len(result.observed.models), leaks(result), result.score) == (2, [], 10)

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grader.assignment.scores import Floats, Ints
+from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
 from grader.evidence.facts import Leak
 from grader.evidence.leaks.finding import leak
 from grader.evidence.leaks.transformers import MIN_SHARE, past_of
+from grader.evidence.models.features import raw_columns
 from grader.evidence.models.trials import Trial
 from grader.evidence.rows.columns import line_between
 from grader.evidence.rows.history import History
@@ -41,6 +42,11 @@ class HandWork:
     def __init__(self, history: History, text: Text) -> None:
         self.history, self.text = history, text
         self.lineage, self.trace, self.data = history.lineage, history.trace, history.lineage.data
+        loads = [look for look in self.trace.events(ev.Look) if look.kind == "load"][:20]
+        samples = [self.trace.values(look.table.sample).ravel() for look in loads]
+        numbers = np.unique(np.concatenate([np.array([]), *samples]))
+        # Long fractions only: a scaled column may hold 0.25 by chance.
+        self._loaded = numbers[numbers != numbers.round(7)]
         self._constants: dict[int, list[Constant]] = {}
         self._statistics: dict[tuple[int, bytes], Floats] = {}
 
@@ -121,6 +127,7 @@ class HandWork:
         if rows is None:
             return
         values, known = self.trace.values(root)[rows.sure], self.data.values[rows.ids[rows.sure]]
+        as_loaded = self._as_loaded(values)
         own = ~self.history.borrowed[root][:, np.newaxis]
         for column, source in np.argwhere(self.lineage.sources(root) & own).tolist():
             if source in self.data.text or len(self.data.columns[source].distinct) <= 2:
@@ -128,7 +135,7 @@ class HandWork:
             line = line_between(known[:, source], values[:, column])
             if line is None:
                 continue
-            if not line.is_identity:
+            if not line.is_identity and not as_loaded[column]:
                 alone = abs(line.centre) <= 1e-6 * abs(line.scale)
                 yield Constant(source, line.scale, alone=alone)
                 if not alone:
@@ -137,12 +144,18 @@ class HandWork:
             if len(filled) and np.ptp(filled) == 0 and filled[0] != 0:
                 yield Constant(source, float(filled[0]), fills=True)
 
+    def _as_loaded(self, values: Floats) -> Mask:
+        """The columns that nobody touched. Some data is handed out already standardised."""
+        loaded = [np.isin(self._loaded, column).sum() >= 2 for column in values.T]
+        return raw_columns(values, self.data) | np.array(loaded, dtype=bool)
+
     def _is_centred(self, roots: list[int]) -> bool:
         """A mean of exactly zero can only come from these very rows, whatever was done before."""
         parts = [self.trace.values(root) for root in roots]
         if len({part.shape[1] for part in parts}) > 1:
             return False
-        values = np.vstack(parts)[:, ~self.history.borrowed[roots[0]]]
+        values = np.vstack(parts)
+        values = values[:, ~self.history.borrowed[roots[0]] & ~self._as_loaded(values)]
         centred = np.abs(values.mean(axis=0)) < 1e-7 * values.std(axis=0)
         return any(len(np.unique(column)) > 10 for column in values.T[centred])
 

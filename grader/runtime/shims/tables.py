@@ -73,4 +73,11 @@ def _keep_picklable(package: Any, name: str) -> None:
 
 
 def _load_dataset(original: Function, name: str, *args: Any, **kwargs: Any) -> Any:
-    return given_table(f"seaborn.load_dataset({name!r})")
+    if name != "iris":
+        return given_table(f"seaborn.load_dataset({name!r})")
+    # Notebooks count on seaborn's own headers, and scikit-learn ships the same flowers.
+    from sklearn.datasets import load_iris
+
+    iris = load_iris(as_frame=True)
+    table = iris.data.rename(columns=lambda column: "_".join(column.split()[:2]))
+    return table.assign(species=iris.target_names[iris.target].tolist())
