@@ -57,13 +57,13 @@ def class_balance(criterion: ClassBalance, facts: Facts) -> Outcome:
 
 
 def exploration(criterion: Explored, facts: Facts) -> Outcome:
-    names = {way: WAYS[way] for way in criterion.any_of}
+    names: dict[str, str] = {way: WAYS[way] for way in criterion.any_of}
     why = "Exploring shows which features matter before any model does."
     return _enough(names, facts.exploration, criterion.at_least, why)
 
 
 def plots(criterion: Plots, facts: Facts) -> Outcome:
-    names = {kind: f"a {kind} plot" for kind in criterion.kinds}
+    names: dict[str, str] = {kind: f"a {kind} plot" for kind in criterion.kinds}
     why = "Different kinds of plot show different things: spread, groups, relations."
     outcome = _enough(names, facts.plots, criterion.at_least, why)
     others = sorted(facts.plots.keys() - names.keys())

@@ -70,7 +70,9 @@ def _outcome(criterion: Criterion, facts: Facts, rubric: Rubric) -> Outcome:
     if isinstance(criterion, Manual):
         return Outcome(0, "Your instructor marks this by hand.", review=True)
     if isinstance(criterion, Metrics):
-        required = [other.family for other in rubric.criteria if isinstance(other, Model)]
+        required: list[str] = [
+            other.family for other in rubric.criteria if isinstance(other, Model)
+        ]
         return metrics.metrics(criterion, facts, required)
     if isinstance(criterion, Score):
         preparation = (other for other in rubric.criteria if isinstance(other, Encoding | Scaling))

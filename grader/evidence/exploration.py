@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from grader.assignment.scores import Floats
+from grader.assignment.scores import Floats, Ints
 from grader.evidence import events as ev
 from grader.evidence.models import kinds
 from grader.evidence.models.trials import Models
@@ -151,7 +151,7 @@ class Exploration:
         cells += [cell for cell in self.text.code if self._shows_any(cell, tallies)]
         return min(cells, default=None)
 
-    def _shows_any(self, cell: int, tallies: list[Floats]) -> bool:
+    def _shows_any(self, cell: int, tallies: list[Ints]) -> bool:
         """Counted with numpy or `Counter`: every class's count, or its share, is in the output."""
         shown = self.text.shown(cell)
         # A long table shows any number somewhere, and a report's "support" is no look at balance.

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import journal, libraries, shims
+from . import figures, journal, libraries, shims
 
 if TYPE_CHECKING:
     from .sandbox import Sandbox
@@ -51,6 +51,7 @@ def _prepare(setup: Settings, *, rehearse: bool) -> dict[str, str]:
         from . import rehearsal
 
         rehearsal.run()
+    figures.install()
     shims.install()
     if setup["probe"]:
         from . import probe

@@ -147,7 +147,7 @@ class HandWork:
     def _as_loaded(self, values: Floats) -> Mask:
         """The columns that nobody touched. Some data is handed out already standardised."""
         loaded = [np.isin(self._loaded, column).sum() >= 2 for column in values.T]
-        return raw_columns(values, self.data) | np.array(loaded, dtype=bool)
+        return np.asarray(raw_columns(values, self.data) | np.array(loaded, dtype=bool))
 
     def _is_centred(self, roots: list[int]) -> bool:
         """A mean of exactly zero can only come from these very rows, whatever was done before."""

@@ -46,7 +46,7 @@ class TargetLeaks:
             return []
         grid = self.lineage.sources(root)
         values, ids = self.lineage.trace.values(root)[rows.sure], rows.ids[rows.sure]
-        honest = grid[:, data.features].any(axis=1)
+        honest = np.asarray(grid[:, data.features].any(axis=1))
         name = f"`{data.names[data.target]}`"
         found = []
         for j, column in enumerate(values.T):

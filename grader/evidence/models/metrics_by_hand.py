@@ -151,5 +151,5 @@ def _scores(scorer: Scorer, true: Floats, predicted: Floats) -> dict[str, list[f
         counts = confusion(true, predicted, scorer.classes)
         # Either class may have been taken as the positive one.
         scores |= {name: [*each, each.mean()] for name, each in scores_by_class(counts).items()}
-        scores["confusion_matrix"] = counts.ravel().tolist()
+        scores["confusion_matrix"] = [float(count) for count in counts.flat]
     return scores

@@ -168,4 +168,4 @@ def _among(ours: Floats, theirs: Floats) -> Mask:
         return np.zeros(ours.shape[1], dtype=bool)
     a, b = ours[:, :, np.newaxis], theirs[:, np.newaxis, :]
     same = (np.abs(a - b) <= 2e-7 * np.abs(a) + 1e-12) | (np.isnan(a) & np.isnan(b))
-    return np.asarray(same.all(axis=0).any(axis=1), dtype=bool)
+    return np.asarray(np.any(same.all(axis=0), axis=1), dtype=bool)

@@ -5,6 +5,7 @@ made is a root, and is recognised by its index, its order or its values.
 """
 
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -110,7 +111,7 @@ class Lineage:
         found = None if strength == 2 else self._by_values(values, with_target, number)
         if found is None and strength:
             found = Match(ids, np.ones(len(ids), dtype=bool))
-        return found and Rows(found.ids, found.sure, number, np.arange(len(values)))
+        return Rows(found.ids, found.sure, number, np.arange(len(values))) if found else None
 
     def _guesses(self, number: int) -> list[Ints]:
         """A pandas index, or the data's own order."""
@@ -127,7 +128,7 @@ class Lineage:
         if self._effort > MAX_EFFORT:
             self.trace.complete = False
             return None
-        attempts = [
+        attempts: list[Callable[[], Match | None]] = [
             lambda: match(values, self.data),
             lambda: self._in_earlier_output(values, number),
             lambda: match(with_target, self.data) if with_target.shape != values.shape else None,
@@ -135,7 +136,7 @@ class Lineage:
         ]
         best: Match | None = None
         for attempt in attempts:
-            found = attempt()  # type: ignore[no-untyped-call]
+            found = attempt()
             if found and (best is None or found.sure.sum() > best.sure.sum()):
                 best = found
             if best and best.sure.sum() > 0.95 * np.sum(best.ids >= 0):
@@ -170,7 +171,7 @@ class Lineage:
 
     def _collect_hints(self) -> None:
         trace = self.trace
-        groups: list[list[ev.Matrix | None]] = [
+        groups: list[Sequence[ev.Matrix | None]] = [
             *([piece.whole for piece in split.pieces] for split in trace.events(ev.Split)),
             *([event.x, event.y] for event in trace.events(ev.Fit)),
             *([event.x, event.y] for event in trace.events(ev.CrossValidation)),
