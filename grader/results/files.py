@@ -5,6 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from grader.errors import InputError
 
@@ -21,26 +22,31 @@ def writing_to(path: Path) -> Iterator[None]:
         ) from error
 
 
-def write_atomically(path: Path, content: bytes, scratch: Path, *, sync: bool = False) -> None:
-    """Replace `path` by way of `scratch`, a folder on the same file system.
+@contextlib.contextmanager
+def replacing(path: Path, scratch: Path, *, sync: bool = False) -> Iterator[BinaryIO]:
+    """A draft in `scratch`, a folder on the same file system, that replaces `path` when finished.
 
     `sync` is for what cannot be made again after a power cut.
     """
-    if read_if_there(path) == content:
-        return
     draft = scratch / secrets.token_hex(8)
     with writing_to(path):
         scratch.mkdir(exist_ok=True)
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("xb") as file:
-                file.write(content)
+                yield file
                 if sync:
                     file.flush()
                     os.fsync(file.fileno())
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes, scratch: Path, *, sync: bool = False) -> None:
+    if read_if_there(path) != content:
+        with replacing(path, scratch, sync=sync) as file:
+            file.write(content)
 
 
 def read_if_there(path: Path) -> bytes | None:

@@ -9,8 +9,9 @@ All but `marks.csv` can be made again by grading.
 import contextlib
 import shutil
 from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, BinaryIO, Literal, Self, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
@@ -18,7 +19,7 @@ from pydantic import BaseModel, ValidationError
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
 from grader.intake.notebook import Cell
-from grader.results.files import read_if_there, write_atomically, writing_to
+from grader.results.files import read_if_there, replacing, write_atomically, writing_to
 from grader.results.result import Result
 from grader.results.store import Store
 
@@ -134,6 +135,10 @@ class OutputFolder:
         """Replace a file of this folder atomically."""
         data = content.encode("utf-8", "replace") if isinstance(content, str) else content
         write_atomically(path, data, self._scratch, sync=sync)
+
+    def replacing(self, path: Path) -> AbstractContextManager[BinaryIO]:
+        """The same, for a file too large to hold in memory."""
+        return replacing(path, self._scratch)
 
     def report_path(self, student: str) -> Path:
         return self.path / "students" / student / "report.html"

@@ -70,7 +70,7 @@ def export_class(
     )
     ready = [each for each in results if each.score is None or each.student in scores]
     with folder.lock():
-        folder.write(exported.feedback, pack_feedback(folder, ready, to))
+        pack_feedback(folder, ready, to, exported.feedback)
         folder.write(exported.marks, text)
     return exported
 

@@ -1,7 +1,7 @@
 """Each student's report, packed under the name by which the LMS hands it back."""
 
-import io
 import zipfile
+from pathlib import Path
 
 from grader.intake.lms.brightspace import MONTHS
 from grader.intake.names import safe_id
@@ -9,15 +9,16 @@ from grader.results.folder import OutputFolder
 from grader.results.result import Result
 
 
-def pack_feedback(folder: OutputFolder, results: list[Result], lms: str) -> bytes:
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+def pack_feedback(folder: OutputFolder, results: list[Result], lms: str, path: Path) -> None:
+    with (
+        folder.replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         for result in results:
             # Someone whom only the roster knows has no submission to attach a report to.
             if result.status != "missing" or result.lms:
                 name = _name(result) if result.lms == lms else f"{result.student}.html"
                 archive.writestr(name, folder.report_path(result.student).read_bytes())
-    return packed.getvalue()
 
 
 def _name(result: Result) -> str:
