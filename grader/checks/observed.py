@@ -20,7 +20,7 @@ def observe(facts: Facts) -> Observed:
         class_balance_checked=facts.balance_cell is not None,
         test_fraction=facts.test_fraction,
         leakage=[ObservedLeak(kind=leak.kind, cell=leak.cell) for leak in facts.leaks if leak.sure],
-        named_winner="linear" if winner in ("polynomial", "regularised") else winner,
+        named_winner="linear" if winner == "polynomial" else winner,
         model_calls=facts.model_calls,
         traced_calls=facts.traced_calls,
     )
@@ -40,8 +40,9 @@ def _without_search_folds(models: list[ModelFact]) -> list[ModelFact]:
 
 
 def _model(model: ModelFact) -> ObservedModel:
+    family = "regularised" if model.belongs_to("regularised") else model.family
     observed = ObservedModel(
-        family=model.family,
+        family=family,
         estimator=model.estimator,
         cell=model.cell,
         scaled=model.scaled,
@@ -55,7 +56,7 @@ def _model(model: ModelFact) -> ObservedModel:
         observed.train_rows, observed.test_rows = shown.train_rows, shown.test_rows
         if shown.readings:
             observed.scores = _rounded(shown.readings[0].scores)
-            observed.par = _rounded(shown.readings[0].par.get(model.family, {}))
+            observed.par = _rounded(shown.readings[0].par.get(family, {}))
     return observed
 
 

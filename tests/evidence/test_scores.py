@@ -56,3 +56,10 @@ def test_other_data_is_not_found(seed, decimals):
     values = random.normal(TUMOURS.values.mean(0), TUMOURS.values.std(0), (300, 30)).round(decimals)
     assert match(values, TUMOURS) is None
     assert match_scaled(values, TUMOURS) is None
+
+
+def test_whole_numbers_are_not_taken_for_a_scaled_column():
+    random = np.random.default_rng(0)
+    shares = np.append(random.beta(4, 4, 5000).round(3), [0.0101, 0.0102])
+    table = Table(np.column_stack([shares, random.normal(size=len(shares))]))
+    assert match_scaled(random.integers(0, 400, (3000, 5)).astype(float), table) is None

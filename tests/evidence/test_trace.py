@@ -101,6 +101,7 @@ def test_a_trace_with_any_fields_changed_is_still_marked(recorded, data):
     json.dumps(result.model_dump(mode="json"), allow_nan=False)
 
 
+@pytest.mark.filterwarnings("ignore:Degrees of freedom")
 @settings(QUICK, max_examples=80)
 @given(st.data(), st.sampled_from([np.nan, np.inf, 0.0, -1.0, 1e300]), st.sampled_from([1, 7]))
 def test_a_trace_with_any_array_spoiled_is_still_marked(recorded, data, value, step):

@@ -205,3 +205,13 @@ def test_work_after_a_very_long_loop_is_still_seen(mark):
     )
     assert standing(result, "score-logistic") == standing(result, "leakage") == "passed"
     assert result.flags == []
+
+
+def test_a_forests_leaves_are_traced_as_features(mark):
+    text = """
+        a, b, c, d = split(X, y)
+        forest = RandomForestClassifier(11).fit(a, c)
+        svm = make_pipeline(OneHotEncoder(handle_unknown="ignore"), SVC())
+        finish(forest.apply(a), forest.apply(b), c, d, svm)
+    """
+    assert mark(text, "cancer").observed.models[-1].test_rows == 143

@@ -123,8 +123,10 @@ def _pair(column: int, numbers: Floats, source: int, table: Table, slack: float 
     ours = known.codes(numbers, slack)
     found = known.distinct[np.unique(ours[ours >= 0])]
     # Whole numbers from 18 to 64 fit any column of ages. Their neighbours fit as well.
-    step = np.diff(known.distinct).min()
-    distinctive = len(found) >= 10 and known.share(found + step, step / 100) < 0.6
+    distinctive = len(found) >= 10 and all(
+        known.share(found + step, step / 100) < 0.6
+        for step in (np.diff(known.distinct).min(), np.diff(found).min())
+    )
     return Pair(column, source, ours, known.codes(table.values[:, source]), distinctive)
 
 

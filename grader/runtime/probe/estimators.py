@@ -180,6 +180,7 @@ OBSERVERS = {
     "fit_predict": _fit,
     "fit_resample": _fit,
     "transform": _transform,
+    "apply": _transform,  # a forest's leaves, as features for another model
     "predict": _predict,
     "predict_proba": _predict,
     "score": _score,
