@@ -11,7 +11,7 @@ import contextlib
 import io
 from typing import Any
 
-from .shims.patching import Function, replace
+from .shims.patching import Function, replace, when_imported
 
 # In inches. Long labels and legends beside the axes reach past the figure's own edge.
 LEFT, BOTTOM, RIGHT, TOP = 1.0, 1.0, 1.5, 0.5
@@ -24,6 +24,12 @@ def install() -> None:
     from IPython.core import pylabtools
 
     replace(pylabtools, "print_figure", _print_figure)
+    when_imported("seaborn.matrix", lambda matrix: replace(matrix, "_draw_figure", _lay_out))
+
+
+def _lay_out(original: Function, figure: Any) -> None:
+    """A heat map is drawn in full just to see whether its labels overlap."""
+    figure.draw_without_rendering()
 
 
 def _print_figure(original: Function, figure: Any, *args: Any, **options: Any) -> Any:
@@ -37,6 +43,7 @@ def _print_figure(original: Function, figure: Any, *args: Any, **options: Any) -
 
 def _trimmed(figure: Any) -> bytes | None:
     import numpy as np
+    from matplotlib import rcParams
     from matplotlib.transforms import Bbox
     from PIL import Image
 
@@ -45,7 +52,12 @@ def _trimmed(figure: Any) -> bytes | None:
     if not figure.axes or sheet.width * sheet.height * figure.dpi**2 > MAX_PIXELS:
         return None
     raw = io.BytesIO()
-    figure.savefig(raw, format="raw", bbox_inches=sheet, dpi=figure.dpi, transparent=False)
+    hinting = rcParams["text.hinting"]
+    try:
+        rcParams["text.hinting"] = "no_hinting"  # Fitting letters to pixels is most of their cost.
+        figure.savefig(raw, format="raw", bbox_inches=sheet, dpi=figure.dpi, transparent=False)
+    finally:
+        rcParams["text.hinting"] = hinting
     pixels = np.frombuffer(raw.getbuffer(), np.uint32).reshape(-1, int(sheet.width * figure.dpi))
     ink = pixels != pixels[0, 0]
     rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
