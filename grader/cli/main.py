@@ -1,5 +1,6 @@
 """The `grader` command. Each command imports what it needs when it runs, to keep help quick."""
 
+import gc
 import io
 import signal
 import sys
@@ -54,6 +55,8 @@ def _options(
 
 
 def main() -> None:
+    # Importing the libraries makes many objects and no garbage, and collecting would slow it.
+    gc.set_threshold(50_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A name that the terminal's encoding lacks must not end the command.
