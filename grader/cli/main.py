@@ -69,6 +69,8 @@ def main() -> None:
         _fail(str(error), 2)
     except GraderError as error:
         _fail(f"The grader itself failed: {error}", 3)
+    finally:
+        gc.freeze()  # Python would otherwise go through every object once more on its way out.
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -10,6 +10,7 @@ import warnings
 from types import ModuleType
 from typing import Any, NoReturn
 
+from ipykernel import ipkernel
 from ipykernel.iostream import IOPubThread
 from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
@@ -125,6 +126,13 @@ class App(IPKernelApp):
         super().init_iopub(context)
 
 
+class _WithoutModules(ModuleType):
+    """ipykernel lists every module for its debugger, which makes a fork copy their pages."""
+
+    def __getattr__(self, name: str) -> Any:
+        return {} if name == "modules" else getattr(sys, name)
+
+
 def _without_tcp_pipe(thread: IOPubThread) -> None:
     thread._pipe_flag = False
 
@@ -146,7 +154,11 @@ def create(connection: dict[str, str]) -> Any:
         capture_fd_output=False,
         exec_PYTHONSTARTUP=False,
     )
-    app.initialize([])
+    vars(ipkernel)["sys"] = _WithoutModules("sys")
+    try:
+        app.initialize([])
+    finally:
+        vars(ipkernel)["sys"] = sys
     app.kernel.streams = (sys.stdout, sys.stderr)
     app.kernel.answerer = Answerer(app.shell)
     app.kernel.shell_handlers["question_request"] = app.kernel.question_request

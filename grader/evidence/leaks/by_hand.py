@@ -155,9 +155,10 @@ class HandWork:
         if len({part.shape[1] for part in parts}) > 1:
             return False
         values = np.vstack(parts)
-        values = values[:, ~self.history.borrowed[roots[0]] & ~self._as_loaded(values)]
         centred = np.abs(values.mean(axis=0)) < 1e-7 * values.std(axis=0)
-        return any(len(np.unique(column)) > 10 for column in values.T[centred])
+        values = values[:, centred & ~self.history.borrowed[roots[0]]]
+        touched = values.T[~self._as_loaded(values)] if values.size else []
+        return any(len(np.unique(column)) > 10 for column in touched)
 
 
 def _statistics(column: Floats) -> Floats:

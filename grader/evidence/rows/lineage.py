@@ -7,6 +7,7 @@ made is a root, and is recognised by its index, its order or its values.
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class Rows:
     def __getitem__(self, chosen: Ints | Mask | slice) -> "Rows":
         return Rows(self.ids[chosen], self.sure[chosen], self.root, self.positions[chosen])
 
-    @property
+    @cached_property
     def real(self) -> Ints:
         return np.unique(self.ids[self.ids >= 0])
 
