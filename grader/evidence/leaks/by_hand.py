@@ -157,8 +157,7 @@ class HandWork:
         values = np.vstack(parts)
         centred = np.abs(values.mean(axis=0)) < 1e-7 * values.std(axis=0)
         values = values[:, centred & ~self.history.borrowed[roots[0]]]
-        touched = values.T[~self._as_loaded(values)] if values.size else []
-        return any(len(np.unique(column)) > 10 for column in touched)
+        return any(len(np.unique(column)) > 10 for column in values.T[~self._as_loaded(values)])
 
 
 def _statistics(column: Floats) -> Floats:
