@@ -192,4 +192,6 @@ class Exploration:
         typed = all(self.text.typed_in.get(abs(v), plot.cell + 1) <= plot.cell for v in last.flat)
         if plot.kind in ("bar", "heatmap", "pie"):
             return not (whole_numbers and typed) and bool(np.isfinite(last).any())
+        if plot.tables[-1].rows > len(last):  # Too long to have been typed, but perhaps a range.
+            return bool(np.diff(last, n=2, axis=0).any())
         return not (whole_numbers or typed) and plot.tables[-1].rows >= 3
