@@ -90,5 +90,4 @@ class Checker:
         run = run_job(setting.job(notebook, files), self._kernels)
         facts = marking.gather(notebook, run, setting.rubric, setting.dataset, setting.given)
         result = marking.mark(facts, setting.rubric, submission.student, notebook.name)
-        result.practice_data = bool(setting.dataset and setting.dataset.practice)
         return Examined(identify(result, submission), run.cells)

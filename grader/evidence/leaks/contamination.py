@@ -45,10 +45,12 @@ def trained_on_test(trial: Trial, scorer: Scorer, text: Text) -> Leak | None:
     if not trial.scored or rows is None or model.rows is None or trial.seen.mean() <= NEGLIGIBLE:
         return None
     own_rows = trial.seen.mean() > 0.98 and model.rows.share_among(rows) > 0.98
-    if model.is_tested and (own_rows or not _is_test_part(trial, scorer)):
-        return None  # A training or overall score, beside a real test.
+    if model.is_tested and own_rows:
+        return None  # A training score, beside a real test.
     if _is_test_part(trial, scorer):
         what = "the model was fitted on rows that include the test set"
+    elif model.is_tested:
+        return None  # An overall score, beside a real test.
     elif len(rows) <= 0.5 * trial.train_rows and trial.seen.mean() > 0.5 and len(rows) >= 30:
         what = "the model was fitted on the rows that it is then scored on"
     elif trial.is_mixed and trial.compared_with is not None:
@@ -108,7 +110,7 @@ def _stands_as_the_result(trial: Trial, scorer: Scorer, text: Text) -> bool:
 def _is_called_a_test(trial: Trial, scorer: Scorer, text: Text) -> bool:
     values = possible_values(scorer, trial)
     values.pop("confusion_matrix", None)
-    others = [t for t in scorer.models.trials if t.kind in ("holdout", "cv")][-40:]
+    others = [t for t in scorer.models.trials if t.held_out][-40:]
     for cell in (cell for cell in text.code if cell >= trial.event.cell):
         if not _TEST.search(text.output[cell]):
             continue

@@ -39,7 +39,7 @@ def find_leaks(scorer: Scorer, history: History, text: Text) -> tuple[list[Leak]
         if copied or direct:
             causes.append((("root", trial.model.rows and trial.model.rows.root), copied or direct))
             spoiled.append(trial)
-        elif trial.kind in ("holdout", "cv") and not (trial.is_mixed and trial.model.is_tested):
+        elif trial.held_out and not (trial.is_mixed and trial.model.is_tested):
             causes += [(("fit", n), leak) for n, leak in fitted_on_test(trial, history)]
             if not (revealed and revealed.sure):  # A model's errors look centred, too.
                 causes += [(("root", n), leak) for n, leak in by_hand.leaks(trial)]

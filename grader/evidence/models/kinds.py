@@ -18,7 +18,7 @@ _FAMILIES = {
     "mlp": "BaseMultilayerPerceptron",
     "kmeans": "KMeans MiniBatchKMeans BisectingKMeans",
     "dbscan": "DBSCAN",
-    "other": "_RidgeClassifierMixin RegressorMixin ClassifierMixin ClusterMixin",
+    "other": "RegressorMixin ClassifierMixin ClusterMixin",
 }
 _FAMILY_OF = {name: family for family, names in _FAMILIES.items() for name in names.split()}
 _SGD_LOSSES = {"hinge": "svm", "squared_hinge": "svm", "log": "logistic", "log_loss": "logistic"}
@@ -59,9 +59,9 @@ def family_of(estimator: Estimator) -> str | None:
         return None
     if "SGDClassifier" in estimator.classes:
         return _SGD_LOSSES.get(str(estimator.settings.get("loss")), "other")
-    families = [_FAMILY_OF[name] for name in estimator.classes if name in _FAMILY_OF]
     if "_RidgeClassifierMixin" in estimator.classes:
         return "other"
+    families = [_FAMILY_OF[name] for name in estimator.classes if name in _FAMILY_OF]
     return next((family for family in families if family != "other"), next(iter(families), None))
 
 

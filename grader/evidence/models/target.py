@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from grader.assignment.scores import Floats
+from grader.assignment.scores import Floats, Mask
 from grader.evidence.rows.columns import follows, line_between
 from grader.evidence.rows.table import Values
 
@@ -41,7 +41,8 @@ def regression_target(true: Floats, given: Floats, every_value: Values) -> Targe
     true, given = true[known], given[known]
     if len(true) < 5:
         return None
-    if np.mean(np.abs(true - given) <= 1e-6 * np.abs(true)) > 0.995:
+    kept = np.abs(true - given) <= 1e-6 * np.abs(true)
+    if kept.mean() > 0.995:
         return Target()
     for bend, unbend in _CURVES:
         found = _through(bend, unbend, true, given)
@@ -51,13 +52,14 @@ def regression_target(true: Floats, given: Floats, every_value: Values) -> Targe
         return _by_interpolation(true, given)
     if every_value.share(given) > 0.95 and len(np.unique(given)) > 10:
         return Target()  # The right column, shuffled apart from its features.
-    if np.mean(np.abs(true - given) <= 1e-6 * np.abs(true)) > 0.7:
-        return _edited(true, given)
+    if kept.mean() > 0.7:
+        return _edited(true, given, kept)
     return None
 
 
 def _through(bend: Curve, unbend: Curve, true: Floats, given: Floats) -> Target | None:
-    line = line_between(bend(true), given) if np.isfinite(bend(true)).all() else None
+    bent = bend(true)
+    line = line_between(bent, given) if np.isfinite(bent).all() else None
     if line is None:
         return None
     return Target(
@@ -85,9 +87,8 @@ def _by_interpolation(true: Floats, given: Floats) -> Target:
     return Target(forward, None if capped else back, forward)
 
 
-def _edited(true: Floats, given: Floats) -> Target:
+def _edited(true: Floats, given: Floats, kept: Mask) -> Target:
     """Outliers were replaced, say by the median."""
-    kept = np.abs(true - given) <= 1e-6 * np.abs(true)
     replacement = np.median(given[~kept])
     above, below = true[~kept & (true > true[kept].max())], true[~kept & (true < true[kept].min())]
     high, low = above.min(initial=np.inf), below.max(initial=-np.inf)

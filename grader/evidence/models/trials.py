@@ -39,7 +39,7 @@ class Fitted:
     @property
     def is_tested(self) -> bool:
         """Whether it was scored on rows that it had not seen."""
-        return any(trial.kind in ("holdout", "cv") and not trial.is_mixed for trial in self.trials)
+        return any(trial.held_out and not trial.is_mixed for trial in self.trials)
 
 
 @dataclass(eq=False)
@@ -67,6 +67,10 @@ class Trial:
         return self.event.cell, self.event.line, self.model.name
 
     @property
+    def held_out(self) -> bool:
+        return self.kind in ("holdout", "cv")
+
+    @property
     def is_mixed(self) -> bool:
         return bool(NEGLIGIBLE < self.seen.mean() < 1 - NEGLIGIBLE)
 
@@ -74,7 +78,7 @@ class Trial:
     def judged(self) -> Mask:
         """The rows that its scores are of: for a held-out trial, only the unseen ones."""
         real = self.rows.ids >= 0 if self.rows else np.zeros(len(self.seen), dtype=bool)
-        return real & ~self.seen if self.kind in ("holdout", "cv") else real
+        return real & ~self.seen if self.held_out else real
 
 
 class Models:

@@ -88,17 +88,21 @@ def names(value: Any) -> list[str]:
     return [str(label)[:80] for label in labels if label is not None]
 
 
+def _head(value: Any, rows: int) -> Any:
+    return numbers(value.iloc[:rows] if is_pandas(value) else value[:rows])
+
+
 def glance(value: Any) -> dict[str, Any]:
     """Just enough of a table to tell whether it is the assignment's data."""
-    head = value.iloc[:SAMPLE_ROWS] if is_pandas(value) else value[:SAMPLE_ROWS]
-    return {"rows": len(value), "names": names(value), "sample": recorder.array(numbers(head))}
+    sample = recorder.array(_head(value, SAMPLE_ROWS))
+    return {"rows": len(value), "names": names(value), "sample": sample}
 
 
 def class_counts(column: Any) -> dict[str, Any] | None:
     """How often each value occurs in a column that has only a few."""
     import numpy as np
 
-    if len(np.unique(numbers(column[:200] if not is_pandas(column) else column.iloc[:200]))) > 20:
+    if len(np.unique(_head(column, 200))) > MAX_CLASSES:
         return None
     counts = np.unique(numbers(column), return_counts=True)[1]
     if not 2 <= len(counts) <= MAX_CLASSES:
