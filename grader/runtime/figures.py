@@ -15,8 +15,6 @@ from .shims.patching import Function, replace, when_imported
 
 # In inches. Long labels and legends beside the axes reach past the figure's own edge.
 LEFT, BOTTOM, RIGHT, TOP = 1.0, 1.0, 1.5, 0.5
-BORDER_PIXELS = 10
-COMPRESSION = 2
 MAX_PIXELS = 20_000_000
 
 
@@ -29,45 +27,36 @@ def install() -> None:
 
 def _lay_out(original: Function, figure: Any) -> None:
     """A heat map is drawn in full just to see whether its labels overlap."""
-    figure.draw_without_rendering()
+    if not hasattr(figure, "get_layout_engine") or figure.get_layout_engine():
+        figure.draw_without_rendering()
+    for axes in figure.axes:
+        axes.get_position()  # Shrinks an axes with square cells, which moves its labels.
 
 
 def _print_figure(original: Function, figure: Any, *args: Any, **options: Any) -> Any:
     # Anything but the inline backend's usual call goes IPython's way, as does any error.
     if not args and options == {"fmt": "png", "base64": True, "bbox_inches": "tight"}:
         with contextlib.suppress(Exception):
-            if picture := _trimmed(figure):
+            if picture := trimmed(figure):
                 return base64.b64encode(picture).decode("ascii")
     return original(figure, *args, **options)
 
 
-def _trimmed(figure: Any) -> bytes | None:
-    import numpy as np
+def trimmed(figure: Any) -> bytes:
+    """Empty where the figure does not fit the sheet."""
     from matplotlib import rcParams
     from matplotlib.transforms import Bbox
-    from PIL import Image
 
     width, height = figure.get_size_inches()
     sheet = Bbox([[-LEFT, -BOTTOM], [width + RIGHT, height + TOP]])
     if not figure.axes or sheet.width * sheet.height * figure.dpi**2 > MAX_PIXELS:
-        return None
-    raw = io.BytesIO()
+        return b""
+    saved = io.BytesIO()
+    options = {"bbox_inches": sheet, "dpi": figure.dpi, "transparent": False}
     hinting = rcParams["text.hinting"]
     try:
         rcParams["text.hinting"] = "no_hinting"  # Fitting letters to pixels is most of their cost.
-        figure.savefig(raw, format="raw", bbox_inches=sheet, dpi=figure.dpi, transparent=False)
+        figure.savefig(saved, format="png", backend=f"module://{__package__}.sheet", **options)
     finally:
         rcParams["text.hinting"] = hinting
-    pixels = np.frombuffer(raw.getbuffer(), np.uint32).reshape(-1, int(sheet.width * figure.dpi))
-    ink = pixels != pixels[0, 0]
-    rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
-    top, left = rows[0] - BORDER_PIXELS, columns[0] - BORDER_PIXELS
-    bottom, right = rows[-1] + BORDER_PIXELS, columns[-1] + BORDER_PIXELS
-    if min(top, left) < 0 or bottom > len(pixels) or right > pixels.shape[1]:
-        return None  # Something reaches past even this sheet.
-    part = np.ascontiguousarray(pixels[top:bottom, left:right])
-    saved = io.BytesIO()
-    image = Image.frombuffer("RGBA", part.shape[::-1], part, "raw", "RGBA", 0, 1)
-    opaque = image.getpixel((0, 0))[3] == 255  # type: ignore[index]
-    (image.convert("RGB") if opaque else image).save(saved, "png", compress_level=COMPRESSION)
     return saved.getvalue()

@@ -12,6 +12,8 @@ import io
 import warnings
 from typing import Any
 
+from . import figures
+
 # Imported by IPython and ipykernel only once a kernel starts or runs its first cell.
 LAZY = """
     IPython.core.completerlib IPython.core.pylabtools IPython.extensions.storemagic
@@ -25,6 +27,7 @@ def run() -> None:
     for name in LAZY.split():
         with contextlib.suppress(Exception):
             importlib.import_module(name)
+    gc.freeze()  # So that only the rehearsal's own garbage is looked for.
     for step in (_tables, _models, _figures):
         # A course may lack any of these libraries.
         with contextlib.suppress(Exception), warnings.catch_warnings():
@@ -62,6 +65,6 @@ def _figures() -> None:
     try:
         figure, axes = plt.subplots()
         table.plot.scatter("x", "y", ax=axes, title="x")
-        figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
+        figures.trimmed(figure)
     finally:
         plt.close("all")

@@ -1,8 +1,15 @@
 import base64
 import io
+import os
+from pathlib import Path
 
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
+
+from grader.execution.environment import find_environment
+from grader.execution.runner import Runner
+from tests.execution.jobs import job
 
 PLOT = """
 import io, matplotlib.pyplot as plt
@@ -20,3 +27,66 @@ def test_a_figure_is_shown_whole_and_without_a_blank_margin(execute, label):
     height, width = map(int, printed["text"].split())
     picture = Image.open(io.BytesIO(base64.b64decode(shown["data"]["image/png"])))
     assert picture.size == (pytest.approx(width, abs=8), pytest.approx(height, abs=8))
+
+
+AS_JUPYTER_DRAWS = """
+import io, matplotlib.pyplot as plt
+from IPython.display import Image
+figure, axes = plt.subplots()
+{plot}
+saved = io.BytesIO()
+with plt.rc_context({{"text.hinting": "no_hinting"}}):
+    figure.savefig(saved, bbox_inches="tight")
+display(Image(saved.getvalue()))
+"""
+PLOTS = {
+    "plain labels": "axes.plot([-2, 5]); axes.set(title='Gypsy, (quay)', xlabel='x', ylabel='y')",
+    "two lines, bold": "axes.set_title('One\\nand two', size=22, weight='bold', color='red')",
+    "mathematics and accents": "axes.set(title='$R^2$ by région', xlabel='größe')",
+    "faint text": "axes.text(0.1, 0.5, 'DRAFT', size=70, alpha=0.3)",
+    "clipped text": "axes.text(0.7, 0.5, 'cut off here', size=40, clip_on=True)",
+    "a title far above": "figure.suptitle('Above', y=1.3)",
+    "a legend far aside": "axes.plot([1], label='a'); axes.legend(loc=2, bbox_to_anchor=(1.6, 1))",
+    "a layout engine": "figure.set_layout_engine('constrained'); axes.set_title('Fitted')",
+}
+
+
+@pytest.fixture(scope="module", params=["own", "older"])
+def draw(request, execute):
+    if request.param == "own":
+        yield execute
+    elif python := os.environ.get("GRADER_TEST_OLD_PYTHON"):
+        with Runner(find_environment(Path(python), None), "if-available") as runner:
+            yield lambda source: runner.run(job(source))
+    else:
+        pytest.skip("set GRADER_TEST_OLD_PYTHON to a Python with older libraries")
+
+
+def inked(output):
+    picture = Image.open(io.BytesIO(base64.b64decode(output["data"]["image/png"]))).convert("L")
+    return picture.crop(ImageOps.invert(picture).getbbox())
+
+
+@pytest.mark.parametrize("plot", PLOTS.values(), ids=PLOTS)
+def test_a_figure_looks_as_matplotlib_draws_it(draw, plot):
+    theirs, ours = map(inked, draw(AS_JUPYTER_DRAWS.format(plot=plot)).cells[0].outputs)
+    assert ours.size == pytest.approx(theirs.size, abs=3)
+    # In coarse blocks, since a label may lie a fraction of a pixel aside.
+    coarse = [np.asarray(each.resize((24, 18)), dtype=float) for each in (theirs, ours)]
+    assert np.abs(coarse[0] - coarse[1]).max() < 12
+
+
+def test_an_ordinary_figure_is_drawn_in_one_pass(draw):
+    theirs, ours = draw(AS_JUPYTER_DRAWS.format(plot=PLOTS["plain labels"])).cells[0].outputs
+    assert "Software" in inked(theirs).info and "Software" not in inked(ours).info
+
+
+@pytest.mark.parametrize(
+    ("name", "square", "rotation"), [("a", False, 0), ("a long name", False, 90), ("mid", True, 90)]
+)
+def test_a_heat_maps_labels_turn_only_where_they_would_overlap(draw, name, square, rotation):
+    source = f"""
+import numpy as np, seaborn as sns
+axes = sns.heatmap(np.ones((30, 8)), xticklabels=[{name!r}] * 8, square={square})
+print(axes.get_xticklabels()[0].get_rotation())"""
+    assert float(draw(source).cells[0].outputs[0]["text"]) == rotation

@@ -1,0 +1,103 @@
+"""A matplotlib backend for the pictures in a report. A notebook's own `savefig` never uses it."""
+
+# mypy: allow-untyped-calls
+from __future__ import annotations
+
+import functools
+import zlib
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg, get_hinting_flag
+from PIL import Image
+
+BORDER_PIXELS = 10
+MINUS = "\N{MINUS SIGN}"
+LONGEST_LABEL = 100
+
+
+class Label(NamedTuple):
+    """A line of text, rendered. Lengths are in pixels."""
+
+    width: float
+    height: float
+    descent: float
+    left: float
+    ink: Any
+
+
+@functools.lru_cache(maxsize=4096)
+def _render(text: str, file: str, points: float, dpi: float) -> Label:
+    font: Any = font_manager.get_font(file)
+    font.clear()
+    font.set_size(points, dpi)
+    font.set_text(text, 0, flags=get_hinting_flag())
+    font.draw_glyphs_to_bitmap()
+    lengths = (*font.get_width_height(), font.get_descent(), font.get_bitmap_offset()[0])
+    return Label._make([*(length / 64 for length in lengths), np.array(font.get_image())])
+
+
+class Renderer(RendererAgg):
+    """Lays a plain label out once. Agg does so to measure it, to draw it, and in every figure."""
+
+    _renderer: Any
+    lost_text = False
+    """Whether a title or a legend, say, lies off the sheet."""
+
+    def _label(self, text: str, prop: Any, ismath: Any) -> Label | None:
+        # Other letters may need a second font.
+        if ismath or not 0 < len(text) <= LONGEST_LABEL or not text.replace(MINUS, "").isascii():
+            return None
+        return _render(text, font_manager.findfont(prop), prop.get_size_in_points(), self.dpi)
+
+    def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> Any:
+        label = self._label(s, prop, ismath)
+        return label[:3] if label else super().get_text_width_height_descent(s, prop, ismath)
+
+    def draw_text(
+        self,
+        gc: Any,
+        x: float,
+        y: float,
+        s: str,
+        prop: Any,
+        angle: float,
+        ismath: Any = False,
+        mtext: Any = None,
+    ) -> None:
+        if not (self.bbox.contains(x, y) or gc.get_clip_rectangle()):
+            self.lost_text = True
+        label = None if angle else self._label(s, prop, ismath)
+        if label is None:
+            super().draw_text(gc, x, y, s, prop, angle, ismath, mtext)
+        else:
+            left, bottom = round(x + label.left), round(y + label.descent) + 1
+            self._renderer.draw_text_image(label.ink, left, bottom, 0, gc)
+
+
+class FigureCanvas(FigureCanvasAgg):
+    def __init__(self, figure: Any) -> None:
+        super().__init__(figure)
+        self._renderer_for = functools.cache(Renderer)
+
+    def get_renderer(self, cleared: bool = False) -> Renderer:
+        return self._renderer_for(*self.get_width_height(), self.figure.dpi)
+
+    def print_png(self, file: BinaryIO, **ignored: Any) -> None:  # type: ignore[override]
+        """Write the part that has ink, or nothing if the figure does not fit."""
+        self.draw()
+        pixels = np.asarray(self.buffer_rgba())
+        colours = pixels.view(np.uint32)[..., 0]
+        ink = colours != colours[0, 0]
+        rows, columns = np.flatnonzero(ink.any(axis=1)), np.flatnonzero(ink.any(axis=0))
+        top, left = rows[0] - BORDER_PIXELS, columns[0] - BORDER_PIXELS
+        bottom, right = rows[-1] + BORDER_PIXELS, columns[-1] + BORDER_PIXELS
+        height, width = colours.shape
+        if min(top, left) < 0 or bottom >= height or right > width or self.get_renderer().lost_text:
+            return
+        mode, layout = ("RGB", "RGBX") if pixels[0, 0, 3] == 255 else ("RGBA", "RGBA")
+        from_corner = colours.ravel()[top * width + left :].data
+        size = (right - left, bottom - top)
+        image = Image.frombytes(mode, size, from_corner, "raw", layout, 4 * width)
+        image.save(file, "png", compress_level=1, compress_type=zlib.Z_RLE)
