@@ -19,7 +19,7 @@ from grader.evidence.models.metrics_by_hand import credit_shown_numbers
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.summary import selection_remarks, settings_tried, summarise, too_good
 from grader.evidence.models.trials import Models
-from grader.evidence.prose import read_prose, saved_scores
+from grader.evidence.prose import read_prose, saved_scores, sentences_of
 from grader.evidence.rows.history import History
 from grader.evidence.rows.lineage import Lineage
 from grader.evidence.rows.table import DataTable
@@ -39,12 +39,13 @@ def gather_facts(
     notebook: Notebook, run: Run, task: Task, dataset: Dataset | None, given: list[str]
 ) -> Facts:
     trace, text = Trace(run.trace), Text(run.cells)
+    sentences = sentences_of(run.cells, given)
     own_code = text.has_own_code(given)
     facts = Facts(
         own_code=own_code,
         own_work=own_code,
         errors=explain_errors(run, notebook),
-        prose=read_prose(run.cells, given),
+        prose=read_prose(run.cells, sentences),
         saved_scores=saved_scores(notebook.cells) if dataset else {},
         probe_faults=[
             f"cell {trouble.cell}: {trouble.message}"
@@ -60,7 +61,7 @@ def gather_facts(
         with np.errstate(all="ignore"):
             _add_data_facts(facts, trace, text, Par(dataset, task))
     facts.trace_complete = trace.complete
-    add_writing(facts, run.cells, given)
+    add_writing(facts, sentences)
     return facts
 
 

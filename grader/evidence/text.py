@@ -62,15 +62,18 @@ class Numbers:
     def digits(self) -> Floats:
         return np.asarray(np.floor(np.log10(np.maximum(self.values / self.steps, 0.1)) + 1.0001))
 
+    @functools.cached_property
+    def _ranges(self) -> Floats:
+        slack = self.steps * 0.501 + self.values * 2e-7
+        return np.array([self.values - slack, self.values + np.where(self.steps == 1, 1.0, slack)])
+
     def showing(self, wanted: Floats) -> Mask:
         """Which of these numbers are one of the wanted, rounded or (if whole) cut short."""
         if not len(wanted) or not len(self.values):
             return np.zeros(len(self.values), dtype=bool)
         wanted = np.sort(np.abs(wanted))
-        slack = self.steps * 0.501 + self.values * 2e-7
-        above = self.values + np.where(self.steps == 1, 1.0, slack)
-        low = np.searchsorted(wanted, self.values - slack)
-        return np.asarray(np.searchsorted(wanted, above) > low, dtype=bool)
+        below, above = wanted.searchsorted(self._ranges)
+        return np.asarray(above > below, dtype=bool)
 
 
 class Text:

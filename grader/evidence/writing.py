@@ -3,8 +3,7 @@
 import re
 
 from grader.evidence.facts import Facts
-from grader.evidence.prose.sentences import sentences_of
-from grader.intake.notebook import Cell
+from grader.evidence.prose.sentences import Sentence
 
 # A comment shorter than this labels a line of code.
 MIN_WORDS_IN_A_COMMENT = 8
@@ -24,12 +23,12 @@ _OTHER_METHOD = re.compile(
 )
 
 
-def add_writing(facts: Facts, cells: list[Cell], given: list[str]) -> None:
+def add_writing(facts: Facts, sentences: list[Sentence]) -> None:
     start = min((model.cell for model in facts.evaluated()), default=None)
     if start is None and (facts.data.rows or not facts.own_work):
         return
     fitted_alone = bool(facts.chosen_clusters)
-    for sentence in sentences_of(cells, given):
+    for sentence in sentences:
         if sentence.given or sentence.cell < (start or 0):
             continue
         # Chinese and Japanese put no spaces between words, which are about two characters long.

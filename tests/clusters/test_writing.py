@@ -3,6 +3,7 @@
 import pytest
 
 from grader.evidence.facts import Evaluation, Facts, ModelFact
+from grader.evidence.prose import sentences_of
 from grader.evidence.writing import add_writing
 from grader.intake.notebook import Cell
 
@@ -11,7 +12,8 @@ def read(text, given=(), cell=3):
     fit = Evaluation(cell=2, kind="clustering", train_rows=150, test_rows=0)
     known = {"cell": 2, "on_task": True, "train_rows": 150, "scaled": True, "evaluations": [fit]}
     facts = Facts(models=[ModelFact(family="kmeans", estimator="KMeans", **known)])
-    add_writing(facts, [Cell(number=cell, kind="markdown", source=text)], list(given))
+    cells = [Cell(number=cell, kind="markdown", source=text)]
+    add_writing(facts, sentences_of(cells, list(given)))
     return facts
 
 

@@ -76,6 +76,13 @@ def test_a_figure_looks_as_matplotlib_draws_it(draw, plot):
     assert np.abs(coarse[0] - coarse[1]).max() < 12
 
 
+def test_a_label_lies_where_matplotlib_puts_it(draw):
+    plot = "axes.set(xticks=[], yticks=[]); axes.text(0.4, 0.6, 'Jump 10', size=14)"
+    pictures = map(inked, draw(AS_JUPYTER_DRAWS.format(plot=plot)).cells[0].outputs)
+    theirs, ours = (ImageOps.invert(ImageOps.crop(each, 5)).getbbox() for each in pictures)
+    assert ours == pytest.approx(theirs, abs=1)
+
+
 def test_an_ordinary_figure_is_drawn_in_one_pass(draw):
     theirs, ours = draw(AS_JUPYTER_DRAWS.format(plot=PLOTS["plain labels"])).cells[0].outputs
     assert "Software" in inked(theirs).info and "Software" not in inked(ours).info

@@ -1,6 +1,6 @@
 """Notebooks that have run, with some prose at the end."""
 
-from grader.evidence.prose import read_prose
+from grader.evidence.prose import read_prose, sentences_of
 from grader.intake.notebook import Cell
 
 MODELS = "models = [LinearRegression(), DecisionTreeRegressor(), RandomForestRegressor(), SVR()]"
@@ -20,7 +20,8 @@ def numbered(*cells):
 
 
 def read(*cells, given=()):
-    return read_prose(numbered(*cells), list(given))
+    cells = numbered(*cells)
+    return read_prose(cells, sentences_of(cells, list(given)))
 
 
 def after_models(*parts, given=()):

@@ -18,6 +18,7 @@ from grader.evidence.models.features import raw_columns
 from grader.evidence.models.trials import Trial
 from grader.evidence.rows.columns import line_between
 from grader.evidence.rows.history import History
+from grader.evidence.rows.table import row_set
 from grader.evidence.text import Text
 
 _SCALING = r"\.(std|max|quantile|ptp)\(|\b(zscore|scale|std|max)\("
@@ -48,6 +49,7 @@ class HandWork:
         # Long fractions only: a scaled column may hold 0.25 by chance.
         self._loaded = numbers[numbers != numbers.round(7)]
         self._constants: dict[int, list[Constant]] = {}
+        self._centred: dict[tuple[int, ...], bool] = {}
         self._statistics: dict[tuple[int, bytes], Floats] = {}
 
     def leaks(self, trial: Trial) -> Iterator[tuple[int, Leak | None]]:
@@ -65,7 +67,7 @@ class HandWork:
         only_test = holds_test and rows.share_among(test) > 0.9
         # In a library's cross-validation, every row is a test row in some fold.
         train = model.rows.real if model.event is not trial.event else np.array([], dtype=np.int64)
-        suspects = [np.union1d(train, test.real), np.arange(len(self.data)), test.real]
+        suspects = [row_set(train, test.real), np.arange(len(self.data)), test.real]
         suspects += [rows.real] if holds_test else []
         splits = self.trace.events(ev.Split)
         before_split = holds_test and any(
@@ -150,6 +152,12 @@ class HandWork:
         return np.asarray(raw_columns(values, self.data) | np.array(loaded, dtype=bool))
 
     def _is_centred(self, roots: list[int]) -> bool:
+        key = tuple(roots)
+        if key not in self._centred:
+            self._centred[key] = self._has_centred_column(roots)
+        return self._centred[key]
+
+    def _has_centred_column(self, roots: list[int]) -> bool:
         """A mean of exactly zero can only come from these very rows, whatever was done before."""
         parts = [self.trace.values(root) for root in roots]
         if len({part.shape[1] for part in parts}) > 1:

@@ -12,6 +12,7 @@ from grader.evidence.models.metrics_by_hand import lines_showing, possible_value
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.trials import NEGLIGIBLE, Trial
 from grader.evidence.rows.history import History
+from grader.evidence.rows.table import row_set
 from grader.evidence.text import Text
 
 _TEST = re.compile(r"test|held.?out|unseen|validat", re.IGNORECASE)
@@ -29,7 +30,7 @@ def oversampled(trial: Trial, history: History, text: Text) -> Leak | None:
     samplers = [e for e in history.trace.events(ev.Resample) if e.fit in past & trained]
     whole = history.lineage.rows(rows.root) or rows
     certain = whole.ids[whole.sure]
-    copies = len(certain) - len(np.unique(certain)) if rows.root == model.rows.root else 0
+    copies = len(certain) - len(row_set(certain)) if rows.root == model.rows.root else 0
     invented = int((whole.ids < 0).sum()) if samplers else 0
     if copies + invented <= NEGLIGIBLE * len(whole):
         return None

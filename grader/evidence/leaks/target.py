@@ -1,5 +1,7 @@
 """The target, or something computed from it, among a model's features."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from grader.assignment.scores import Floats, Ints
@@ -9,38 +11,47 @@ from grader.evidence.models import kinds
 from grader.evidence.models.features import Features
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.trials import Trial
-from grader.evidence.rows.columns import residual, sources
+from grader.evidence.rows.columns import residual
 from grader.evidence.rows.history import History
 from grader.evidence.rows.table import spaced
 
 MAX_ROWS = 2000
 MIN_ROWS = 50
-COMPUTED = "a feature was computed from the target"
 # How much of what honest features leave unexplained a column must explain: (surely, perhaps).
 TELLING = {"regression": (0.5, 0.3), "classification": (0.8, 0.6)}
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A column of features."""
+
+    by_row: Floats
+    what: str
+    sure: bool
+    computed: bool
+    """It tells much of the target, without being a function of the target alone."""
 
 
 class TargetLeaks:
     def __init__(self, history: History, scorer: Scorer) -> None:
         self.history, self.scorer = history, scorer
         self.lineage, self.data = history.lineage, history.lineage.data
-        self._suspects: dict[int, list[tuple[Floats, str, bool]]] = {}
+        self._suspects: dict[int, list[Suspect]] = {}
 
     def leak(self, trial: Trial) -> Leak | None:
         past = self.history.of(trial.event.x.values, trial.event.order)
         for root in sorted(past.roots):
             if root not in self._suspects:
                 self._suspects[root] = self._find(root)
-            for by_row, what, sure in self._suspects[root]:
-                if what.startswith(COMPUTED) and self._is_honest_on_test(root, by_row, trial):
+            for suspect in self._suspects[root]:
+                if suspect.computed and self._is_honest_on_test(root, suspect.by_row, trial):
                     continue
-                if self._reaches(by_row, trial):
+                if self._reaches(suspect.by_row, trial):
                     cell = self.history.first_use.get(root, trial.model.event).cell
-                    return leak("target", cell, trial, what, sure)
+                    return leak("target", cell, trial, suspect.what, suspect.sure)
         return None
 
-    def _find(self, root: int) -> list[tuple[Floats, str, bool]]:
-        """Suspicious columns: each one's value by row of the data, the cause, and if it is sure."""
+    def _find(self, root: int) -> list[Suspect]:
         rows, data = self.lineage.rows(root), self.data
         if rows is None or data.target is None:
             return []
@@ -50,7 +61,7 @@ class TargetLeaks:
         name = f"`{data.names[data.target]}`"
         found = []
         for j, column in enumerate(values.T):
-            what, sure = f"{COMPUTED} {name}", True
+            sure, computed = True, False
             if honest[j]:
                 if not self._is_group_mean(column, ids):
                     continue
@@ -64,11 +75,12 @@ class TargetLeaks:
                 told = self._tells(column, ids)
                 if told < perhaps:
                     continue
-                sure = told >= surely
+                what = f"a feature was computed from the target {name}"
+                sure, computed = told >= surely, True
             by_row = np.full(len(data) + 1, np.nan)
             by_row[ids] = column
-            found.append((by_row, what, sure))
-        return sorted(found, key=lambda suspect: not suspect[2])
+            found.append(Suspect(by_row, what, sure, computed))
+        return sorted(found, key=lambda suspect: not suspect.sure)
 
     def _is_group_mean(self, column: Floats, ids: Ints) -> bool:
         levels, which = np.unique(column, return_inverse=True)
@@ -122,7 +134,7 @@ class TargetLeaks:
             if left.var() < 1e-3 * column[usable].var():
                 return True
         real, limit = features.ids >= 0, TELLING[self.scorer.par.task][1]
-        grid = sources(features.values, features.ids, self.data)
+        grid = features.sources(features.ids)
         if (grid[:, self.data.target] & ~grid[:, self.data.features].any(axis=1)).any():
             return True
         return any(self._tells(c[real], features.ids[real]) >= limit for c in features.values.T)

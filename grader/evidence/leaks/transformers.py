@@ -22,7 +22,7 @@ def past_of(trial: Trial, history: History) -> Past:
     if fit.y:
         past |= history.of(fit.y.values, fit.order)
     if trial.compared_with is not None:
-        past |= history.of(trial.compared_with, trial.event.order + 50)
+        past |= history.of(*trial.compared_with)
     return past
 
 

@@ -22,6 +22,7 @@ class Features:
         self._lineage, self._data = history.lineage, history.lineage.data
         self.past = history.of(event.x.values, event.order)
         self.steps = set(event.estimator.steps) | history.steps(self.past)
+        self._given = None if event.inner.x else event.x.values
         self.values = trace.values((event.inner.x or event.x).values)
         """After the steps of the model's own Pipeline, if it has one."""
         self.ids: Ints | None = None
@@ -31,6 +32,11 @@ class Features:
                 rows = rows[trace.positions(event.last_trained)]
             if len(rows) == len(self.values):  # A resampler in the Pipeline changes the rows.
                 self.ids = np.where(rows.sure, rows.ids, -1)
+
+    def sources(self, ids: Ints) -> Mask:
+        if self._given is None:
+            return sources(self.values, ids, self._data)
+        return self._lineage.sources(self._given)  # Most models share one matrix.
 
     def are_scaled(self) -> bool:
         sample = self.values[spaced(len(self.values), 2000)]
@@ -62,7 +68,7 @@ class Features:
             return [], []
         grids = []
         if self.ids is not None:
-            grids.append((self.values, sources(self.values, self.ids, data)))
+            grids.append((self.values, self.sources(self.ids)))
         if self.ids is None or self.steps & (kinds.PROJECTIONS | {"Normalizer"}):
             # These blend their input's columns, so look at what they were given.
             trace = self._lineage.trace

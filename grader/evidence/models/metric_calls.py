@@ -53,7 +53,7 @@ def _before(call: ev.MetricCall, trials: list[Trial]) -> list[Trial]:
 def _credit(trials: list[Trial], call: ev.MetricCall, true: ev.Matrix, text: Text) -> None:
     rooted = "mse" in call.names and _ROOT.search(text.line(call.cell, call.line))
     for trial in trials:
-        trial.scored, trial.compared_with = True, true.values
+        trial.scored, trial.compared_with = True, (true.values, call.order)
         for name in [*call.names, *(["rmse"] if rooted else [])]:
             trial.metrics.setdefault(name, call.cell)
 

@@ -1,5 +1,6 @@
 """Recognises a metric computed by hand: the notebook shows the number that we compute too."""
 
+import functools
 import re
 from collections import Counter, defaultdict
 
@@ -35,25 +36,25 @@ PERCENTAGES = SHARES | {"r2"}
 
 
 def credit_shown_numbers(scorer: Scorer, text: Text) -> list[Remark]:
-    all_code = "\n".join(text.code.values())
-    in_notebook = {name for name, label in LABELS.items() if label.search(all_code)}
-    in_cell = {
-        cell: {name for name, label in LABELS.items() if label.search(code + text.output[cell])}
-        for cell, code in text.code.items()
-    }
+    @functools.cache
+    def is_named(name: str, cell: int | None = None) -> bool:
+        """In this cell's code or output, or else anywhere in the code."""
+        parts = text.code.values() if cell is None else [text.code[cell] + text.output[cell]]
+        return bool(LABELS[name].search("\n".join(parts)))
+
     remarks = []
     for trial, values in _values_by_trial(scorer).items():
         for cell in (cell for cell in text.code if cell >= trial.event.cell):
             if not len(text.shown(cell).values):
                 continue
             for name in values.keys() - trial.metrics.keys():
-                digits = 3 if name in in_cell[cell] else 4 if name in in_notebook else 7
-                if name in SHARES and name not in in_cell[cell]:
-                    digits = 5 if name == "accuracy" else 99
+                wanted = values[name]
                 if name == "confusion_matrix":
-                    found = name in in_cell[cell] and _shows_table(text, cell, values[name])
-                else:
-                    wanted = values[name]
+                    found = is_named(name, cell) and _shows_table(text, cell, wanted)
+                elif found := bool(lines_showing(text, cell, name, wanted, 2)):
+                    digits = 3 if is_named(name, cell) else 4 if is_named(name) else 7
+                    if name in SHARES and not is_named(name, cell):
+                        digits = 5 if name == "accuracy" else 99
                     if name in SHARES and np.abs(wanted - values["accuracy"][0]).min() < 1e-3:
                         digits = digits if name == "accuracy" else max(digits, 5)
                     found = bool(lines_showing(text, cell, name, wanted, digits))

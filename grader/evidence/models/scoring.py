@@ -8,6 +8,7 @@ from grader.evidence.facts import Reading, Scores
 from grader.evidence.models.target import Target
 from grader.evidence.models.trials import Models, Trial
 from grader.evidence.rows.columns import line_between
+from grader.evidence.rows.table import row_set
 
 # With fewer of the data's rows than this, the student's task is not the standard one.
 ALL_ROWS = 0.98
@@ -63,7 +64,7 @@ class Scorer:
         used = [other.rows.real for other in model.trials if other.rows]
         if model.rows:
             used.append((lineage.rows(model.rows.root) or model.rows).real)
-        return np.unique(np.concatenate(used)) if used else np.array([], dtype=np.int64)
+        return row_set(*used)
 
     def _reading(self, truth: Floats, predicted: Floats, pars: dict[str, Floats]) -> Reading:
         par = {family: self.scores(truth, values) for family, values in pars.items()}

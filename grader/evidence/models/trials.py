@@ -58,8 +58,8 @@ class Trial:
     metrics: dict[str, int] = field(default_factory=dict)
     """Each metric that the notebook computed for it, with the cell."""
     scored: bool = False
-    compared_with: int | None = None
-    """The true values that the notebook gave to a metric."""
+    compared_with: tuple[int, int] | None = None
+    """The true values that the notebook gave to a metric, and the order of that call."""
 
     @property
     def turn(self) -> tuple[int, int, str]:

@@ -2,5 +2,6 @@
 
 from grader.evidence.prose.reading import Prose, read_prose
 from grader.evidence.prose.scores import saved_scores
+from grader.evidence.prose.sentences import sentences_of
 
-__all__ = ["Prose", "read_prose", "saved_scores"]
+__all__ = ["Prose", "read_prose", "saved_scores", "sentences_of"]

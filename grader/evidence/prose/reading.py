@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from grader.evidence.prose.explanation import describes_work, find_explanation, gives_mechanism
 from grader.evidence.prose.language import is_foreign
 from grader.evidence.prose.names import families
-from grader.evidence.prose.sentences import Sentence, sentences_of, string_literals
+from grader.evidence.prose.sentences import Sentence, string_literals
 from grader.evidence.prose.tags import Tagged, tag
 from grader.evidence.prose.timeline import Timeline
 from grader.evidence.prose.verdict import Statement, add_claims, find_verdict
@@ -36,10 +36,10 @@ class Prose(BaseModel):
     """Where the student's own discussion is."""
 
 
-def read_prose(cells: list[Cell], given: list[str]) -> Prose:
-    """Read cells with this run's outputs, ignoring the `given` texts of starter and handout."""
+def read_prose(cells: list[Cell], sentences: list[Sentence]) -> Prose:
+    """Read cells with this run's outputs, ignoring the sentences of starter and handout."""
     timeline = Timeline.of(cells)
-    written, computed, foreign = _sort(cells, sentences_of(cells, given), timeline)
+    written, computed, foreign = _sort(cells, sentences, timeline)
     add_claims(written, timeline)
     add_claims(computed, timeline)
     own = [s for s in written if not s.sentence.given]

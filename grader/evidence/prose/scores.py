@@ -44,13 +44,14 @@ def _used(code: str, variables: dict[str, str]) -> list[str]:
 
 def _read_output(text: str, current: list[str], lr: str, scores: dict[str, list[float]]) -> None:
     for line in text.splitlines():
-        if len(families(line, lr)) > 1 and _NUMBER.search(line):
+        named = families(line, lr)
+        if len(named) > 1 and _NUMBER.search(line):
             folded = fold(line)
             found = mentions(folded, lr)
             for mention, end in zip(found, [m.start for m in found[1:]] + [None], strict=True):
                 _add(scores, mention.family, _numbers(folded[mention.end : end]))
             continue
-        current = families(line, lr) or current
+        current = named or current
         if "train" in line.lower() and "test" not in line.lower():
             continue
         numbers = _numbers(_SETTINGS.sub("", line))

@@ -62,15 +62,16 @@ def follows(values: Floats, source: Floats) -> Mask:
     if len(known) < MIN_ROWS:
         return np.zeros(values.shape[1], dtype=bool)
     order = known[np.argsort(source[known], kind="stable")]
-    ordered = values[order]
-    steps = np.diff(ordered, axis=0)
-    noise = 1e-12 * np.abs(ordered[1:])
-    rises, falls = steps > noise, steps < -noise
-    tied = np.diff(source[order]) == 0
-    is_function = ~(rises | falls)[tied].any(axis=0)
-    is_monotone = ~rises.any(axis=0) | ~falls.any(axis=0)
-    repeats = tied.sum() >= max(MIN_ROWS * 2, len(known) * 0.6)
-    return np.asarray(is_function & (is_monotone | repeats), dtype=bool)
+    ordered = values.T.take(order, axis=1)  # numpy is far quicker along rows than down columns.
+    steps = ordered[:, 1:] - ordered[:, :-1]
+    moves = np.abs(steps) > 1e-12 * np.abs(ordered[:, 1:])
+    in_order = source[order]
+    tied = in_order[1:] == in_order[:-1]
+    is_function = ~(moves & tied).any(axis=1)
+    if not is_function.any() or tied.sum() >= max(MIN_ROWS * 2, len(known) * 0.6):
+        return np.asarray(is_function, dtype=bool)
+    rises, falls = (moves & (steps > 0)).any(axis=1), (moves & (steps < 0)).any(axis=1)
+    return np.asarray(is_function & ~(rises & falls), dtype=bool)
 
 
 def is_varied(values: Floats) -> Mask:
@@ -85,8 +86,8 @@ def sources(values: Floats, ids: Ints, table: Table) -> Mask:
     if len(rows) < MIN_ROWS:
         return np.zeros((values.shape[1], table.values.shape[1]), dtype=bool)
     rows = rows[spaced(len(rows), MAX_ROWS)]
-    sample = values[rows]
-    grid = np.column_stack([follows(sample, source) for source in table.values[ids[rows]].T])
+    sample, known = np.asfortranarray(values[rows]), np.asfortranarray(table.values[ids[rows]])
+    grid = np.column_stack([follows(sample, source) for source in known.T])
     return np.asarray(grid & is_varied(sample)[:, np.newaxis], dtype=bool)
 
 

@@ -15,7 +15,7 @@ from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
 from grader.evidence.rows.columns import MIN_ROWS, agreement, sources
 from grader.evidence.rows.matching import Match, match, match_scaled
-from grader.evidence.rows.table import DataTable, Table
+from grader.evidence.rows.table import DataTable, Table, row_set
 from grader.evidence.trace import Trace
 
 MAX_EARLIER_OUTPUTS = 8
@@ -44,7 +44,7 @@ class Rows:
 
     @cached_property
     def real(self) -> Ints:
-        return np.unique(self.ids[self.ids >= 0])
+        return row_set(self.ids[self.ids >= 0])
 
     def among(self, other: "Rows") -> Mask:
         """Which of these rows are certainly in `other`. The data's own duplicates are not."""
