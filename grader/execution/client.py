@@ -33,7 +33,7 @@ class _Channel(AsyncZMQSocketChannel):
         while True:
             await asyncio.sleep(0)  # A flood of messages must not starve the watch on the limits.
             with contextlib.suppress(*MALFORMED):
-                return await super().get_msg(timeout)
+                return await (self._recv() if timeout is None else super().get_msg(timeout))
 
     async def _recv(self, **kwargs: Any) -> Any:  # type: ignore[override]
         """Unpack a message. Its signature proves nothing, as the notebook has the key."""

@@ -27,10 +27,16 @@ def install() -> None:
 
 def _lay_out(original: Function, figure: Any) -> None:
     """A heat map is drawn in full just to see whether its labels overlap."""
-    if not hasattr(figure, "get_layout_engine") or figure.get_layout_engine():
+    if not _is_laid_out(figure):
         figure.draw_without_rendering()
     for axes in figure.axes:
         axes.get_position()  # Shrinks an axes with square cells, which moves its labels.
+
+
+def _is_laid_out(figure: Any) -> bool:
+    """`tight_layout` leaves an engine that does nothing. Before matplotlib 3.6 there was none."""
+    engine = vars(figure).get("_layout_engine", "unknown")
+    return engine is None or type(engine).__name__ == "PlaceHolderLayoutEngine"
 
 
 def _print_figure(original: Function, figure: Any, *args: Any, **options: Any) -> Any:
@@ -53,10 +59,11 @@ def trimmed(figure: Any) -> bytes:
         return b""
     saved = io.BytesIO()
     options = {"bbox_inches": sheet, "dpi": figure.dpi, "transparent": False}
-    hinting = rcParams["text.hinting"]
-    try:
+    with contextlib.ExitStack() as undo:
+        if _is_laid_out(figure):  # Any engine makes `savefig` go over the figure twice.
+            undo.callback(setattr, figure, "_layout_engine", figure._layout_engine)
+            figure._layout_engine = None
+        undo.callback(rcParams.update, {"text.hinting": rcParams["text.hinting"]})
         rcParams["text.hinting"] = "no_hinting"  # Fitting letters to pixels is most of their cost.
         figure.savefig(saved, format="png", backend=f"module://{__package__}.sheet", **options)
-    finally:
-        rcParams["text.hinting"] = hinting
     return saved.getvalue()

@@ -14,6 +14,7 @@ END_CHARS = 20_000
 MAX_DISPLAYS = 1000
 MAX_MESSAGE_BYTES = 4 * 2**20
 DISPLAYS = {"display_data", "update_display_data", "clear_output", "comm_open", "comm_msg"}
+BUSY = {"execution_state": "busy"}
 
 
 class BoundedStream(OutStream):
@@ -65,6 +66,8 @@ class BoundedSession(Session):
 
     def send(self, stream: Any, msg_or_type: Any, *args: Any, **kwargs: Any) -> Any:
         kind = msg_or_type if isinstance(msg_or_type, str) else msg_or_type["header"]["msg_type"]
+        if kind == "execute_input" or (kind == "status" and BUSY in args):
+            return None  # Two of a cell's five messages, which only a front end reads.
         if kind in DISPLAYS:
             self.displays += 1
             if self.displays > MAX_DISPLAYS or os.getpid() != self.pid:

@@ -47,6 +47,7 @@ PLOTS = {
     "clipped text": "axes.text(0.7, 0.5, 'cut off here', size=40, clip_on=True)",
     "a title far above": "figure.suptitle('Above', y=1.3)",
     "a legend far aside": "axes.plot([1], label='a'); axes.legend(loc=2, bbox_to_anchor=(1.6, 1))",
+    "a tight layout": "figure.colorbar(axes.imshow([[1, 2]])); figure.tight_layout()",
     "a layout engine": "figure.set_layout_engine('constrained'); axes.set_title('Fitted')",
 }
 
