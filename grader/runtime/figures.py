@@ -63,7 +63,7 @@ def trimmed(figure: Any) -> bytes:
         if _is_laid_out(figure):  # Any engine makes `savefig` go over the figure twice.
             undo.callback(setattr, figure, "_layout_engine", figure._layout_engine)
             figure._layout_engine = None
-        undo.callback(rcParams.update, {"text.hinting": rcParams["text.hinting"]})
+        undo.callback(rcParams.__setitem__, "text.hinting", rcParams["text.hinting"])
         rcParams["text.hinting"] = "no_hinting"  # Fitting letters to pixels is most of their cost.
         figure.savefig(saved, format="png", backend=f"module://{__package__}.sheet", **options)
     return saved.getvalue()
