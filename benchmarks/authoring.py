@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 
 from grader.assignment.data import make_dataset
-from grader.assignment.families import PAR_FAMILIES
+from grader.assignment.families import TASK_FAMILIES
 from grader.assignment.par import Par
 from grader.assignment.rubric import DataSpec
 
@@ -65,7 +65,7 @@ def time_new(task, rows, folder):
 def time_par(task, rows):
     spec = DataSpec(file="data.csv", target="y")
     par = Par(make_dataset(simulated(task, rows), spec.file, spec, task), task)
-    for family in PAR_FAMILIES[task]:
+    for family in TASK_FAMILIES[task]:
         start = time.perf_counter()
         par.standard(family)
         print(

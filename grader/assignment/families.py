@@ -69,8 +69,12 @@ METRIC_NAMES: dict[str, str] = {
 
 LOWER_IS_BETTER = frozenset({"mae", "mse", "rmse", "inertia"})
 
+NEEDS_SCALING = ("svm", "knn", "mlp", "kmeans", "dbscan", "logistic", "regularised")
+
 _EITHER = ("polynomial", "regularised", "tree", "forest", "boosting", "svm", "knn", "mlp")
-PAR_FAMILIES: dict[str, tuple[str, ...]] = {
+TASK_FAMILIES: dict[Task, tuple[str, ...]] = {
     "regression": ("linear", *_EITHER),
     "classification": ("logistic", "bayes", *_EITHER),
+    "clustering": ("kmeans", "dbscan"),
+    "functions": (),
 }

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from grader.assignment.cache import cache_folder
 from grader.assignment.dataset import Dataset
-from grader.assignment.families import PAR_FAMILIES, Task
+from grader.assignment.families import TASK_FAMILIES, Task
 from grader.assignment.scores import Floats, Ints, target_values
 
 
@@ -28,7 +28,7 @@ class Par:
         self._standard: dict[str, Floats] = {}
 
     def covers(self, family: str) -> bool:
-        return family in PAR_FAMILIES.get(self.task, ())
+        return self.task != "clustering" and family in TASK_FAMILIES[self.task]
 
     def standard(self, family: str) -> Floats:
         """Out-of-fold predictions of the data's own target, on all rows."""

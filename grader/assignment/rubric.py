@@ -10,18 +10,11 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from grader.assignment.criteria import Criterion, Entry, Pytest
-from grader.assignment.families import Task
+from grader.assignment.families import TASK_FAMILIES, Task
 
 FORMAT = 1
 GRADEBOOK_COLUMNS = frozenset({"student", "status", "score", "max_score", "late_penalty"})
 
-_SUPERVISED = {"tree", "forest", "boosting", "svm", "knn", "mlp"}
-_FAMILIES: dict[Task, set[str]] = {
-    "regression": _SUPERVISED | {"linear", "polynomial", "regularised"},
-    "classification": _SUPERVISED | {"logistic", "regularised", "bayes"},
-    "clustering": {"kmeans", "dbscan"},
-    "functions": set(),
-}
 _METRICS: dict[Task, set[str]] = {
     "regression": {"r2", "mae", "mse", "rmse"},
     "classification": {
@@ -196,7 +189,7 @@ class Rubric(Entry):
             if criterion.check == "class_balance" and self.task != "classification":
                 yield f"{entry}: check: class_balance does not fit a {self.task} task"
             for field, fitting in (
-                ("family", _FAMILIES[self.task]),
+                ("family", TASK_FAMILIES[self.task]),
                 ("metric", _METRICS[self.task]),
                 ("metrics", _METRICS[self.task]),
             ):

@@ -10,9 +10,10 @@ import yaml
 
 from grader.assignment.criteria import Criterion
 from grader.assignment.dataset import Dataset
+from grader.assignment.families import NEEDS_SCALING
 from grader.assignment.rubric import Rubric
 from grader.authoring.drafting import Draft
-from grader.authoring.pipelines import NEEDS_SCALED_TARGET, NEEDS_SCALING
+from grader.authoring.pipelines import NEEDS_SCALED_TARGET
 from grader.authoring.schema import FILE_NAME
 from grader.authoring.wording import asked
 from grader.results.result import tidy

@@ -8,10 +8,10 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from grader.assignment.criteria import Criterion, Exploration, PlotKind
-from grader.assignment.families import FAMILY_NAMES, Family
+from grader.assignment.families import FAMILY_NAMES, NEEDS_SCALING, Family
 from grader.assignment.rubric import FORMAT, Rubric
 from grader.authoring.margins import LEAST_MARGIN, Calibration, best_model, margin_for, rounded_up
-from grader.authoring.pipelines import DEFAULTS, NEEDS_SCALING
+from grader.authoring.pipelines import DEFAULTS
 from grader.authoring.solution import Solution
 from grader.checks.judging import judge
 from grader.errors import InputError

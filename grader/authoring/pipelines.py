@@ -19,7 +19,7 @@ from sklearn.compose import TransformedTargetRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
 
-from grader.assignment.families import Task
+from grader.assignment.families import NEEDS_SCALING, Task
 from grader.assignment.par_models import MAX_POLYNOMIAL_COLUMNS
 from grader.evidence.facts import ModelFact
 
@@ -52,7 +52,6 @@ DEFAULTS: dict[Task, dict[str, str]] = {
     },
     "clustering": {"kmeans": "KMeans", "dbscan": "DBSCAN"},
 }
-NEEDS_SCALING = ("svm", "knn", "mlp", "kmeans", "dbscan", "logistic", "regularised")
 NEEDS_SCALED_TARGET = ("svm", "mlp")
 
 # Each split gets its own seed, and the rest do not change what is learned.

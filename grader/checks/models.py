@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from grader.assignment.criteria import Model, Score
-from grader.assignment.families import FAMILY_NAMES, METRIC_NAMES
+from grader.assignment.families import FAMILY_NAMES, METRIC_NAMES, NEEDS_SCALING
 from grader.checks.outcome import Outcome, a, listed, sentence
 from grader.checks.preparing import never_held_out, untraced
 from grader.checks.settings import unmet
@@ -115,7 +115,7 @@ def score(criterion: Score, facts: Facts, failed: set[str]) -> Outcome:
         return untraced(models) or never_held_out(models, "it has no held-out score")
     best = max(attempts, key=lambda attempt: attempt.score - attempt.needed)
     message = f"{_compared(best, metric)}; {best.needed:.3f} is needed."
-    cause = _cause_charged_elsewhere(best, failed)
+    cause = _cause_charged_elsewhere(best, criterion.family, failed)
     if cause:
         message += f" The cause, {cause}, is marked on its own, so these points are given."
         return Outcome(1, message, cells=[best.evaluation.cell], review=True)
@@ -130,11 +130,11 @@ def score(criterion: Score, facts: Facts, failed: set[str]) -> Outcome:
     return Outcome(0, message, hint, [best.evaluation.cell])
 
 
-def _cause_charged_elsewhere(attempt: Attempt, failed: set[str]) -> str | None:
+def _cause_charged_elsewhere(attempt: Attempt, family: str, failed: set[str]) -> str | None:
     """One mistake costs once."""
     if "encoding" in failed:
         return "missing text columns"
-    needs_scaling = attempt.model.family in ("svm", "knn", "mlp", "logistic", "kmeans")
+    needs_scaling = family in NEEDS_SCALING or attempt.model.family in NEEDS_SCALING
     if "scaling" in failed and needs_scaling and not attempt.model.scaled and attempt.score > 0.05:
         return "unscaled features"
     return None

@@ -80,6 +80,7 @@ def grade_class(
 
         line = Line(setting, keys, place, publisher)
         with _working(line.grade, tasks, jobs or place.jobs, place, progress):
+            publisher.pages.compile()  # While the parent still warms up.
             pairs = find_pairs(tasks, setting, manifest, last)
         publisher.finish(pairs)
         folder.store.keep_only(line.keys_in_use)

@@ -42,7 +42,7 @@ class Publisher:
         self.manifest = manifest
         self.rubric = rubric
         templates = manifest.templates
-        self._pages = Pages(rubric.title, templates if templates and templates.is_dir() else None)
+        self.pages = Pages(rubric.title, templates if templates and templates.is_dir() else None)
         self._stamp: tuple[int, int] | None = None
         self._results: dict[str, Result] = {}
         self._gradebook_rows: dict[str, str] = {}
@@ -111,7 +111,7 @@ class Publisher:
 
     def write_index(self) -> None:
         # Rendered before the lock is taken: a large class would hold up the next mark.
-        page = self._pages.index(
+        page = self.pages.index(
             [self._naming_partners(each) for each in self.results], self.warnings, self.pairs
         )
         with self.folder.lock():
@@ -220,7 +220,7 @@ class Publisher:
         page = self.folder.store.page(record.view) if record.view else None
         notebook, first_lines = page or ("", {})
         try:
-            return self._pages.student(result, notebook, first_lines)
+            return self.pages.student(result, notebook, first_lines)
         except Exception as error:
             if result.status == "graded" or isinstance(error, InputError):
                 raise

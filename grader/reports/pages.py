@@ -1,6 +1,7 @@
 """The HTML pages: a student's report and the class dashboard."""
 
 import base64
+import contextlib
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
@@ -92,6 +93,12 @@ class Pages:
         self._title = title
         self._templates = templates
         self._environment = template_environment(*([templates] if templates else []))
+
+    def compile(self) -> None:
+        """For a spare moment. A broken template is reported when a page needs it."""
+        for file in BUILT_IN.glob("*.html"):
+            with contextlib.suppress(Exception):
+                self._environment.get_template(file.name)
 
     def student(self, result: Result, notebook_html: str, first_lines: Mapping[int, str]) -> str:
         """`notebook_html` comes from `render_notebook`, and goes into the page as it is."""

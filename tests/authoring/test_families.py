@@ -29,6 +29,7 @@ MODELS = {
         "mlp": f"TransformedTargetRegressor({NETWORK}, transformer=StandardScaler())",
     },
     "classification": {
+        "polynomial": "chain(PolynomialFeatures(), linear_model.LogisticRegression())",
         "regularised": "linear_model.RidgeClassifier()",
         "knn": "neighbors.KNeighborsClassifier()",
         "boosting": "ensemble.AdaBoostClassifier(random_state=0)",
@@ -76,8 +77,19 @@ def test_each_family_is_seen_and_held_to_its_own_par(tmp_path, task):
         absent = checker.check(solution(tmp_path, [other]))
     assert [(c.id, c.message) for c in good.criteria if c.status != "passed"] == []
     assert all("Par on the same rows" in c.message for c in good.criteria[len(models) :])
-    assert [c.status for c in poor.criteria] == ["passed"] * 5 + ["failed"] * 5
+    assert [c.status for c in poor.criteria] == ["passed"] * len(models) + ["failed"] * len(models)
     assert absent.score == 0
+
+
+def test_an_unscaled_ridge_classifier_loses_only_the_points_for_scaling(tmp_path):
+    criteria = [
+        entry("scaling", "scaling", family="regularised"),
+        entry("par", "score", family="regularised", metric="accuracy", within=0.05),
+    ]
+    fit = "linear_model.RidgeClassifier(1e5).fit(X_train, y_train).score(X_test, y_test)"
+    with checker_for(tmp_path, "classification", criteria) as checker:
+        result = checker.check(write_notebook(tmp_path / "work" / "answer.ipynb", PRELUDE + fit))
+    assert [(c.status, c.points) for c in result.criteria] == [("failed", 0), ("review", 1)]
 
 
 def test_required_settings_bonuses_and_hints(tmp_path):
