@@ -13,16 +13,17 @@ import re
 import shutil
 import sys
 import tempfile
+import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import grader
 from grader.assignment.catalog import find_assignment, list_assignments
-from grader.assignment.data import load_dataset
 from grader.evidence.prose.sentences import shown_text
-from grader.execution.environment import find_environment
-from grader.execution.job import Job
 from grader.execution.runner import Runner
+from grader.grading import marking
+from grader.grading.setting import Setting
 from grader.intake.reading import read_notebook
 
 FAMILIES = {"linear", "logistic", "tree", "forest", "svm", "knn", "mlp", "kmeans", "dbscan"}
@@ -143,40 +144,63 @@ def behaviour(run):
     return errors, numbers, float(shown_text(last) or "nan")
 
 
-def probe_check(groups, options):
-    same, times = [], []
+def gathering_seconds(notebook, run, setting):
+    """CPU time for lineage and every other fact: the first time, and once par is cached."""
+    for _ in range(2):
+        start = time.process_time()
+        marking.gather(notebook, run, setting.rubric, setting.dataset, setting.given)
+        yield time.process_time() - start
+
+
+def probe_costs(groups, options):
+    """For each notebook, whether it behaves the same, and its times unless it met a limit."""
     for name, labels in groups.items():
-        assignment = find_assignment(name)
-        data = load_dataset(assignment, data_for(name, options))
-        limits = assignment.rubric.limits
-        if options.cell_timeout:
-            limits = limits.model_copy(update={"cell_seconds": options.cell_timeout})
-        environment = find_environment(options.python, assignment.requirements)
+        data, timeout = data_for(name, options), options.cell_timeout
+        setting = Setting(name, data=data, python=options.python, cell_timeout=timeout)
         with (
-            Runner(environment, "required") as probed,
-            Runner(environment, "required", probe=False) as plain,
+            Runner(setting.environment, "required") as probed,
+            Runner(setting.environment, "required", probe=False) as plain,
+            ThreadPoolExecutor(2) as pool,  # At once, so that both meet the same noise.
         ):
             for label in labels:
                 path = options.folder / f"{label['id']}.ipynb"
                 notebook = read_notebook(path.read_bytes(), path.name)
                 clock = {"number": len(notebook.cells) + 1, "kind": "code", "source": CPU_CELL}
                 notebook.cells.append(notebook.cells[0].model_copy(update=clock))
-                job = Job(notebook, {}, data and data.file_name, data and data.content, limits)
-                errors, numbers, cpu = behaviour(probed.run(job))
-                plain_errors, plain_numbers, plain_cpu = behaviour(plain.run(job))
+                runs = list(pool.map(Runner.run, (probed, plain), [setting.job(notebook, {})] * 2))
+                (errors, numbers, cpu), (plain_errors, plain_numbers, plain_cpu) = map(
+                    behaviour, runs
+                )
+                first, facts = gathering_seconds(notebook, runs[0], setting)
+                stopped = any(kind != "exception" for _, kind, _ in errors + plain_errors)
+                print(
+                    f"{label['id']}: {cpu:.2f} s of CPU with the probe, {plain_cpu:.2f} without, "
+                    f"{facts:.2f} for the facts{', stopped at a limit' * stopped}",
+                    flush=True,
+                )
                 changed = [cell for cell in numbers if numbers[cell] != plain_numbers[cell]]
-                same.append(errors == plain_errors and not changed)
-                if cpu > 0 and plain_cpu > 0:
-                    times.append((cpu, plain_cpu))
-                print(f"{label['id']}: {cpu:.2f} s of CPU with the probe, {plain_cpu:.2f} without")
                 if errors != plain_errors:
                     print(f"  errors differ: {errors} with, {plain_errors} without")
                 if changed:
                     print(f"  numbers differ in cells {changed}")
+                times = None if stopped else (plain_cpu, cpu - plain_cpu, facts, first - facts)
+                yield errors == plain_errors and not changed, times
+
+
+def probe_check(groups, options):
+    same, times = zip(*probe_costs(groups, options), strict=True)
     print("Same errors and numbers:", share(sum(same), len(same)))
-    if times:
-        cpu, plain_cpu = map(sum, zip(*times, strict=True))
-        print(f"CPU: {cpu:.1f} s with, {plain_cpu:.1f} s without ({cpu / plain_cpu - 1:+.1%})")
+    times = sorted(filter(None, times))
+    for title, chosen in (
+        ("All that ended", times),
+        ("The quicker half", times[: len(times) // 2]),
+    ):
+        if chosen:
+            own, probe, facts, par = map(sum, zip(*chosen, strict=True))
+            print(
+                f"{title}: {len(chosen)} notebooks, {own:.1f} s. Probe {probe / own:+.1%}, "
+                f"facts {facts / own:+.1%}; par that was not yet cached {par:.1f} s"
+            )
 
 
 def labelled_groups(options):

@@ -9,11 +9,8 @@ from grader.assignment.catalog import builtin_course
 from grader.assignment.criteria import Model, Score
 from grader.errors import InputError
 from grader.evidence.facts import Facts
-from grader.grading import marking
-from grader.grading.checker import Checker
-from grader.grading.kernels import run_job
+from grader.grading.checker import Checker, Examined
 from grader.intake.collect import single
-from grader.intake.reading import read_notebook
 from grader.reports.text import points
 from grader.results.result import CriterionResult, Result
 
@@ -27,42 +24,33 @@ class Finding:
     message: str
 
 
-class _Validator(Checker):
-    def facts(self, path: Path) -> Facts:
-        """A result leaves out the models' settings, which calibration needs."""
-        setting = self.setting
-        content, files = single(path).load()
-        notebook = read_notebook(content, path.name)
-        run = run_job(setting.job(notebook, files), self._kernels)
-        return marking.gather(notebook, run, setting.rubric, setting.dataset, setting.given)
-
-
 def validate_assignment(
     assignment: str | Path, *, data: str | Path | None = None, python: Path | None = None
 ) -> Iterator[Finding]:
     """The findings as they come. The assignment is fit if none is a fault."""
-    with _Validator(assignment, data=data, python=python) as checker:
+    with Checker(assignment, data=data, python=python) as checker:
         found = checker.setting.assignment
-        if found.reference:
-            yield from _reference(_graded(checker, found.reference), checker)
+        solution = _graded(checker, found.reference) if found.reference else None
+        if solution:
+            yield from _reference(solution.result, checker)
         elif found.course == builtin_course():
             yield Finding("note", "The installed grader holds no reference, so none was run.")
         else:
             place = found.course / "reference" / f"{found.rubric_path.stem}.ipynb"
             yield Finding("fault", f"There is no reference. Save your solution as {place}.")
         if found.starter:
-            yield from _starter(_graded(checker, found.starter))
+            yield from _starter(_graded(checker, found.starter).result)
         else:
             yield Finding("note", "There is no starter, so none was run.")
         yield from _handout(checker)
-        yield from _margins(checker)
+        yield from _margins(checker, solution.facts if solution else None)
 
 
-def _graded(checker: Checker, path: Path) -> Result:
-    result = checker.check(path)
-    if result.status != "graded":
-        raise InputError(f"{path} could not be graded. {result.message}")
-    return result
+def _graded(checker: Checker, path: Path) -> Examined:
+    examined = checker.examine(single(path))
+    if examined.result.status != "graded":
+        raise InputError(f"{path} could not be graded. {examined.result.message}")
+    return examined
 
 
 def _reference(result: Result, checker: Checker) -> Iterator[Finding]:
@@ -119,15 +107,13 @@ def _handout(checker: Checker) -> Iterator[Finding]:
         yield Finding("note", f"The handout does not mention {', '.join(unstated)}.")
 
 
-def _margins(checker: _Validator) -> Iterator[Finding]:
-    setting = checker.setting
-    rubric, reference = setting.rubric, setting.assignment.reference
+def _margins(checker: Checker, facts: Facts | None) -> Iterator[Finding]:
+    setting, rubric = checker.setting, checker.setting.rubric
     scores = [criterion for criterion in rubric.criteria if isinstance(criterion, Score)]
     if not scores or setting.dataset is None:
         return
     from grader.authoring.margins import Calibration, margin_for
 
-    facts = checker.facts(reference) if reference else None
     calibration = Calibration(setting.dataset, rubric.task)
     models = [c for c in rubric.criteria if isinstance(c, Model) and not c.bonus]
     for criterion in scores:

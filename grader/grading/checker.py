@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from grader.grading.kernels import Kernels, run_job
 from grader.grading.outcomes import conclude, identify
@@ -13,12 +13,16 @@ from grader.intake.reading import read_notebook
 from grader.intake.submission import Submission
 from grader.results.result import Result
 
+if TYPE_CHECKING:
+    from grader.evidence.facts import Facts
+
 
 @dataclass(frozen=True)
 class Examined:
     result: Result
     cells: list[Cell]
     """With the outputs of this run; empty if the notebook did not run."""
+    facts: "Facts | None" = None
 
     @property
     def first_lines(self) -> dict[int, str]:
@@ -90,4 +94,4 @@ class Checker:
         run = run_job(setting.job(notebook, files), self._kernels)
         facts = marking.gather(notebook, run, setting.rubric, setting.dataset, setting.given)
         result = marking.mark(facts, setting.rubric, submission.student, notebook.name)
-        return Examined(identify(result, submission), run.cells)
+        return Examined(identify(result, submission), run.cells, facts)
