@@ -14,7 +14,8 @@ from PIL import Image
 
 BORDER_PIXELS = 10
 MINUS = "\N{MINUS SIGN}"
-LONGEST_LABEL = 100
+MAX_LABEL_PIXELS = 50_000
+"""Roughly. It keeps the cache a small part of the notebook's memory."""
 
 
 class Label(NamedTuple):
@@ -27,7 +28,7 @@ class Label(NamedTuple):
     ink: Any
 
 
-@functools.lru_cache(maxsize=4096)
+@functools.lru_cache(maxsize=1024)
 def _render(text: str, file: str, points: float, dpi: float) -> Label:
     font: Any = font_manager.get_font(file)
     font.clear()
@@ -46,10 +47,12 @@ class Renderer(RendererAgg):
     """Whether a title or a legend, say, lies off the sheet."""
 
     def _label(self, text: str, prop: Any, ismath: Any) -> Label | None:
+        points = prop.get_size_in_points()
+        pixels = len(text) * self.points_to_pixels(points) ** 2
         # Other letters may need a second font.
-        if ismath or not 0 < len(text) <= LONGEST_LABEL or not text.replace(MINUS, "").isascii():
+        if ismath or not 0 < pixels <= MAX_LABEL_PIXELS or not text.replace(MINUS, "").isascii():
             return None
-        return _render(text, font_manager.findfont(prop), prop.get_size_in_points(), self.dpi)
+        return _render(text, font_manager.findfont(prop), points, self.dpi)
 
     def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> Any:
         label = self._label(s, prop, ismath)

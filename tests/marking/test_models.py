@@ -207,6 +207,18 @@ def test_work_after_a_very_long_loop_is_still_seen(mark):
     assert result.flags == []
 
 
+def test_a_metric_of_sorted_predictions_counts(mark):
+    result = mark(
+        """
+        a, b, c, d = split(X, y)
+        table = pd.DataFrame({"true": d, "predicted": make().fit(a, c).predict(b)})
+        table = table.sort_values("true")
+        errors = [mean_absolute_error(table["true"], table["predicted"])]
+        """
+    )
+    assert result.observed.metrics == ["mae"]
+
+
 def test_a_forests_leaves_are_traced_as_features(mark):
     text = """
         a, b, c, d = split(X, y)

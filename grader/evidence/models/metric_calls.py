@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from itertools import accumulate
 
 import numpy as np
 
@@ -78,20 +79,25 @@ def _made_from(values: Floats, recent: list[Trial], models: Models) -> list[Tria
     """The predictions that these values come from: unscaled, rounded, cut or joined."""
     if len(np.unique(values)) < 2:
         return []
+    extremes = (values.min(), values.max())
     alike = [trial for trial in recent if len(trial.predicted) == len(values)]
     for trial in alike:
         chances = trial.event.chances if isinstance(trial.event, ev.Predict) else None
         source = models.trace.column(chances.values) if chances else trial.predicted
-        if _keeps_order(values, source):
+        # A quick look first: a long loop goes on scoring predictions that are no longer recorded.
+        if values[source.argmax()] in extremes and _keeps_order(values, source):
             return [trial]
-    for count in range(2, len(recent) + 1):  # The folds of a loop, put together.
-        same = [trial for trial in recent if trial.model.name == recent[0].model.name][:count]
-        joined = np.concatenate([trial.predicted for trial in same])
-        if len(joined) == len(values) and np.array_equal(np.sort(joined), np.sort(values)):
-            return same
-    for trial in recent:  # The held-out part of predictions for all rows.
+    same = [trial for trial in recent if trial.model.name == recent[0].model.name]
+    lengths = list(accumulate(len(trial.predicted) for trial in same))
+    if len(values) in lengths:  # The folds of a loop put together, or one set in another order.
+        folds = same[: lengths.index(len(values)) + 1]
+        joined = np.concatenate([trial.predicted for trial in folds])
+        if np.array_equal(np.sort(joined), np.sort(values)):
+            return folds
+    longer = [trial for trial in recent if len(trial.predicted) > len(values)]
+    for trial in longer:  # The held-out part of predictions for all rows.
         part = trial.predicted[~trial.seen]
-        if trial.is_mixed and len(part) == len(values) and (np.sort(part) == np.sort(values)).all():
+        if len(part) == len(values) and trial.is_mixed and (np.sort(part) == np.sort(values)).all():
             trial.rows = trial.rows[~trial.seen] if trial.rows else None
             trial.predicted, trial.seen = part, np.zeros(len(part), dtype=bool)
             return [trial]
