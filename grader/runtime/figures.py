@@ -63,6 +63,10 @@ def trimmed(figure: Any) -> bytes:
         if _is_laid_out(figure):  # Any engine makes `savefig` go over the figure twice.
             undo.callback(setattr, figure, "_layout_engine", figure._layout_engine)
             figure._layout_engine = None
+        for legend in figure.legends:  # It would keep to the edge of the larger sheet.
+            if legend.get_bbox_to_anchor() is figure.bbox:
+                undo.callback(legend.set_bbox_to_anchor, None)
+                legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
         undo.callback(rcParams.__setitem__, "text.hinting", rcParams["text.hinting"])
         rcParams["text.hinting"] = "no_hinting"  # Fitting letters to pixels is most of their cost.
         figure.savefig(saved, format="png", backend=f"module://{__package__}.sheet", **options)

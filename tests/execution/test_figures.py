@@ -48,6 +48,9 @@ PLOTS = {
     "clipped text": "axes.text(0.7, 0.5, 'cut off here', size=40, clip_on=True)",
     "a title far above": "figure.suptitle('Above', y=1.3)",
     "a legend far aside": "axes.plot([1], label='a'); axes.legend(loc=2, bbox_to_anchor=(1.6, 1))",
+    "an anchored legend": "axes.plot([1], label='a'); figure.legend(bbox_to_anchor=(1.1, 0.6))",
+    "a caption": "axes.annotate('Note', (0.4, 0.02), xycoords='figure fraction')",
+    "subfigures": "figure.clear(); [part.add_subplot() for part in figure.subfigures(1, 2)]",
     "a tight layout": "figure.colorbar(axes.imshow([[1, 2]])); figure.tight_layout()",
     "a layout engine": "figure.set_layout_engine('constrained'); axes.set_title('Fitted')",
 }
@@ -83,6 +86,12 @@ def test_a_label_lies_where_matplotlib_puts_it(draw):
     pictures = map(inked, draw(AS_JUPYTER_DRAWS.format(plot=plot)).cells[0].outputs)
     theirs, ours = (ImageOps.invert(ImageOps.crop(each, 5)).getbbox() for each in pictures)
     assert ours == pytest.approx(theirs, abs=1)
+
+
+def test_a_figures_legend_stays_beside_its_plot(draw):
+    plot = "axes.plot([1], label='a'); figure.legend(loc='center right', frameon=False)"
+    theirs, ours = map(inked, draw(AS_JUPYTER_DRAWS.format(plot=plot)).cells[0].outputs)
+    assert ours.width == pytest.approx(theirs.width, abs=15)
 
 
 def test_an_ordinary_figure_is_drawn_in_one_pass(draw):
