@@ -28,7 +28,7 @@ def install() -> None:
 def _lay_out(original: Function, figure: Any) -> None:
     """A heat map is drawn in full just to see whether its labels overlap."""
     if not _is_laid_out(figure):
-        figure.draw_without_rendering()
+        original(figure)
     for axes in figure.axes:
         axes.get_position()  # Shrinks an axes with square cells, which moves its labels.
 

@@ -108,3 +108,10 @@ import numpy as np, seaborn as sns
 axes = sns.heatmap(np.ones((30, 8)), xticklabels=[{name!r}] * 8, square={square})
 print(axes.get_xticklabels()[0].get_rotation())"""
     assert float(draw(source).cells[0].outputs[0]["text"]) == rotation
+
+
+def test_a_heat_map_can_be_drawn_in_a_subfigure(draw):
+    source = """
+import matplotlib.pyplot as plt, seaborn as sns
+sns.heatmap([[1, 2]], ax=plt.figure().subfigures(1, 2)[0].add_subplot())"""
+    assert draw(source).errors == []
