@@ -71,12 +71,18 @@ class Renderer(RendererAgg):
     ) -> None:
         if not (self.bbox.contains(x, y) or gc.get_clip_rectangle()):
             self.lost_text = True
-        label = None if angle else self._label(s, prop, ismath)
+        label = self._label(s, prop, ismath) if angle in (0, 90) else None
         if label is None:
             super().draw_text(gc, x, y, s, prop, angle, ismath, mtext)
+            return
+        ascent = int(label.height - label.descent) + 1  # The rows of `ink` above its baseline.
+        if angle:
+            ink = np.rot90(label.ink).copy()
+            left, bottom = round(x) - ascent, round(y - label.left)
         else:
-            left, bottom = round(x + label.left), round(y + label.descent) + 1
-            self._renderer.draw_text_image(label.ink, left, bottom, 0, gc)
+            ink = label.ink
+            left, bottom = round(x + label.left), round(y) - ascent + len(ink)
+        self._renderer.draw_text_image(ink, left, bottom, 0, gc)
 
 
 class FigureCanvas(FigureCanvasAgg):

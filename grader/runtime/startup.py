@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import figures, journal, libraries, shims
+from . import figures, journal, libraries, parameters, shims
 
 if TYPE_CHECKING:
     from .sandbox import Sandbox
@@ -52,6 +52,7 @@ def _prepare(setup: Settings, *, rehearse: bool) -> dict[str, str]:
 
         rehearsal.run()
     figures.install()
+    parameters.install()
     shims.install()
     if setup["probe"]:
         from . import probe

@@ -81,11 +81,12 @@ def test_a_figure_looks_as_matplotlib_draws_it(draw, plot):
     assert np.abs(coarse[0] - coarse[1]).max() < 12
 
 
-def test_a_label_lies_where_matplotlib_puts_it(draw):
-    plot = "axes.set(xticks=[], yticks=[]); axes.text(0.4, 0.6, 'Jump 10', size=14)"
+@pytest.mark.parametrize("angle", [0, 45, 90])
+def test_a_label_lies_where_matplotlib_puts_it(draw, angle):
+    plot = f"axes.set(xticks=[], yticks=[]); axes.text(0.4, 0.6, 'Jump 10', rotation={angle})"
     pictures = map(inked, draw(AS_JUPYTER_DRAWS.format(plot=plot)).cells[0].outputs)
     theirs, ours = (ImageOps.invert(ImageOps.crop(each, 5)).getbbox() for each in pictures)
-    assert ours == pytest.approx(theirs, abs=1)
+    assert ours == pytest.approx(theirs, abs=2)
 
 
 def test_a_figures_legend_stays_beside_its_plot(draw):

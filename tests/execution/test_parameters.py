@@ -1,0 +1,19 @@
+from tests.execution.jobs import printed
+
+OWN_ESTIMATOR = """
+from sklearn.base import BaseEstimator, clone
+class Own(BaseEstimator):
+    def __init__(self, depth=1):
+        self.depth = depth
+print(clone(Own(2)).get_params())
+def wider(self, depth=1, width=3):
+    self.depth, self.width = depth, width
+Own.__init__ = wider
+Own._get_param_names().clear()
+print(clone(Own(2)).get_params())
+"""
+
+
+def test_an_estimators_parameters_follow_its_constructor(execute):
+    shown = printed(execute(OWN_ESTIMATOR))
+    assert shown.splitlines() == ["{'depth': 2}", "{'depth': 2, 'width': 3}"]
