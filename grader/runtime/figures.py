@@ -29,6 +29,7 @@ def _lay_out(original: Function, figure: Any) -> None:
     """A heat map is drawn in full just to see whether its labels overlap."""
     if not _is_laid_out(figure):
         original(figure)
+        return
     for axes in figure.axes:
         axes.get_position()  # Shrinks an axes with square cells, which moves its labels.
 

@@ -134,7 +134,7 @@ class TargetLeaks:
             if left.var() < 1e-3 * column[usable].var():
                 return True
         real, limit = features.ids >= 0, TELLING[self.scorer.par.task][1]
-        grid = features.sources(features.ids)
+        grid = features.sources()
         if (grid[:, self.data.target] & ~grid[:, self.data.features].any(axis=1)).any():
             return True
         return any(self._tells(c[real], features.ids[real]) >= limit for c in features.values.T)

@@ -33,9 +33,11 @@ class Features:
             if len(rows) == len(self.values):  # A resampler in the Pipeline changes the rows.
                 self.ids = np.where(rows.sure, rows.ids, -1)
 
-    def sources(self, ids: Ints) -> Mask:
+    def sources(self) -> Mask:
+        """For each column, the data's columns that it follows. Only where `ids` is known."""
+        assert self.ids is not None
         if self._given is None:
-            return sources(self.values, ids, self._data)
+            return sources(self.values, self.ids, self._data)
         return self._lineage.sources(self._given)  # Most models share one matrix.
 
     def are_scaled(self) -> bool:
@@ -68,7 +70,7 @@ class Features:
             return [], []
         grids = []
         if self.ids is not None:
-            grids.append((self.values, self.sources(self.ids)))
+            grids.append((self.values, self.sources()))
         if self.ids is None or self.steps & (kinds.PROJECTIONS | {"Normalizer"}):
             # These blend their input's columns, so look at what they were given.
             trace = self._lineage.trace
