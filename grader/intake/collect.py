@@ -1,40 +1,39 @@
 """The way in: a class from a folder or a zip, or one notebook."""
 
 import os
-import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from grader.assignment.catalog import Assignment
 from grader.errors import InputError
 from grader.intake.attempts import assemble
 from grader.intake.choosing import Chooser
+from grader.intake.enrolling import Arrival, Class, enrol
 from grader.intake.files import File, Reader, stem, tidy_name, walk
+from grader.intake.identity import Identity
 from grader.intake.layout import Layout
 from grader.intake.lms.upload import Upload
-from grader.intake.matching import match
-from grader.intake.names import fold, safe_id, unique_ids
+from grader.intake.names import safe_id
 from grader.intake.neighbours import named_files
 from grader.intake.reading import Unreadable
-from grader.intake.roster import Person, Roster, read_roster
+from grader.intake.roster import read_roster
 from grader.intake.submission import Submission
-
-
-@dataclass
-class Class:
-    submissions: list[Submission]
-    warnings: list[str]
-    """For the instructor."""
 
 
 @contextmanager
 def collect(
-    source: Path, assignment: Assignment, roster: Path | None = None, exclude: Sequence[Path] = ()
+    source: Path,
+    assignment: Assignment,
+    roster: Path | None = None,
+    exclude: Sequence[Path] = (),
+    known: Iterable[Identity] = (),
 ) -> Iterator[Class]:
-    """Find each student's work. It can be loaded, from any thread, until the block ends."""
+    """Find each student's work. It can be loaded, from any thread, until the block ends.
+
+    Those who are `known` keep their ids, which nobody else gets.
+    """
     people = read_roster(roster) if roster else None
     chooser = Chooser(assignment)
     with Reader() as reader:
@@ -45,14 +44,11 @@ def collect(
         students: dict[str, list[Upload]] = defaultdict(list)
         for upload in download.uploads:
             students[upload.key].append(upload)
-        ids = unique_ids([(uploads[0].label, key) for key, uploads in students.items()])
-        pairs = zip(ids, students.values(), strict=True)
-        found = Class([assemble(*pair, chooser) for pair in pairs], download.warnings)
-        if all(each.status == "missing" and not each.lms for each in found.submissions):
+        arrivals = [Arrival(assemble("", each, chooser), each[0]) for each in students.values()]
+        if all(e.submission.status == "missing" and not e.submission.lms for e in arrivals):
             raise InputError(f"There are no notebooks (.ipynb) in {source}.")
-        if people:
-            _enrol(found, people)
-        found.submissions.sort(key=lambda each: (fold(each.student), each.student))
+        found = enrol(arrivals, people, known)
+        found.warnings[:0] = download.warnings
         yield found
 
 
@@ -94,35 +90,3 @@ def _list(source: Path, path: Path, reader: Reader, exclude: set[Path]) -> list[
     except Unreadable as error:
         cause = str(error) if file.is_zip else f"{source} is neither a folder nor a zip."
         raise InputError(cause) from error
-
-
-def _enrol(found: Class, roster: Roster) -> None:
-    """Give submissions the roster's names, and add those who handed in nothing."""
-    matches = match(found.submissions, roster)
-    found.warnings += matches.problems.values()
-    for submission in found.submissions:
-        if person := matches.people.get(submission.student):
-            submission.late |= person.late
-            submission.name = submission.name or person.name or None
-        else:
-            submission.flags.append(("roster", matches.problems[submission.student]))
-    labels = [(_label(person, roster), person.lms_id or str(person)) for person in matches.absent]
-    ids = unique_ids(labels, taken=[each.student for each in found.submissions])
-    found.submissions += [
-        Submission(
-            student,
-            name=person.name or None,
-            status="missing",
-            problem="On the roster, but nothing was handed in.",
-        )
-        for student, person in zip(ids, matches.absent, strict=True)
-    ]
-
-
-def _label(person: Person, roster: Roster) -> str:
-    """As the download would have named them, so that the id stays when their work comes."""
-    if roster.lms == "canvas":
-        return re.sub(r"\W", "", person.name.lower()) or person.lms_id
-    if roster.lms in ("moodle", "brightspace"):
-        return person.name or person.login or person.ids[0]
-    return person.login or person.name or person.ids[0]

@@ -37,13 +37,27 @@ def unique_ids(people: Sequence[tuple[str, str]], taken: Collection[str] = ()) -
     ids = []
     for student, (_, key) in zip(plain, people, strict=True):
         if fold(student) in shared:
-            digest = hashlib.sha256(key.encode("utf-8")).hexdigest()[:6]
-            student += "-" + (key if re.fullmatch(r"[0-9]{1,12}", key) else digest)
+            student = suffixed(student, key)
             while fold(student) in used:
                 student += "x"
             used.add(fold(student))
         ids.append(student)
     return ids
+
+
+def suffixed(student: str, key: str) -> str:
+    digest = hashlib.sha256(key.encode("utf-8")).hexdigest()[:6]
+    return f"{student}-{key if re.fullmatch(r'[0-9]{1,12}', key) else digest}"
+
+
+def words_of(text: str) -> tuple[str, ...]:
+    """The words and numbers of a name or title, without letter case and accents."""
+    return tuple(re.findall(r"\d+|[^\W\d_]+", fold(text)))
+
+
+def unpadded(text: str) -> str:
+    """A number as a spreadsheet would save it."""
+    return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 
 def listed(names: Sequence[str]) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.assignment.table import Table, heading_key, read_file, read_rows
 from grader.errors import InputError
+from grader.intake.names import unpadded
 
 CHOICE_COLUMN = "Grader student"
 """Added by the instructor to say whose a submission is."""
@@ -16,6 +17,7 @@ _LAST = ("Last name", "Surname", "Family name")
 _LOGINS = ("Username", "github_username", "Login", "SIS Login ID", "User", "NetID")
 _EMAILS = ("Email", "Email address")
 _IDS = ("ID", "Student ID", "SIS User ID", "OrgDefinedId", "ID number", "Identifier")
+_GROUPS = ("Group", "Group name", "Team")
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
 _CANVAS_TEST_STUDENT = {"student, test", "test student"}
 
@@ -32,6 +34,9 @@ class Person:
     """Every username, address and number."""
     choice: str
     late: bool
+    group: str
+    key: str
+    """What tells them from the others in a later roster too, as `KIND:VALUE`."""
 
     def __str__(self) -> str:
         known_as = self.login or self.lms_id or next(iter(self.ids), "")
@@ -43,6 +48,14 @@ class Roster:
     table: Table
     lms: str | None
     people: list[Person]
+
+    def label(self, person: Person) -> str:
+        """What a download would call them, and so what their id is made from."""
+        if self.lms == "canvas":
+            return re.sub(r"\W", "", person.name.lower()) or person.lms_id
+        if self.lms in ("moodle", "brightspace"):
+            return person.name or person.login or person.ids[0]
+        return person.login or person.name or person.ids[0]
 
 
 def read_roster(path: Path) -> Roster:
@@ -113,7 +126,14 @@ def _person(table: Table, position: int, lms: str | None) -> Person | None:
         return None
     ids += [text.partition("@")[0] for text in ids if "@" in text[1:]]
     late = lms == "moodle" and re.search(r"\blate\b", cell("Status")) is not None
-    return Person(position, name, lms_id, login, tuple(ids), cell(CHOICE_COLUMN), late)
+    keys = [(lms, lms_id), ("login", login), ("email", cell(*_EMAILS)), ("id", cell(*_IDS))]
+    key = next(
+        f"{kind}:{unpadded(text.casefold())}"
+        for kind, text in [*keys, ("name", name or ids[0])]
+        if text
+    )
+    choice, group = cell(CHOICE_COLUMN), cell(*_GROUPS)
+    return Person(position, name, lms_id, login, tuple(ids), choice, late, group, key)
 
 
 def is_choice_column(heading: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from grader.intake import limits
 from grader.intake.files import File, Reader
+from grader.intake.identity import Identity
 from grader.intake.reading import Unreadable
 
 
@@ -29,6 +30,10 @@ class Submission:
     notebook: File | None = None
     files: dict[str, File] = field(default_factory=dict)
     """The other files, by POSIX path from the notebook's folder."""
+    identity: Identity = field(default_factory=lambda: Identity(student=""))
+    """What to remember of the student. Set for the submissions of a class."""
+    roster_only: bool = False
+    """On the roster, and not in this download. Work of theirs from an earlier one still stands."""
 
     @property
     def notebook_name(self) -> str | None:

@@ -8,6 +8,7 @@ from grader.assignment.rubric import Rubric
 from grader.assignment.table import write_rows
 from grader.errors import InputError
 from grader.grading.publish import publish
+from grader.intake.identity import identity_of
 from grader.intake.matching import match
 from grader.intake.names import listed
 from grader.intake.roster import Roster, read_roster, roster_of
@@ -114,7 +115,14 @@ def _plain(results: list[Result], scores: dict[str, float]) -> str:
 def _fill(
     sheet: Sheet, roster: Roster, results: list[Result], scores: dict[str, float], rubric: Rubric
 ) -> int:
-    matches = match([each for each in results if each.status != "missing" or each.lms], roster)
+    matches = match(
+        [
+            identity_of(e.student, e.lms, e.lms_id, e.name)
+            for e in results
+            if e.status != "missing" or e.lms
+        ],
+        roster,
+    )
     sheet.notes += [
         f"Not exported: {why}" for who, why in matches.problems.items() if who in scores
     ]
@@ -124,7 +132,7 @@ def _fill(
             f"Marks are scaled from {tidy(rubric.max_score)} to the gradebook's {sheet.out_of:g}."
         )
     filled, replaced = 0, []
-    for student, person in matches.people.items():
+    for student, person in ((s, p) for s, people in matches.people.items() for p in people):
         row = sheet.table.rows[person.row]
         if student not in scores:
             continue

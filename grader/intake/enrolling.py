@@ -1,0 +1,223 @@
+"""Giving each submission its student id: the one its author had before, or one never used."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from unicodedata import normalize
+
+from grader.intake.identity import Identity, kind_of, lms_key
+from grader.intake.lms.upload import Upload
+from grader.intake.matching import BY_HAND, Matches, match
+from grader.intake.names import fold, safe_id, suffixed, unique_ids, words_of
+from grader.intake.roster import Person, Roster
+from grader.intake.submission import Submission
+
+
+@dataclass
+class Class:
+    submissions: list[Submission]
+    warnings: list[str]
+    """For the instructor."""
+    replaced: list[str] = field(default_factory=list)
+    """Known ids that only the roster gave, of people whose work is now under another id."""
+
+
+@dataclass(eq=False)
+class Arrival:
+    """A submission in this download, while its id is being decided."""
+
+    submission: Submission
+    upload: Upload
+    known: Identity | None = None
+
+    @property
+    def key(self) -> str:
+        if self.upload.lms and self.upload.lms_id:
+            return lms_key(self.upload.lms, self.upload.lms_id)
+        return f"file:{self.upload.key}"
+
+
+def enrol(arrivals: list[Arrival], roster: Roster | None, known: Iterable[Identity]) -> Class:
+    away = {each.student: each for each in known}
+    taken = list(away)
+    _recognise(arrivals, away, roster)
+    new = [each for each in arrivals if not each.known]
+    labels = [(each.upload.label, each.upload.key) for each in new]
+    for arrival, student in zip(new, unique_ids(labels, taken), strict=True):
+        arrival.submission.student = student
+    found = Class([each.submission for each in arrivals], [])
+    for arrival in arrivals:
+        _identify(arrival)
+    if roster:
+        _follow_roster(found, arrivals, roster, away, taken)
+    namesakes = {fold(student): student for student in taken}
+    for arrival in new:
+        if not arrival.known and (other := namesakes.get(fold(safe_id(arrival.upload.label)))):
+            found.warnings.append(
+                f"{arrival.submission.student} is taken to be another student than {other}. If "
+                f"they are one person, name the file or folder {other} and grade again."
+            )
+    found.submissions.sort(key=lambda each: (fold(each.student), each.student))
+    return found
+
+
+def _recognise(arrivals: list[Arrival], away: dict[str, Identity], roster: Roster | None) -> None:
+    """Find those who were here before, the surest sign first, and take them out of `away`."""
+    by_key: dict[str, list[Identity]] = defaultdict(list)
+    for identity in away.values():
+        for key in identity.keys:
+            by_key[key].append(identity)
+
+    def by_key_and_name(arrival: Arrival) -> list[Identity]:
+        return [each for each in by_key[arrival.key] if each.name == arrival.submission.name]
+
+    def by_key_alone(arrival: Arrival) -> list[Identity]:
+        return [each for each in by_key[arrival.key] if _may_be_renamed(arrival, each, roster)]
+
+    def by_id(student: Callable[[Upload], str]) -> Callable[[Arrival], list[Identity]]:
+        def named(arrival: Arrival) -> list[Identity]:
+            identity = None if arrival.upload.lms else away.get(student(arrival.upload))
+            return [identity] if identity else []
+
+        return named
+
+    # A plain name that had to be changed to make an id may have come from another name too.
+    plain = by_id(lambda upload: safe_id(upload.label))
+
+    def by_plain_name(arrival: Arrival) -> list[Identity]:
+        label = normalize("NFC", arrival.upload.label)
+        return [each for each in plain(arrival) if each.student == label or not each.keys]
+
+    by_suffix = by_id(lambda upload: suffixed(safe_id(upload.label), upload.key))
+    for sign in (by_key_and_name, by_key_alone, by_suffix, by_plain_name):
+        fits = {
+            arrival: [each for each in sign(arrival) if each.student in away]
+            for arrival in arrivals
+            if not arrival.known
+        }
+        claims = Counter(each.student for found in fits.values() for each in found)
+        for arrival, found in fits.items():
+            if len(found) == 1 and claims[found[0].student] == 1:
+                arrival.known = away.pop(found[0].student)
+
+
+def _may_be_renamed(arrival: Arrival, known: Identity, roster: Roster | None) -> bool:
+    """Moodle numbers groups and participants apart, so there a number can stand for two."""
+    if arrival.upload.lms != "moodle":
+        return True
+    old, new = known.name or "", arrival.submission.name or ""
+    groups = {words_of(person.group) for person in roster.people if person.group} if roster else ()
+    if words_of(new) in groups:
+        return known.roster_key is None and bool(set(words_of(old)) & set(words_of(new)))
+    if words_of(old) in groups:
+        return False
+    is_listed = known.roster_key == arrival.key
+    was_hidden = words_of(old) == ("participant",)
+    return is_listed or was_hidden or bool(set(words_of(old)) & set(words_of(new)))
+
+
+def _identify(arrival: Arrival) -> None:
+    submission = arrival.submission
+    known = arrival.known or Identity(student=submission.student)
+    submission.student = known.student
+    if not submission.lms:  # work that came by another road still goes back to the LMS
+        submission.lms, submission.lms_id = known.lms, known.lms_id
+    submission.name = submission.name or known.name
+    submission.identity = Identity(
+        student=known.student,
+        name=submission.name,
+        lms=submission.lms,
+        lms_id=submission.lms_id,
+        keys=list(dict.fromkeys([*known.keys, arrival.key])),
+        roster_key=known.roster_key,
+    )
+
+
+def _follow_roster(
+    found: Class,
+    arrivals: list[Arrival],
+    roster: Roster,
+    away: dict[str, Identity],
+    taken: list[str],
+) -> None:
+    """Give submissions the roster's names, and add those who are not in the download."""
+    matches = match([each.submission.identity for each in arrivals], roster)
+    earlier = _earlier_ids(list(away.values()), roster)
+    for arrival in arrivals:
+        submission = arrival.submission
+        people = matches.people.get(submission.student, [])
+        problem = matches.problems.get(submission.student)
+        before = [each for person in people for each in earlier[person]]
+        is_group = submission.student in matches.groups
+        if before and not arrival.known and not is_group and people[0].choice != submission.student:
+            if len(before) == 1 and not _is_another(arrival, before[0]):
+                arrival.known = before.pop()
+                _identify(arrival)
+            elif rivals := [each.student for each in before if each.keys]:
+                problem = (
+                    f"{submission.student} matches {people[0]} on the roster, but so does "
+                    f"{', '.join(rivals)}. {BY_HAND}"
+                )
+        if problem:
+            found.warnings.append(problem)
+            submission.flags.append(("roster", problem))
+            continue
+        found.replaced += [each.student for each in before if not each.keys]
+        _take_from_roster(submission, people, is_group)
+    found.submissions += _absent(matches, roster, earlier, taken, found.submissions)
+
+
+def _is_another(arrival: Arrival, known: Identity) -> bool:
+    """An LMS gives one person one id."""
+    return arrival.upload.lms is not None and kind_of(arrival.key) in map(kind_of, known.keys)
+
+
+def _earlier_ids(away: list[Identity], roster: Roster) -> dict[Person, list[Identity]]:
+    """Who on the roster already has an id, though no submission here has been tied to it."""
+    earlier: dict[Person, list[Identity]] = defaultdict(list)
+    fits = match(away, roster).fits
+    for identity in sorted(away, key=lambda each: not each.keys):
+        people = fits[identity.student]
+        for person in people:
+            if len(people) == 1 or identity.keys:
+                earlier[person].append(identity)
+    return earlier
+
+
+def _take_from_roster(submission: Submission, people: list[Person], is_group: bool) -> None:
+    if not is_group:
+        submission.name = submission.identity.name = submission.name or people[0].name or None
+        submission.identity.roster_key = people[0].key
+    submission.late |= all(person.late for person in people)
+
+
+def _absent(
+    matches: Matches,
+    roster: Roster,
+    earlier: dict[Person, list[Identity]],
+    taken: Sequence[str],
+    present: Sequence[Submission],
+) -> list[Submission]:
+    new = [person for person in matches.absent if not earlier[person]]
+    labels = [(roster.label(person), person.lms_id or str(person)) for person in new]
+    ids = unique_ids(labels, [*taken, *(each.student for each in present)])
+    identities = {
+        student: Identity(student=student, name=person.name or None, roster_key=person.key)
+        for student, person in zip(ids, new, strict=True)
+    }
+    here = {each.student for each in present}
+    for person in matches.absent:
+        for known in earlier[person][:1]:
+            if known.student not in here:
+                identities[known.student] = known
+    return [
+        Submission(
+            student,
+            name=identity.name,
+            status="missing",
+            problem="On the roster, but nothing was handed in.",
+            identity=identity,
+            roster_only=True,
+        )
+        for student, identity in identities.items()
+    ]
