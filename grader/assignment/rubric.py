@@ -117,20 +117,23 @@ class Rubric(Entry):
         """The criteria that pytest marks."""
         return [criterion for criterion in self.criteria if isinstance(criterion, Pytest)]
 
-    def days_late(self, marked_late: bool, submitted_at: datetime | None) -> int:
-        """Days begun after `due`; at least one for work that the LMS marked late."""
+    def days_late(self, marked_late: bool, submitted_at: datetime | None, lms_days: int = 0) -> int:
+        """Days begun after `due`; at least as many as the LMS counts, or one for its late mark."""
+        least = max(int(marked_late), lms_days)
         if self.due is None or submitted_at is None:
-            return int(marked_late)
+            return least
         due = self.due.replace(second=59, microsecond=999_999)  # 23:59 lasts a minute
         if submitted_at.tzinfo is None:  # an LMS writes the course's own clock time
             due = due.replace(tzinfo=None)
         elif due.tzinfo is None:
             due = due.astimezone()
-        return max(int(marked_late), math.ceil((submitted_at - due) / timedelta(days=1)))
+        return max(least, math.ceil((submitted_at - due) / timedelta(days=1)))
 
-    def late_share(self, marked_late: bool, submitted_at: datetime | None) -> float:
+    def late_share(
+        self, marked_late: bool, submitted_at: datetime | None, lms_days: int = 0
+    ) -> float:
         """The share of its score that a submission loses for being late."""
-        penalty, days = self.late_penalty, self.days_late(marked_late, submitted_at)
+        penalty, days = self.late_penalty, self.days_late(marked_late, submitted_at, lms_days)
         if penalty is None or not days:
             return 0.0
         return min(penalty.at_most, penalty.share * (days if penalty.per_day else 1))

@@ -21,6 +21,8 @@ class Submission:
     lms_id: str | None = None
     """What stands for the student in the download's names."""
     late: bool = False
+    days_late: int = 0
+    """Days begun, where the LMS says how late the work is."""
     submitted_at: datetime | None = None
     status: Literal["ready", "missing", "unreadable"] = "ready"
     """A notebook that is ready may still turn out to be unreadable."""
