@@ -76,7 +76,8 @@ def grade_class(
         folder.save_manifest(manifest)
         folder.save_rubric(setting.rubric)
         manifest.roster = folder.save_roster(roster)
-        folder.keep_only(manifest.students, publisher.marked_strangers)
+        publisher.begin()
+        folder.keep_only(manifest.students)
 
         line = Line(setting, keys, place, publisher)
         with _working(line.grade, tasks, jobs or place.jobs, place, progress):

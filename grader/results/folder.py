@@ -35,6 +35,8 @@ class Manifest(BaseModel):
     format: Literal[1] = 1
     assignment: str
     students: list[str]
+    former: list[str] = []
+    """Those who were removed. Their ids and marks are still theirs."""
     finished: bool = False
     """False while grading runs, and after it was cut short."""
     warnings: list[str] = []
@@ -47,7 +49,7 @@ class Manifest(BaseModel):
 
 
 class MarkedWork(BaseModel):
-    """A mark of the instructor's, and the submission that was there when it was given."""
+    """A mark of the instructor's, and the submission that it was given for."""
 
     points: float | None
     comment: str
@@ -65,7 +67,7 @@ class Record(BaseModel):
     view: str | None = None
     """With `run`, keys in the store."""
     marked: dict[str, MarkedWork] = {}
-    """By criterion."""
+    """By criterion. Only in folders from before the history, which is begun from it."""
 
 
 class OutputFolder:
@@ -76,6 +78,7 @@ class OutputFolder:
         self.marks_path = self.path / "marks.csv"
         self.private = self.path / ".grader"
         self.manifest_path = self.private / "class.json"
+        self.history_path = self.private / "history.jsonl"
         self._records = self.private / "records"
         self._scratch = self.private / "scratch"
         self.store = Store(self.private / "store", self._scratch)
@@ -198,6 +201,9 @@ class OutputFolder:
         """As last published. `grading.publish` first brings it up to date with `marks.csv`."""
         return self._need(Result, self.result_path(student))
 
+    def last_result(self, student: str) -> Result | None:
+        return _load(Result, self.result_path(student))
+
     def results(self) -> list[Result]:
         return [self.result(student) for student in self.manifest().students]
 
@@ -207,11 +213,8 @@ class OutputFolder:
         run = self.store.run(key) if key else None
         return run.cells if run else []
 
-    def keep_only(self, students: Collection[str], marked: Collection[str] = ()) -> None:
-        """Remove what we wrote about anyone else. Files that people added stay.
-
-        The records of `marked` students stay too, to tell a later resubmission from the same work.
-        """
+    def keep_only(self, students: Collection[str]) -> None:
+        """Remove what we wrote about anyone else. Files that people added stay."""
         with writing_to(self.path):
             known = {path.stem for path in self._records.glob("*.json")}
             for student in known.difference(students):
@@ -219,8 +222,7 @@ class OutputFolder:
                 self.report_path(student).unlink(missing_ok=True)
                 with contextlib.suppress(OSError):
                     self.result_path(student).parent.rmdir()
-                if student not in marked:
-                    self._record_path(student).unlink()
+                self._record_path(student).unlink()
 
     def _record_path(self, student: str) -> Path:
         return self._records / f"{student}.json"

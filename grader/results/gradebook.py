@@ -15,6 +15,8 @@ def gradebook_header(rubric: Rubric) -> str:
 def gradebook_row(result: Result, rubric: Rubric) -> str:
     """A mark that has not been given is blank, never zero."""
     points = {each.id: tidy(each.points) for each in result.criteria if not each.manual}
+    if result.score is None:
+        points = {}
     score = None if result.score is None else tidy(result.score)
     row = [result.student, result.status, score, tidy(result.max_score)]
     row += [points.get(criterion.id) for criterion in rubric.criteria]

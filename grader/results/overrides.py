@@ -18,15 +18,22 @@ NAME = "marks.csv"
 COLUMNS = ("student", "criterion", "points", "comment")
 LATE_PENALTY = "late_penalty"
 """In place of a criterion: the points to take off for lateness. 0 excuses it."""
+FLAG = "flag:"
+"""With a flag's kind, in place of a criterion: the row settles that flag."""
+SETTLED = "settled"
 MAX_COMMENT = 10_000
 
 _NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_FLAG = re.compile(r"flag\s*:\s*([a-z-]{1,40})")
 
 
 class Mark(NamedTuple):
     points: float | None
     """None leaves the automatic points."""
     comment: str
+
+
+NO_MARK = Mark(None, "")
 
 
 class _Row(NamedTuple):
@@ -43,8 +50,6 @@ class MarkSheet:
     def __init__(self, content: bytes | None, students: Sequence[str], rubric: Rubric) -> None:
         self.content = content
         """The file as it is on disk; None if there is none."""
-        self.strangers: set[str] = set()
-        """Names that are not in the class."""
         self._students = set(students)
         self._spellings: dict[str, list[str]] = defaultdict(list)
         for student in students:
@@ -62,12 +67,14 @@ class MarkSheet:
         for row in self._rows:
             if row.key and row.mark:
                 self._marks.setdefault(row.key[0], {})[row.key[1]] = row.mark
+        self.unusable = {row.key for row in self._rows if row.key and row.problem}
+        """The students and criteria that have a row with impossible points."""
 
     def marks_of(self, student: str) -> Mapping[str, Mark]:
         return self._marks.get(student, {})
 
-    def problems(self, ungraded: Mapping[str, str]) -> list[str]:
-        """A line for each row that is not applied. `ungraded` gives such students' status."""
+    def problems(self) -> list[str]:
+        """A line for each row that is not applied."""
         numbered = list(zip(self._numbers, self._rows, strict=True))
         last = {row.key: number for number, row in numbered if row.mark}
         lines = []
@@ -75,38 +82,53 @@ class MarkSheet:
             problem = row.problem
             if row.key and row.mark:
                 student, criterion = row.key
-                if student in ungraded:
-                    problem = f"{student} has no graded notebook ({ungraded[student]})"
-                elif row.mark != self._marks[student][criterion]:
+                if row.mark != self._marks[student][criterion]:
                     problem = f"row {last[row.key]} marks {criterion} for {student} again"
             if problem:
                 lines.append(f"{NAME}, row {number}: {problem}. The row is kept but not applied.")
         return lines
 
-    def with_mark(self, student: str, criterion: str, points: float | None, comment: str) -> Self:
-        """The sheet with this mark in place of any other, and its `content` to be written."""
-        if criterion not in self._most:
+    def has(self, criterion: str) -> bool:
+        """Whether a row can name this."""
+        return criterion in self._most or criterion.startswith(FLAG)
+
+    def check(self, criterion: str, mark: Mark) -> None:
+        """Refuse a mark that could not be applied."""
+        points, comment = mark
+        if not self.has(criterion):
             raise InputError(f"The rubric has no criterion {criterion!r}.")
-        if points is not None and not 0 <= points <= self._most[criterion]:
-            raise InputError(f"Points for {criterion} go from 0 to {tidy(self._most[criterion])}.")
+        most = self._most.get(criterion, 0)
+        if points is not None and not 0 <= points <= most:
+            raise InputError(f"Points for {criterion} go from 0 to {tidy(most)}.")
         if len(comment) > MAX_COMMENT:
             raise InputError(f"A comment can have at most {MAX_COMMENT:,} characters.")
-        key = student, criterion
-        rows = list(self._rows)
-        same = [at for at, row in enumerate(rows) if row.key == key]
-        cells = list(rows[same[-1]].cells) if same else [""] * len(self._table.header)
-        values = guarded(student), criterion, self._written(points), guarded(_storable(comment))
-        for at, value in zip(self._columns, values, strict=True):
-            cells[at] = value
-        new = self._parse(cells)
-        for at in reversed(same):
-            del rows[at]
-        if new.mark or sum(map(bool, cells)) > 2:
-            rows.insert(same[0] if same else len(rows), new)
 
+    def with_marks(self, marks: Mapping[tuple[str, str], Mark]) -> Self:
+        """The sheet with these marks in place of any others, and its `content` to be written."""
         sheet = copy.copy(self)
-        marks = {id: mark for id, mark in self.marks_of(student).items() if id != criterion}
-        sheet._marks = self._marks | {student: marks | ({criterion: new.mark} if new.mark else {})}
+        sheet._marks = dict(self._marks)
+        sheet.unusable = self.unusable - marks.keys()
+        old = {row.key: row.cells for row in self._rows if row.key in marks}
+        new: dict[tuple[str, str] | None, _Row] = {}
+        for (student, criterion), (points, comment) in marks.items():
+            cells = list(old.get((student, criterion), [""] * len(self._table.header)))
+            values = guarded(student), criterion, self._written(points), guarded(storable(comment))
+            for at, value in zip(self._columns, values, strict=True):
+                cells[at] = value
+            row = self._parse(cells)
+            own = {id: mark for id, mark in sheet.marks_of(student).items() if id != criterion}
+            sheet._marks[student] = own | ({criterion: row.mark} if row.mark else {})
+            if row.problem:
+                sheet.unusable.add((student, criterion))
+            # A row with no mark stays for the instructor's own columns.
+            if row.mark or sum(map(bool, cells)) > 2:
+                new[student, criterion] = row
+            if criterion.startswith(FLAG) and not comment:
+                del new[student, criterion], sheet._marks[student][criterion]
+        rows = [
+            new.pop(row.key, row) for row in self._rows if row.key not in marks or row.key in new
+        ]
+        rows += new.values()
         sheet._rows = rows
         sheet._numbers = list(range(2, len(rows) + 2))
         text = write_rows([self._table.header, *(row.cells for row in rows)], self._table.delimiter)
@@ -119,9 +141,13 @@ class MarkSheet:
         name, id, written, comment = (plain(cells[at]) for at in self._columns)
         matches = [name] if name in self._students else self._spellings.get(_spelling(name), [])
         if len(matches) != 1:
-            self.strangers.add(name)
             return _Row(cells, problem=f"there is no student {name[:80]!r} in this class")
         criterion = self._ids.get(id.lower())
+        if flag := _FLAG.fullmatch(id.lower()):
+            key = matches[0], FLAG + flag[1]
+            if written.lower() not in ("", SETTLED):
+                return _Row(cells, key, problem="a row that settles a flag takes no points")
+            return _Row(cells, key, Mark(None, comment or SETTLED))
         if criterion is None:
             return _Row(cells, problem=f"the rubric has no criterion {id[:80]!r}")
         key = matches[0], criterion
@@ -176,7 +202,7 @@ def _spelling(student: str) -> str:
     return (text.lstrip("0") or "0") if text.isdigit() else text
 
 
-def _storable(comment: str) -> str:
+def storable(comment: str) -> str:
     """The comment as it will be read back from the file."""
     text = re.sub("[\x00-\x08\x0b-\x1f\ud800-\udfff]", "", re.sub(r"\r\n?", "\n", comment))
     return text.strip()

@@ -14,6 +14,17 @@ def tidy(points: float) -> int | float:
 
 Points = Annotated[float, PlainSerializer(tidy)]
 
+DOUBTFUL = (
+    "environment",
+    "unreached",
+    "unobserved",
+    "limit",
+    "unverified",
+    "several-notebooks",
+    "stale-override",
+)
+"""The kinds of flag that say that the mark itself may be wrong."""
+
 
 class CriterionResult(BaseModel):
     id: str
@@ -57,6 +68,12 @@ class Flag(BaseModel):
 
     kind: str
     message: str
+    settled: bool = False
+    """The instructor has looked, and the mark stands."""
+
+    @property
+    def doubtful(self) -> bool:
+        return self.kind in DOUBTFUL and not self.settled
 
 
 class ObservedModel(BaseModel):
@@ -98,7 +115,7 @@ class Result(BaseModel):
     notebook: str | None
     status: Literal["graded", "unreadable", "missing", "grader-error"]
     score: Points | None = None
-    """None unless graded: never a silent zero."""
+    """None unless graded or marked by the instructor: never a silent zero."""
     max_score: Points
     message: str = ""
     """Why there is no score, and what to do about it."""
@@ -117,3 +134,8 @@ class Result(BaseModel):
     late: bool = False
     late_penalty: Points = 0
     """The points already taken off `score` for lateness."""
+
+    @property
+    def doubtful(self) -> list[Flag]:
+        """The unsettled flags that put the mark in doubt."""
+        return [flag for flag in self.flags if flag.doubtful]

@@ -1,35 +1,45 @@
-"""From the automatic result to the final one: the instructor's marks, then lateness."""
+"""From the automatic result to the final one: the instructor's marks, lateness, then flags."""
 
-from collections.abc import Mapping
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
 
+from grader.assignment.criteria import Criterion
 from grader.assignment.rubric import Rubric
 from grader.results.folder import Record
-from grader.results.overrides import LATE_PENALTY, Mark
+from grader.results.history import Given
+from grader.results.overrides import FLAG, LATE_PENALTY, Mark
 from grader.results.result import CriterionResult, Flag, Result, tidy
 
 
-def settle(record: Record, marks: Mapping[str, Mark], rubric: Rubric) -> Result:
+def settle(
+    record: Record, given: Mapping[str, Given], rubric: Rubric, flags: Sequence[Flag] = ()
+) -> Result:
+    """`flags` are those that come from the class as a whole."""
     automatic = record.result
-    result = automatic.model_copy(update={"flags": list(automatic.flags)})
+    result = automatic.model_copy()
     result.late = rubric.days_late(automatic.late, automatic.submitted_at) > 0
-    if result.status != "graded":
-        return result
-
-    result.criteria = [
-        _overridden(criterion, marks[criterion.id]) if criterion.id in marks else criterion
-        for criterion in automatic.criteria
+    marks = {id: each.mark for id, each in given.items() if not id.startswith(FLAG)}
+    # After a fault of ours, nothing may count as 0 for want of a mark.
+    criteria = automatic.criteria or [
+        unmarked(each, waits=each.check == "manual" or automatic.status == "grader-error")
+        for each in rubric.criteria
     ]
-    earned = sum(tidy(criterion.points) for criterion in result.criteria)
-    penalty = earned * rubric.late_share(automatic.late, automatic.submitted_at)
-    if excuse := marks.get(LATE_PENALTY):
-        penalty = penalty if excuse.points is None else excuse.points
-        if excuse.comment:
-            result.notes = [*result.notes, f"On lateness: {excuse.comment}"]
-    result.late_penalty = tidy(min(penalty, earned))
-    result.score = tidy(earned - result.late_penalty)
+    result.criteria = [_overridden(c, marks[c.id]) if c.id in marks else c for c in criteria]
 
-    if stale := [id for id in marks if record.marked[id].submission != record.submission]:
-        result.flags.append(
+    if result.status == "graded" or any(c.automatic_points is not None for c in result.criteria):
+        earned = sum(tidy(criterion.points) for criterion in result.criteria)
+        penalty = earned * rubric.late_share(automatic.late, automatic.submitted_at)
+        if excuse := marks.get(LATE_PENALTY):
+            penalty = penalty if excuse.points is None else excuse.points
+            if excuse.comment:
+                result.notes = [*result.notes, f"On lateness: {excuse.comment}"]
+        result.late_penalty = tidy(min(penalty, earned))
+        result.score = tidy(earned - result.late_penalty)
+
+    raised = [*automatic.flags]
+    if stale := sorted(id for id in marks if given[id].subject not in (None, record.submission)):
+        raised.append(
             Flag(
                 kind="stale-override",
                 message=f"The instructor's mark for {', '.join(stale)} was given before this "
@@ -37,7 +47,36 @@ def settle(record: Record, marks: Mapping[str, Mark], rubric: Rubric) -> Result:
                 "page, or edit its comment in marks.csv.",
             )
         )
+    raised += flags
+    settled = {
+        flag.kind
+        for flag in raised
+        if (row := given.get(FLAG + flag.kind))
+        and row.subject == subject(record, raised, flag.kind)
+    }
+    result.flags = [flag.model_copy(update={"settled": flag.kind in settled}) for flag in raised]
     return result
+
+
+def subject(record: Record, flags: Sequence[Flag], kind: str) -> str:
+    """What a settlement holds for: this work, and these very flags."""
+    said = [record.submission, *(flag.message for flag in flags if flag.kind == kind)]
+    return hashlib.sha256(json.dumps(said).encode("ascii")).hexdigest()[:32]
+
+
+def unmarked(criterion: Criterion, *, waits: bool) -> CriterionResult:
+    """A criterion that the grader could not judge, for the instructor to mark."""
+    return CriterionResult(
+        id=criterion.id,
+        title=criterion.title,
+        status="review" if waits else "failed",
+        points=0,
+        max_points=criterion.points,
+        message="The grader could not check this.",
+        manual=waits,
+        bonus=criterion.bonus,
+        hidden=criterion.hidden,
+    )
 
 
 def _overridden(criterion: CriterionResult, mark: Mark) -> CriterionResult:

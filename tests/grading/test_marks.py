@@ -43,12 +43,14 @@ def test_saving_a_mark_rewrites_only_what_it_touches(course):
     publisher = publish(course.out)
     before = contents(course.out)
     assert publisher.save_mark("bob", "essay", 9, "Clear").score == 16
-    assert {name for name, content in contents(course.out).items() if content != before[name]} == {
+    assert {
+        name for name, content in contents(course.out).items() if content != before.get(name)
+    } == {
         "marks.csv",
         "gradebook.csv",
         "students/bob/report.html",
         "students/bob/result.json",
-        ".grader/records/bob.json",
+        ".grader/history.jsonl",
     }
     assert publisher.save_mark("bob", "essay", None).score == 7
     assert (course.out / "marks.csv").read_bytes() == before["marks.csv"]
@@ -76,7 +78,7 @@ def test_a_mark_from_before_a_resubmission_counts_but_is_flagged_until_confirmed
 def test_a_resubmission_is_noticed_after_a_time_away(course):
     course.write_marks("bob,essay,4,")
     (course.submissions / "bob.ipynb").unlink()
-    assert "no student 'bob'" in course.grade().warnings[0]
+    course.grade(prune=True)
     assert "bob" not in course.scores()
     course.hand_in("bob", CAREFUL)
     course.grade()
@@ -84,7 +86,7 @@ def test_a_resubmission_is_noticed_after_a_time_away(course):
 
 
 def test_bad_rows_are_reported_and_kept(course):
-    bad = ["zed,runs,1,", "ada,style,1,", "ada,runs,3,", "cyd,essay,5,"]
+    bad = ["zed,runs,1,", "ada,style,1,", "ada,runs,3,", "cyd,essay,x,"]
     course.write_marks(*bad, "bob,essay,2,")
     warnings = course.grade().warnings
     assert [warning.split(":")[0] for warning in warnings] == [
@@ -137,7 +139,6 @@ def test_marks_saved_at_once_are_all_kept(course):
     "mark",
     [
         ("zed", "runs", 1),
-        ("cyd", "runs", 1),
         ("ada", "style", 1),
         ("ada", "runs", 2.5),
         ("ada", "runs", -1),

@@ -43,15 +43,15 @@ def marks(of):
 )
 def test_every_way_of_saving_reads_alike_before_and_after_a_new_mark(saved):
     expected = {"zoë": {"essay": Mark(4.5, "Très bien")}, "00123": {"runs": Mark(0, "")}}
-    assert (marks(sheet(saved)), sheet(saved).problems({})) == (expected, [])
-    rewritten = sheet(saved).with_mark("ada", "gaps", 1.5, "a, b; c").content
+    assert (marks(sheet(saved)), sheet(saved).problems()) == (expected, [])
+    rewritten = sheet(saved).with_marks({("ada", "gaps"): Mark(1.5, "a, b; c")}).content
     assert marks(sheet(rewritten)) == expected | {"ada": {"gaps": Mark(1.5, "a, b; c")}}
 
 
 @pytest.mark.parametrize("points", ["-1", "10.01", "nan", "inf", "1e999", "4/10", "04-May", "=2+2"])
 def test_impossible_points_are_reported_by_row(points):
     read = sheet(f'student,criterion,points,comment\nzoë,runs,1,"a\nb"\n\nada,essay,{points},\n')
-    (problem,) = read.problems({})
+    (problem,) = read.problems()
     assert problem.startswith("marks.csv, row 4: points for essay go from 0 to 10")
     assert not read.marks_of("ada")
 
@@ -59,20 +59,20 @@ def test_impossible_points_are_reported_by_row(points):
 def test_of_two_rows_that_disagree_the_later_counts_and_the_earlier_is_reported():
     read = sheet("student,criterion,points\nada,runs,1\nada,runs,2\nzoë,runs,1\nzoë,runs,1\n")
     assert read.marks_of("ada") == {"runs": Mark(2, "")}
-    (problem,) = read.problems({})
+    (problem,) = read.problems()
     assert "row 2: row 3 marks runs for ada again" in problem
 
 
 def test_a_name_that_fits_two_students_is_not_guessed():
     read = MarkSheet(b"student,criterion,points\n7,runs,1\n07,runs,2\n", ["07", "007"], TINY)
     assert (read.marks_of("07"), read.marks_of("007")) == ({"runs": Mark(2, "")}, {})
-    assert len(read.problems({})) == 1
+    assert len(read.problems()) == 1
 
 
 def test_the_instructors_own_columns_are_kept():
     read = sheet("student,criterion,points,comment,marker\nada,runs,1,,Kim\n")
-    assert read.with_mark("ada", "runs", 2, "").content.endswith(b"ada,runs,2,,Kim\n")
-    assert read.with_mark("ada", "runs", None, "").content.endswith(b"ada,runs,,,Kim\n")
+    assert read.with_marks({("ada", "runs"): Mark(2, "")}).content.endswith(b"ada,runs,2,,Kim\n")
+    assert read.with_marks({("ada", "runs"): Mark(None, "")}).content.endswith(b"ada,runs,,,Kim\n")
 
 
 def test_rows_without_a_header_are_refused():
@@ -95,9 +95,9 @@ def test_rows_without_a_header_are_refused():
 def test_what_is_saved_is_what_is_read(saves):
     held = sheet(None)
     for save in saves:
-        held = held.with_mark(*save)
+        held = held.with_marks({save[:2]: Mark(*save[2:])})
     assert marks(sheet(held.content)) == marks(held)
-    assert sheet(held.content).problems({}) == []
+    assert sheet(held.content).problems() == []
 
 
 @quick

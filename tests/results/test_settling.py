@@ -2,8 +2,9 @@ import pytest
 import yaml
 
 from grader.assignment.rubric import Rubric
-from grader.results.folder import MarkedWork, OutputFolder, Record
+from grader.results.folder import OutputFolder, Record
 from grader.results.gradebook import gradebook_row
+from grader.results.history import Given
 from grader.results.overrides import Mark
 from grader.results.result import CriterionResult, Result
 from grader.results.settling import settle
@@ -25,9 +26,8 @@ def settled(points, marks=None, extra="", **fields):
     ]
     fields = {"status": "graded", "score": sum(points), "criteria": criteria} | fields
     result = Result(student="ada", assignment="tiny", notebook="a", max_score=20, **fields)
-    marks = marks or {}
-    marked = {id: MarkedWork(**mark._asdict(), submission="") for id, mark in marks.items()}
-    record = Record(result=result, marked=marked)
+    marks = {id: Given(mark, "") for id, mark in (marks or {}).items()}
+    record = Record(result=result)
     before = record.model_copy(deep=True)
     final = settle(record, marks, rubric(extra))
     assert record == before
@@ -68,9 +68,17 @@ def test_a_penalty_never_makes_a_score_negative():
     assert (result.score, result.late_penalty) == (0, 2)
 
 
-def test_no_mark_gives_a_score_to_what_was_not_graded():
-    result = settled([0] * 4, {"runs": Mark(2, "")}, status="missing", score=None, criteria=[])
-    assert gradebook_row(result, rubric(DEADLINE)) == "ada,missing,,20,,,,,\n"
+@pytest.mark.parametrize(
+    ("status", "mark", "row"),
+    [
+        ("missing", Mark(None, "Where is it?"), ",20,,,,,"),
+        ("missing", Mark(2, ""), "2,20,2,0,0,,0"),
+        ("grader-error", Mark(2, ""), "2,20,2,,,,0"),
+    ],
+)
+def test_only_points_give_a_score_to_what_was_not_graded(status, mark, row):
+    result = settled([0] * 4, {"runs": mark}, status=status, score=None, criteria=[])
+    assert gradebook_row(result, rubric(DEADLINE)) == f"ada,{status},{row}\n"
 
 
 def test_the_stored_rubric_is_the_rubric(tmp_path):
