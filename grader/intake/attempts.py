@@ -1,14 +1,17 @@
 """From all that one student uploaded to the submission that is graded."""
 
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import groupby
 from unicodedata import normalize
 
 from grader.intake import limits
 from grader.intake.choosing import Chooser
-from grader.intake.files import File, Reader
+from grader.intake.files import File, Reader, stem
 from grader.intake.lms.upload import Upload
 from grader.intake.names import listed
-from grader.intake.reading import Unreadable
+from grader.intake.reading import Unreadable, read_notebook
 from grader.intake.submission import Submission
 from grader.intake.unpacking import check_size, unpack
 
@@ -27,14 +30,16 @@ def assemble(student: str, uploads: list[Upload], chooser: Chooser) -> Submissio
     return submission
 
 
-def _newness(upload: Upload) -> tuple[str, int]:
-    return upload.submitted_at.isoformat() if upload.submitted_at else "", upload.order
+def _newness(upload: Upload) -> tuple[datetime, int]:
+    time = upload.submitted_at or datetime.min
+    return time if time.tzinfo else time.replace(tzinfo=UTC), upload.order
 
 
 def _identify(submission: Submission, upload: Upload) -> None:
     submission.name = upload.name and normalize("NFC", upload.name)
     submission.lms, submission.lms_id = upload.lms, upload.lms_id
     submission.late, submission.submitted_at = upload.late, upload.submitted_at
+    submission.upload_name = upload.files[0].name if len(upload.files) == 1 else None
 
 
 def _fill(
@@ -50,11 +55,14 @@ def _fill(
             later += files
             continue
         notebook, doubt = chooser.choose(notebooks, reader, newest_first=bool(attempt[0].order))
-        _identify(submission, next((u for u in attempt if notebook in u.files), attempt[0]))
+        _identify(submission, _holder(notebook, attempt))
         # Some systems keep each upload apart, so a helper module may have come before or after.
         earlier = [file for each in attempts[position + 1 :] for u in each for file in u.files]
-        spare = [f for f in later + earlier if f.kind == "file" and not (f.is_notebook or f.is_zip)]
-        submission.notebook, submission.files = notebook, _beside(notebook, files + spare)
+        spare = [file for file in earlier if _is_spare(file)]
+        after = [file for file in later if _is_spare(file)]
+        needed = _named(after, notebook, files + spare, reader)
+        submission.notebook, submission.files = notebook, _beside(notebook, files + needed + spare)
+        _date_by_last_file(submission, attempts[: position + 1])
         check_size([notebook, *submission.files.values()])
         if doubt:
             submission.flags.append(("several-notebooks", doubt))
@@ -75,6 +83,48 @@ def _fill(
     if later:
         names = listed([file.path for file in later])
         submission.problem += f" There is only: {names}. Hand in the notebook itself, or a zip."
+
+
+def _holder(notebook: File, attempt: list[Upload]) -> Upload:
+    """The upload that is the notebook, or the zip that it came out of."""
+    outer = notebook
+    while isinstance(outer.origin, tuple) and isinstance(outer.origin[0], File):
+        outer = outer.origin[0]
+    holders = (each for each in attempt if any(f.origin == outer.origin for f in each.files))
+    return next(holders, attempt[0])
+
+
+def _is_spare(file: File) -> bool:
+    return file.kind == "file" and not (file.is_notebook or file.is_zip)
+
+
+def _named(files: list[File], notebook: File, others: list[File], reader: Reader) -> list[File]:
+    """Those of `files` that the notebook's code names, or a module that it could import."""
+    if not files:
+        return []
+    code = []
+    with suppress(Unreadable):
+        cells = read_notebook(reader.read(notebook, limits.NOTEBOOK_BYTES), notebook.name).cells
+        code += [cell.source for cell in cells if cell.kind == "code"]
+        modules = [file for file in others + files if file.name.endswith(".py")]
+        check_size(modules)
+        code += [reader.read(file).decode("utf-8", "replace") for file in modules]
+    words = set(re.findall(r"\w+", "\n".join(code)))
+    return [
+        file
+        for file in files
+        if set(re.findall(r"\w+", stem(file.name) if file.name.endswith(".py") else file.name))
+        <= words
+    ]
+
+
+def _date_by_last_file(submission: Submission, attempts: list[list[Upload]]) -> None:
+    """Work is as late as the last of the files that it runs with."""
+    used = {file.origin for file in submission.files.values()}
+    uploads = [u for each in attempts for u in each if any(f.origin in used for f in u.files)]
+    submission.late |= any(upload.late for upload in uploads)
+    if uploads:
+        submission.submitted_at = uploads[0].submitted_at
 
 
 def _modules_out_of_reach(notebook: File, files: list[File], reader: Reader) -> list[str]:

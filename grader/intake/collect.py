@@ -18,7 +18,7 @@ from grader.intake.lms.upload import Upload
 from grader.intake.names import safe_id
 from grader.intake.neighbours import named_files
 from grader.intake.reading import Unreadable
-from grader.intake.roster import read_roster
+from grader.intake.roster import Roster, read_roster
 from grader.intake.submission import Submission
 
 
@@ -35,12 +35,14 @@ def collect(
     Those who are `known` keep their ids, which nobody else gets.
     """
     people = read_roster(roster) if roster else None
+    known = list(known)
     chooser = Chooser(assignment)
     with Reader() as reader:
         path = Path(os.path.realpath(source))
         files = _list(source, path, reader, {Path(os.path.realpath(each)) for each in exclude})
         root = tidy_name(path.name if path.is_dir() else stem(path.name))
-        download = Layout(reader, chooser, assignment.rubric.name).read(files, root, path.is_file())
+        layout = Layout(reader, chooser, assignment.rubric.name, _keys(known, people))
+        download = layout.read(files, root, path.is_file())
         students: dict[str, list[Upload]] = defaultdict(list)
         for upload in download.uploads:
             students[upload.key].append(upload)
@@ -61,6 +63,14 @@ def single(notebook: Path) -> Submission:
     except Unreadable as error:
         submission.status, submission.problem = "unreadable", str(error)
     return submission
+
+
+def _keys(known: list[Identity], roster: Roster | None) -> set[str]:
+    """What a download could call the students whom we know of."""
+    keys = {key for each in known for key in (*each.keys, f"file:{each.student}")}
+    for person in roster.people if roster else ():
+        keys |= {person.key, *(f"file:{text}" for text in (person.name, *person.ids))}
+    return keys
 
 
 def _named_file(path: Path) -> File:

@@ -7,10 +7,13 @@ from unicodedata import normalize
 
 from grader.intake.identity import Identity, kind_of, lms_key
 from grader.intake.lms.upload import Upload
+from grader.intake.lms.worksheet import STATUS_HEADINGS
 from grader.intake.matching import BY_HAND, Matches, match
 from grader.intake.names import fold, safe_id, suffixed, unique_ids, words_of
 from grader.intake.roster import Person, Roster
 from grader.intake.submission import Submission
+
+_WHOLE = "blackboard-upload"
 
 
 @dataclass
@@ -36,6 +39,12 @@ class Arrival:
             return lms_key(self.upload.lms, self.upload.lms_id)
         return f"file:{self.upload.key}"
 
+    @property
+    def keys(self) -> list[str]:
+        """Blackboard's whole name stays the same even where the username is cut out wrongly."""
+        whole = [f"{_WHOLE}:{self.upload.key}"] if self.upload.lms == "blackboard" else []
+        return whole if self.upload.is_id_guessed else [*whole, self.key]
+
 
 def enrol(arrivals: list[Arrival], roster: Roster | None, known: Iterable[Identity]) -> Class:
     away = {each.student: each for each in known}
@@ -52,7 +61,8 @@ def enrol(arrivals: list[Arrival], roster: Roster | None, known: Iterable[Identi
         _follow_roster(found, arrivals, roster, away, taken)
     namesakes = {fold(student): student for student in taken}
     for arrival in new:
-        if not arrival.known and (other := namesakes.get(fold(safe_id(arrival.upload.label)))):
+        other = namesakes.get(fold(safe_id(arrival.upload.label)))
+        if other and not arrival.known and not arrival.upload.lms:
             found.warnings.append(
                 f"{arrival.submission.student} is taken to be another student than {other}. If "
                 f"they are one person, name the file or folder {other} and grade again."
@@ -68,11 +78,17 @@ def _recognise(arrivals: list[Arrival], away: dict[str, Identity], roster: Roste
         for key in identity.keys:
             by_key[key].append(identity)
 
+    def with_key(arrival: Arrival) -> list[Identity]:
+        found = next(filter(None, (by_key[key] for key in arrival.keys)), [])
+        # A guessed username is good enough only where the whole name was never stored.
+        guessed = [e for e in by_key[arrival.key] if _WHOLE not in map(kind_of, e.keys)]
+        return found or guessed
+
     def by_key_and_name(arrival: Arrival) -> list[Identity]:
-        return [each for each in by_key[arrival.key] if each.name == arrival.submission.name]
+        return [each for each in with_key(arrival) if each.name == arrival.submission.name]
 
     def by_key_alone(arrival: Arrival) -> list[Identity]:
-        return [each for each in by_key[arrival.key] if _may_be_renamed(arrival, each, roster)]
+        return [each for each in with_key(arrival) if _may_be_renamed(arrival, each, roster)]
 
     def by_id(student: Callable[[Upload], str]) -> Callable[[Arrival], list[Identity]]:
         def named(arrival: Arrival) -> list[Identity]:
@@ -120,15 +136,19 @@ def _identify(arrival: Arrival) -> None:
     submission = arrival.submission
     known = arrival.known or Identity(student=submission.student)
     submission.student = known.student
-    if not submission.lms:  # work that came by another road still goes back to the LMS
+    # Work that came by another road still goes back to the LMS.
+    if not arrival.upload.lms or (arrival.upload.is_id_guessed and known.lms == "blackboard"):
         submission.lms, submission.lms_id = known.lms, known.lms_id
+        submission.upload_name = known.upload_name
     submission.name = submission.name or known.name
     submission.identity = Identity(
         student=known.student,
         name=submission.name,
         lms=submission.lms,
         lms_id=submission.lms_id,
-        keys=list(dict.fromkeys([*known.keys, arrival.key])),
+        login=arrival.upload.login or known.login,
+        upload_name=submission.upload_name,
+        keys=list(dict.fromkeys([*known.keys, *arrival.keys])),
         roster_key=known.roster_key,
     )
 
@@ -142,29 +162,40 @@ def _follow_roster(
 ) -> None:
     """Give submissions the roster's names, and add those who are not in the download."""
     matches = match([each.submission.identity for each in arrivals], roster)
-    earlier = _earlier_ids(list(away.values()), roster)
+    past = match(list(away.values()), roster)
+    earlier = _earlier_ids(away, past)
     for arrival in arrivals:
         submission = arrival.submission
         people = matches.people.get(submission.student, [])
         problem = matches.problems.get(submission.student)
-        before = [each for person in people for each in earlier[person]]
         is_group = submission.student in matches.groups
-        if before and not arrival.known and not is_group and people[0].choice != submission.student:
-            if len(before) == 1 and not _is_another(arrival, before[0]):
-                arrival.known = before.pop()
+        before = list({e.student: e for person in people for e in earlier[person]}.values())
+        if before and not arrival.known and people[0].choice != submission.student:
+            with_work = [each for each in before if each.keys]
+            same = [e for e in with_work or before if past.fits[e.student] == people]
+            if len(same) == 1 and (is_group or not _is_another(arrival, same[0])):
+                arrival.known = same[0]
+                before.remove(same[0])
                 _identify(arrival)
-            elif rivals := [each.student for each in before if each.keys]:
+            elif with_work:
                 problem = (
                     f"{submission.student} matches {people[0]} on the roster, but so does "
-                    f"{', '.join(rivals)}. {BY_HAND}"
+                    f"{', '.join(each.student for each in with_work)}. {BY_HAND}"
                 )
         if problem:
             found.warnings.append(problem)
             submission.flags.append(("roster", problem))
             continue
         found.replaced += [each.student for each in before if not each.keys]
-        _take_from_roster(submission, people, is_group)
+        if not is_group:
+            submission.name = submission.identity.name = submission.name or people[0].name or None
+            submission.identity.roster_key = people[0].key
+        found.warnings += _take_status(submission, people)
     found.submissions += _absent(matches, roster, earlier, taken, found.submissions)
+    if roster.lms == "moodle" and roster.table.column(*STATUS_HEADINGS) is None:
+        found.warnings.append(
+            f'{roster.table.name} has no column called "Status", so lateness is unknown.'
+        )
 
 
 def _is_another(arrival: Arrival, known: Identity) -> bool:
@@ -172,23 +203,33 @@ def _is_another(arrival: Arrival, known: Identity) -> bool:
     return arrival.upload.lms is not None and kind_of(arrival.key) in map(kind_of, known.keys)
 
 
-def _earlier_ids(away: list[Identity], roster: Roster) -> dict[Person, list[Identity]]:
+def _earlier_ids(away: dict[str, Identity], past: Matches) -> dict[Person, list[Identity]]:
     """Who on the roster already has an id, though no submission here has been tied to it."""
     earlier: dict[Person, list[Identity]] = defaultdict(list)
-    fits = match(away, roster).fits
-    for identity in sorted(away, key=lambda each: not each.keys):
-        people = fits[identity.student]
-        for person in people:
-            if len(people) == 1 or identity.keys:
+    for identity in sorted(away.values(), key=lambda each: not each.keys):
+        people = past.fits[identity.student]
+        if len(people) == 1 or identity.student in past.groups:
+            for person in people:
                 earlier[person].append(identity)
     return earlier
 
 
-def _take_from_roster(submission: Submission, people: list[Person], is_group: bool) -> None:
-    if not is_group:
-        submission.name = submission.identity.name = submission.name or people[0].name or None
-        submission.identity.roster_key = people[0].key
-    submission.late |= all(person.late for person in people)
+def _take_status(submission: Submission, people: list[Person]) -> list[str]:
+    """Apply what Moodle's worksheet says of the work, and return warnings."""
+    statuses = [person.status for person in people]
+    submission.days_late = min(status.days_late for status in statuses)  # one may have an extension
+    submission.late |= submission.days_late > 0
+    if all(status.is_draft for status in statuses):
+        message = "Moodle has this as a draft that was never submitted. It was graded as it is."
+        submission.flags.append(("draft", message))
+    if unread := next((status.unread for status in statuses if status.unread), None):
+        message = (
+            f"Moodle's status says {unread!r}, which may mean late, but no penalty was taken. "
+            "Download the worksheet in English, or give the penalty in marks.csv."
+        )
+        submission.flags.append(("lateness", message))
+        return [f"{submission.student}: {message}"]
+    return []
 
 
 def _absent(

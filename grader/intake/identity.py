@@ -12,6 +12,9 @@ class Identity(BaseModel):
     name: str | None = None
     lms: str | None = None
     lms_id: str | None = None
+    login: str | None = None
+    upload_name: str | None = None
+    """What they called the file that `lms_id` stands for. Canvas hands feedback back under it."""
     keys: list[str] = []
     """What downloads have called them, as `KIND:VALUE`: `canvas:102`, `file:ada.ipynb`."""
     roster_key: str | None = None

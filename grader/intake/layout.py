@@ -1,7 +1,7 @@
 """Working out how a folder or zip is laid out, and so whose each file is."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from grader.intake.choosing import Chooser
 from grader.intake.files import File, Reader, stem
@@ -18,7 +18,11 @@ _OTHER_WORK = (".pdf", ".html", ".py", ".doc", ".docx", ".rar", ".7z", ".gz", ".
 
 
 class Layout:
-    def __init__(self, reader: Reader, chooser: Chooser, assignment: str) -> None:
+    def __init__(
+        self, reader: Reader, chooser: Chooser, assignment: str, known: Collection[str]
+    ) -> None:
+        """`known` holds the keys of the students who are on the roster or were graded before."""
+        self._known = known
         self._reader, self._chooser, self._assignment = reader, chooser, assignment
 
     def read(self, files: list[File], root: str, zipped: bool) -> Download:
@@ -41,7 +45,7 @@ class Layout:
             lambda: moodle.read(entries),
             lambda: blackboard.read(entries, reader),
             lambda: brightspace.read(entries),
-            lambda: canvas.read(entries),
+            lambda: canvas.read(entries, self._known),
             lambda: classroom.read(entries, root, reader),
             lambda: nbgrader.read(entries, root, reader, name, self._on_topic),
         ]
@@ -64,6 +68,8 @@ class Layout:
             return None
         wrapper = wrappers[0]
         name = wrapper.name if wrapper.is_folder else stem(wrapper.name)
+        if f"file:{name}" in self._known:
+            return None  # one late student
         inside = self._inside(wrapper, name)
         is_class = _CLASS_NAME.search(name) is not None
         rezipped = not wrapper.is_folder and (zipped or is_class)

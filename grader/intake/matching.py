@@ -78,26 +78,21 @@ class _Index:
     def find(self, student: Identity) -> tuple[list[Person], bool]:
         """Whose the work could be, and whether it is all of theirs."""
         chosen = self._chosen[student.student]
+        own = next(filter(None, (self._people[key] for key in self._keys(student))), [])
         members = self._members(student)
-        if members or len(chosen) > 1:
+        # Canvas names a group's files by the group, and by one member's id.
+        is_shared = student.lms == "canvas" and set(own) <= set(members)
+        if members and (not own or is_shared):
             return chosen + members, True
-        found = (self._people[key] for key in self._keys(student))
-        return chosen or next(filter(None, found), []), False
+        return chosen or own, len(chosen) > 1
 
     def _members(self, student: Identity) -> list[Person]:
         if student.roster_key and not student.keys:
             return []
-        name = student.name or (student.lms != "canvas" and student.lms_id) or student.student
-        members = self._people["group", _squashed(name)]
-        if student.lms == "canvas":  # it names a group's files by the group and one member's id
-            one = self._people["lms", _number(student)]
-            return members if self._roster.lms != "canvas" or set(one) & set(members) else []
-        # Moodle before 4.1 writes GROUP-MEMBER, with that member's number.
-        if not members and student.lms == "moodle":
-            for person in self._people["lms", _number(student)]:
-                if person.group and _squashed(name) == _squashed(person.group + person.name):
-                    return self._people["group", _squashed(person.group)]
-        return members
+        name = student.name or student.lms_id or student.student
+        if student.lms == "canvas":
+            name = re.sub(r"-[0-9]+$", "", student.student)
+        return self._people["group", _squashed(name)]
 
     def _keys(self, student: Identity) -> Iterator[Key]:
         """What to look a student up by, the surest first."""
@@ -107,15 +102,18 @@ class _Index:
             if kind_of(listed[1]) in self._kinds - {"name"}:
                 return  # they have left the roster: a namesake is another person
             if student.name:
-                yield "id", student.student
+                yield from (("id", student.student), ("text", student.student.casefold()))
                 yield from _spellings(student.name)
         if student.lms == self._roster.lms and student.lms in _NUMBERED_SYSTEMS and student.lms_id:
             # The LMS's own id is the last word: a namesake with another id is another person.
             key = ("lms", _number(student))
             if student.lms != "moodle" or any(_is_named(student, p) for p in self._people[key]):
                 yield key
-            yield from [("digits", unpadded(key[1]))] if student.lms == "blackboard" else []
+            if student.lms == "blackboard":
+                yield "lms-digits", unpadded(key[1])
             return
+        if student.login:
+            yield from (("text", student.login.casefold()), ("digits", unpadded(student.login)))
         if student.lms in ("moodle", "brightspace"):
             yield from _spellings(student.name or student.student)
         elif student.lms == "canvas":  # its squashed names are not usernames
@@ -140,7 +138,10 @@ def _is_named(student: Identity, person: Person) -> bool:
     name = student.name or student.student
     if not person.name:  # marking is anonymous, and the folder bears the identifier's word
         return any(words_of(text)[:1] == words_of(name) for text in person.ids)
-    return words_of(name) == ("participant",) or bool({*_spellings(name)} & {*_names_of(person)})
+    # A folder may add a username or a group to the name, and either may lack a middle name.
+    ours, theirs = set(words_of(name)), set(words_of(person.name))
+    is_within = theirs <= ours or (ours < theirs and len(ours) > 1) or ours == {"participant"}
+    return is_within or bool({*_spellings(name)} & {*_names_of(person)})
 
 
 def _keys_of(person: Person, roster: Roster) -> Iterator[Key]:
@@ -148,6 +149,7 @@ def _keys_of(person: Person, roster: Roster) -> Iterator[Key]:
     yield "id", suffixed(safe_id(roster.label(person)), person.lms_id or str(person))
     if person.lms_id:
         yield "lms", person.lms_id.casefold()
+        yield "lms-digits", unpadded(person.lms_id)
     if group := _squashed(person.group):
         yield "group", group
     for text in person.ids:

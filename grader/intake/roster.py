@@ -6,6 +6,7 @@ from pathlib import Path
 
 from grader.assignment.table import Table, heading_key, read_file, read_rows
 from grader.errors import InputError
+from grader.intake.lms.worksheet import STATUS_HEADINGS, Status, read_status
 from grader.intake.names import unpadded
 
 CHOICE_COLUMN = "Grader student"
@@ -17,7 +18,10 @@ _LAST = ("Last name", "Surname", "Family name")
 _LOGINS = ("Username", "github_username", "Login", "SIS Login ID", "User", "NetID")
 _EMAILS = ("Email", "Email address")
 _IDS = ("ID", "Student ID", "SIS User ID", "OrgDefinedId", "ID number", "Identifier")
-_GROUPS = ("Group", "Group name", "Team")
+_GROUPS = (
+    *("Group", "Group name", "Team"),
+    *("Gruppe", "Groupe", "Grupo", "Gruppo", "Groep", "Grupa", "Grup", "Grupp", "Группа"),
+)
 _PARTICIPANT = re.compile(r"\D+?(\d+)")
 _CANVAS_TEST_STUDENT = {"student, test", "test student"}
 
@@ -33,7 +37,7 @@ class Person:
     ids: tuple[str, ...]
     """Every username, address and number."""
     choice: str
-    late: bool
+    status: Status
     group: str
     key: str
     """What tells them from the others in a later roster too, as `KIND:VALUE`."""
@@ -110,13 +114,15 @@ def _person(table: Table, position: int, lms: str | None) -> Person | None:
         name = order.format(cell(*_FIRST), cell(*_LAST)).strip(", ")
     ids = cells((*_LOGINS, *_EMAILS, *_IDS))
     if lms == "canvas":
-        lms_id = cell("ID")
+        lms_id = unpadded(cell("ID"))
         if not lms_id or name.lower() in _CANVAS_TEST_STUDENT:
             return None  # also "Points Possible" and the other rows below the header
     elif lms == "moodle":
         lms_id = row[0][len(row[0].rstrip("0123456789")) :]
         if table.column("Identifier") is None:
-            name, ids = row[1], [text for text in row[2:5] if "@" in text]
+            is_anonymous = table.column(*STATUS_HEADINGS) == 1
+            name = "" if is_anonymous else row[1]
+            ids = [row[0], *(text for text in row[2:5] if "@" in text)]
     elif lms == "blackboard":
         lms_id = login
     elif lms is None and cell("Student") not in ("", name):
@@ -125,7 +131,7 @@ def _person(table: Table, position: int, lms: str | None) -> Person | None:
     if not name and (not ids or row[0].lower() == "total"):
         return None
     ids += [text.partition("@")[0] for text in ids if "@" in text[1:]]
-    late = lms == "moodle" and re.search(r"\blate\b", cell("Status")) is not None
+    status = read_status(cell(*STATUS_HEADINGS)) if lms == "moodle" else Status()
     keys = [(lms, lms_id), ("login", login), ("email", cell(*_EMAILS)), ("id", cell(*_IDS))]
     key = next(
         f"{kind}:{unpadded(text.casefold())}"
@@ -133,7 +139,11 @@ def _person(table: Table, position: int, lms: str | None) -> Person | None:
         if text
     )
     choice, group = cell(CHOICE_COLUMN), cell(*_GROUPS)
-    return Person(position, name, lms_id, login, tuple(ids), choice, late, group, key)
+    return Person(position, name, lms_id, login, tuple(ids), choice, status, group, key)
+
+
+def is_group_column(heading: str) -> bool:
+    return heading_key(heading) in map(heading_key, _GROUPS)
 
 
 def is_choice_column(heading: str) -> bool:

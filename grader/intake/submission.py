@@ -20,6 +20,8 @@ class Submission:
     lms: str | None = None
     lms_id: str | None = None
     """What stands for the student in the download's names."""
+    upload_name: str | None = None
+    """What the student called the file that `lms_id` stands for."""
     late: bool = False
     days_late: int = 0
     """Days begun, where the LMS says how late the work is."""

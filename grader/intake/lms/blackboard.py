@@ -10,18 +10,21 @@ from grader.intake.lms.upload import Download, Entry, Upload
 from grader.intake.reading import Unreadable
 
 _NAME = re.compile(
-    r"(?P<who>.+?_.+?)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?P<file>.+)|\.txt)"
+    r"(?P<who>.+?_.+?)_(?P<word>[^_0-9]+)_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?P<file>.+)|\.txt)"
 )
-_STUDENT = re.compile(r"\A[^:\n]*: *(.*) \((.+)\)\s*$", re.MULTILINE)
-_RENAMED = re.compile(r"^Original filename: ([^/\\\n]+)\nFilename: (.+)", re.MULTILINE)
+_ATTEMPT = {"attempt", "tentative", "intento", "tentativa", "tentativo", "poging", "versuch"}
+_STUDENT = re.compile(r"\A[^:\uff1a\n]*[:\uff1a]\s*(.*) \((.+)\)\s*$", re.MULTILINE)
+# A receipt gives each file's own name, and on the next line its name in the download.
+_RENAMED = re.compile(r"^[^:\n]+: ([^/\\\n]+)\n(?=[^:\n]+: (.+))", re.MULTILINE)
 
 
 def read(entries: list[Entry], reader: Reader) -> Download:
     download = Download()
+    fits = [None if entry.is_folder else _NAME.fullmatch(entry.name) for entry in entries]
+    words = _words_for_attempt([found for found in fits if found])
     named = []
-    for entry in entries:
-        found = None if entry.is_folder else _NAME.fullmatch(entry.name)
-        if found and (time := _time(found["time"])):
+    for entry, found in zip(entries, fits, strict=True):
+        if found and found["word"] in words and (time := _time(found["time"])):
             named.append((entry, found["who"], time, found["file"]))
         else:
             download.rest.append(entry)
@@ -42,8 +45,18 @@ def read(entries: list[Entry], reader: Reader) -> Download:
     for entry, who, time, file in named:
         name, username = people.get(who, (None, who.removeprefix(title)))
         files = entry.called(first_names.get(entry.name, file)) if file else []
-        download.uploads.append(Upload(who, username, files, name, "blackboard", username, time))
+        upload = Upload(who, username, files, name, "blackboard", username, time)
+        upload.is_id_guessed = not titles
+        download.uploads.append(upload)
     return download
+
+
+def _words_for_attempt(names: list[re.Match[str]]) -> set[str]:
+    """The word is in the teacher's language. In `hw_1_ada_TIME_x.ipynb`, `ada` is not one."""
+    words = {found["word"] for found in names}
+    if len(words) == 1 and len({found["who"] for found in names}) > 1:
+        return words
+    return {each["word"] for each in names if not each["file"] or each["word"].lower() in _ATTEMPT}
 
 
 def _time(text: str) -> datetime | None:

@@ -1,4 +1,4 @@
-"""Brightspace: `USER-ASSIGNMENT - NAME - TIME/FILES`, or flat with ` - FILE`."""
+"""Brightspace: `USER-ASSIGNMENT - [USERNAME - ]NAME - TIME/FILES`, or flat with ` - FILE`."""
 
 import re
 from datetime import datetime
@@ -9,7 +9,7 @@ MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", 
 
 _NAME = re.compile(
     r"(?P<id>(?P<user>[0-9]+)-[0-9]+) ?- (?P<name>.+?) ?- "
-    r"(?P<time>(?:(?! - ).)*[0-9]{4}(?:(?! - ).)*)(?: - (?P<file>.+))?"
+    r"(?P<time>(?:(?!- ).)*(?<![0-9A-Za-z])20[0-9]{2}(?![0-9])(?:(?! - ).)*)(?: - (?P<file>.+))?"
 )
 _TIME = re.compile(
     r"(?:(?P<day_first>\d\d?) )?(?P<month>[a-z]{3})[a-z]*\.?,? (?:(?P<day>\d\d?),? )?"
@@ -22,12 +22,13 @@ def read(entries: list[Entry]) -> Download:
     download = Download()
     for entry in entries:
         if found := _NAME.fullmatch(entry.name):
-            name, time = found["name"], _time(found["time"])
+            (login, name), time = _who(found["name"]), _time(found["time"])
             # Where the time is in another language, no attempt may cover another's files.
             files = entry.called(found["file"])
             if time is None and entry.is_folder:
                 files = [file.moved(found["time"], *file.parts) for file in files]
             upload = Upload(found["user"], name, files, name, "brightspace", found["id"], time)
+            upload.login = login
             download.uploads.append(upload)
         elif entry.name != "index.html":
             download.rest.append(entry)
@@ -37,6 +38,14 @@ def read(entries: list[Entry]) -> Download:
             "order of attempts are unknown for them."
         )
     return download
+
+
+def _who(text: str) -> tuple[str | None, str]:
+    """The username, where the site puts one before or after the name, and the name."""
+    first, _, rest = text.partition(" - ")
+    if rest and " " not in first:
+        return first, rest
+    return (rest, first) if rest and " " not in rest else (None, text)
 
 
 def _time(text: str) -> datetime | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 
 from grader.intake.lms.upload import Download, Entry, Upload
 
@@ -14,7 +15,8 @@ _NAME = re.compile(
 _RENUMBERED = re.compile(r"-[0-9]{1,2}(?=\.\w+$)")
 
 
-def read(entries: list[Entry]) -> Download:
+def read(entries: list[Entry], known: Collection[str]) -> Download:
+    """`known` holds the keys of the students who are on the roster or were graded before."""
     download = Download()
     students: dict[str, list[Upload]] = defaultdict(list)
     for entry in entries:
@@ -34,7 +36,8 @@ def read(entries: list[Entry]) -> Download:
             order=int(found["id"] or 0),
         )
         students[user].append(upload)
-    if not _could_be_canvas(list(students.values())):
+    is_sure = all(f"canvas:{user}" in known or each[0].late for user, each in students.items())
+    if not is_sure and not _could_be_canvas(list(students.values())):
         return Download()
     download.uploads = [upload for uploads in students.values() for upload in _current(uploads)]
     return download

@@ -7,7 +7,8 @@ from datetime import datetime
 from grader.assignment.table import read_rows
 from grader.errors import InputError
 from grader.intake.files import Reader
-from grader.intake.lms.upload import Download, Entry, Upload, utc_time
+from grader.intake.lms.times import read_time
+from grader.intake.lms.upload import Download, Entry, Upload
 from grader.intake.reading import Unreadable
 
 _ROOTS = {
@@ -65,7 +66,7 @@ def _latest(scores: Entry, reader: Reader) -> Handed:
         return {}
     return {
         row[user].lower(): (
-            utc_time(row[time]),
+            read_time(row[time]),
             late is not None and row[late].lower() in ("true", "yes", "1", "late"),
         )
         for row in sorted(table.rows, key=lambda row: row[time])

@@ -8,7 +8,8 @@ from datetime import datetime
 
 from grader.errors import InputError
 from grader.intake.files import File, Reader
-from grader.intake.lms.upload import Download, Entry, Upload, entries_of, utc_time
+from grader.intake.lms.times import doubt_about, read_time
+from grader.intake.lms.upload import Download, Entry, Upload, entries_of
 from grader.intake.reading import Unreadable
 
 _STAMP = "timestamp.txt"
@@ -23,9 +24,11 @@ def read(
     download = Download(rest=[entry for entry in entries if not entry.is_folder])
     assignments: dict[str, list[Upload]] = defaultdict(list)
     students = set()
+    stamps: dict[str, list[str]] = defaultdict(list)
     for entry in folders:
         if found := _EXCHANGE.fullmatch(entry.name):
-            assignments[found[2]].append(_upload(found[1], entry.files, utc_time(found[3])))
+            assignments[found[2]].append(_upload(found[1], entry.files, read_time(found[3])))
+            stamps[found[2]].append(found[3])
         else:
             download.rest.append(entry)
     if not assignments and _is_submitted_folder(folders, root):
@@ -34,13 +37,16 @@ def read(
             students.add(entry.name)
             for inner in entries_of(entry.files):
                 if inner.is_folder:
-                    time = utc_time(_stamp(inner.files, reader))
+                    stamps[inner.name].append(stamp := _stamp(inner.files, reader))
+                    time = read_time(stamp)
                     assignments[inner.name].append(_upload(entry.name, inner.files, time))
     if not assignments:
         return Download()
     chosen = _assignment(assignments, name, on_topic)
     if len(assignments) > 1 and chosen.lower() != name.lower():
         download.warnings.append(f"Of the nbgrader assignments here, {chosen} was graded.")
+    doubts = dict.fromkeys(doubt_about(stamp) for stamp in stamps[chosen] if stamp.strip())
+    download.warnings += [doubt for doubt in doubts if doubt][:10]
     absent = students - {upload.key for upload in assignments[chosen]}
     download.uploads = assignments[chosen] + [_upload(each, [], None) for each in sorted(absent)]
     return download
@@ -81,5 +87,5 @@ def _stamp(files: list[File], reader: Reader) -> str:
     for file in files:
         if file.parts == (_STAMP,) and file.kind == "file":
             with suppress(Unreadable):
-                return reader.read(file, 1000).decode("utf-8", "replace")
+                return reader.read(file, 1000).decode("utf-8-sig", "replace")
     return ""

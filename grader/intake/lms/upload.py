@@ -1,10 +1,9 @@
 """What every layout is reduced to."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 
 from grader.intake.files import File
 
@@ -45,6 +44,10 @@ class Upload:
     late: bool = False
     order: int = 0
     """Within one attempt, higher is newer."""
+    login: str | None = None
+    """A username that the download gives beside the LMS's id."""
+    is_id_guessed: bool = False
+    """`lms_id` was cut out of a longer name, by comparison with the rest of the download."""
 
 
 @dataclass
@@ -67,11 +70,3 @@ def entries_of(files: Iterable[File]) -> list[Entry]:
             entries.append(Entry(file.name, [file], is_folder=False))
     entries += [Entry(name, inside, is_folder=True) for name, inside in folders.items()]
     return sorted(entries, key=lambda entry: entry.name)
-
-
-def utc_time(text: str) -> datetime | None:
-    try:
-        time = datetime.fromisoformat(re.sub(r" [A-Z]+$", "", text.strip()))
-    except ValueError:
-        return None
-    return time if time.tzinfo else time.replace(tzinfo=UTC)
