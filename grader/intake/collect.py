@@ -29,10 +29,12 @@ def collect(
     roster: Path | None = None,
     exclude: Sequence[Path] = (),
     known: Iterable[Identity] = (),
+    kept: Iterable[Submission] = (),
 ) -> Iterator[Class]:
     """Find each student's work. It can be loaded, from any thread, until the block ends.
 
-    Those who are `known` keep their ids, which nobody else gets.
+    Those who are `known` keep their ids, which nobody else gets. `kept` is their earlier work: it
+    is given what the roster now says of it, unless this download has work of theirs.
     """
     people = read_roster(roster) if roster else None
     known = list(known)
@@ -49,7 +51,7 @@ def collect(
         arrivals = [Arrival(assemble("", each, chooser), each[0]) for each in students.values()]
         if all(e.submission.status == "missing" and not e.submission.lms for e in arrivals):
             raise InputError(f"There are no notebooks (.ipynb) in {source}.")
-        found = enrol(arrivals, people, known)
+        found = enrol(arrivals, people, known, kept)
         found.warnings[:0] = download.warnings
         yield found
 

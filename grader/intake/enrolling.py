@@ -11,6 +11,7 @@ from grader.intake.lms.worksheet import STATUS_HEADINGS
 from grader.intake.matching import BY_HAND, Matches, match
 from grader.intake.names import fold, safe_id, suffixed, unique_ids, words_of
 from grader.intake.roster import Person, Roster
+from grader.intake.standing import apply_roster
 from grader.intake.submission import Submission
 
 _WHOLE = "blackboard-upload"
@@ -46,7 +47,12 @@ class Arrival:
         return whole if self.upload.is_id_guessed else [*whole, self.key]
 
 
-def enrol(arrivals: list[Arrival], roster: Roster | None, known: Iterable[Identity]) -> Class:
+def enrol(
+    arrivals: list[Arrival],
+    roster: Roster | None,
+    known: Iterable[Identity],
+    kept: Iterable[Submission],
+) -> Class:
     away = {each.student: each for each in known}
     taken = list(away)
     _recognise(arrivals, away, roster)
@@ -59,6 +65,9 @@ def enrol(arrivals: list[Arrival], roster: Roster | None, known: Iterable[Identi
         _identify(arrival)
     if roster:
         _follow_roster(found, arrivals, roster, away, taken)
+        here = {each.submission.student for each in arrivals}
+        earlier = [each for each in kept if each.student not in here and not each.roster_only]
+        _update(found, earlier, roster, away)
     namesakes = {fold(student): student for student in taken}
     for arrival in new:
         other = namesakes.get(fold(safe_id(arrival.upload.label)))
@@ -182,20 +191,30 @@ def _follow_roster(
                     f"{submission.student} matches {people[0]} on the roster, but so does "
                     f"{', '.join(each.student for each in with_work)}. {BY_HAND}"
                 )
-        if problem:
-            found.warnings.append(problem)
-            submission.flags.append(("roster", problem))
-            continue
-        found.replaced += [each.student for each in before if not each.keys]
-        if not is_group:
-            submission.name = submission.identity.name = submission.name or people[0].name or None
-            submission.identity.roster_key = people[0].key
-        found.warnings += _take_status(submission, people)
+        if not problem:
+            found.replaced += [each.student for each in before if not each.keys]
+        found.warnings += apply_roster(submission, roster, problem or people, is_group)
     found.submissions += _absent(matches, roster, earlier, taken, found.submissions)
     if roster.lms == "moodle" and roster.table.column(*STATUS_HEADINGS) is None:
         found.warnings.append(
             f'{roster.table.name} has no column called "Status", so lateness is unknown.'
         )
+
+
+def _update(
+    found: Class, kept: list[Submission], roster: Roster, away: dict[str, Identity]
+) -> None:
+    """Tell earlier work what a newer roster says, as of an extension."""
+    kept = [
+        each for each in kept if each.student in away and (each.lms or each.status != "missing")
+    ]
+    present = [each for each in found.submissions if not each.roster_only]
+    identities = [*(away[each.student] for each in kept), *(each.identity for each in present)]
+    matches = match(identities, roster)
+    for each in kept:
+        each.identity = away[each.student]
+        fit = matches.problems.get(each.student) or matches.people[each.student]
+        found.warnings += apply_roster(each, roster, fit, each.student in matches.groups)
 
 
 def _is_another(arrival: Arrival, known: Identity) -> bool:
@@ -212,24 +231,6 @@ def _earlier_ids(away: dict[str, Identity], past: Matches) -> dict[Person, list[
             for person in people:
                 earlier[person].append(identity)
     return earlier
-
-
-def _take_status(submission: Submission, people: list[Person]) -> list[str]:
-    """Apply what Moodle's worksheet says of the work, and return warnings."""
-    statuses = [person.status for person in people]
-    submission.days_late = min(status.days_late for status in statuses)  # one may have an extension
-    submission.late |= submission.days_late > 0
-    if all(status.is_draft for status in statuses):
-        message = "Moodle has this as a draft that was never submitted. It was graded as it is."
-        submission.flags.append(("draft", message))
-    if unread := next((status.unread for status in statuses if status.unread), None):
-        message = (
-            f"Moodle's status says {unread!r}, which may mean late, but no penalty was taken. "
-            "Download the worksheet in English, or give the penalty in marks.csv."
-        )
-        submission.flags.append(("lateness", message))
-        return [f"{submission.student}: {message}"]
-    return []
 
 
 def _absent(

@@ -17,6 +17,7 @@ _LATE = re.compile(
 _DAYS = re.compile(r"([0-9]{1,4}) (?:days?|tage?n?|dag(?:en)?|jours?|dias?|dies|giorn[oi])\b")
 _YEARS = re.compile(r"([0-9]{1,2}) (?:years?|jahre?|jaar|ans?|anos?|anys?|ann[oi])\b")
 _OVERDUE = re.compile(r"overdue|uberfallig|early")
+_ABSENT = re.compile(r"no submission|keine abgabe|pas de travail|sin en|geen ingestuurd")
 _DATE = re.compile(r"[0-9]{4}")
 # In every language seen, a draft alone has a remark in brackets: "Draft (not submitted)".
 _DRAFT = re.compile(r"\D*[(\uff08]\D*[)\uff09]|draft\b.*", re.IGNORECASE)
@@ -27,6 +28,7 @@ class Status:
     days_late: int = 0
     """Days begun."""
     is_draft: bool = False
+    is_absent: bool = False
     unread: str = ""
     """A part that gives a length of time, in words that are not known."""
 
@@ -34,6 +36,8 @@ class Status:
 def read_status(text: str) -> Status:
     """Its parts are joined by dashes: the state first, then lateness, an extension and more."""
     parts = [part.strip() for part in re.split(r"\s-(?:\s|$)", text)]
+    if _ABSENT.match(fold(parts[0])):
+        return Status(is_absent=True)
     is_draft = _DRAFT.fullmatch(parts[0]) is not None
     for part in parts:
         words = fold(part)
@@ -42,7 +46,7 @@ def read_status(text: str) -> Status:
                 return Status(1, is_draft)
         elif not _DATE.search(words) and not _OVERDUE.search(words):
             if not _LATE.search(words):
-                return Status(0, is_draft, part)
+                return Status(0, is_draft, unread=part)
             # Moodle rounds down, so "4 days" is in the fifth.
             days = sum(map(int, _DAYS.findall(words))) + 365 * sum(map(int, _YEARS.findall(words)))
             return Status(days + 1, is_draft)
