@@ -60,8 +60,8 @@ def mark(page: Page, marks: int) -> tuple[list[float], list[float]]:
         page.keyboard.type("7\n")
         saves.append(page.evaluate("window.took"))
         start = time.perf_counter()
-        with page.expect_navigation():
-            page.keyboard.press("j")
+        page.keyboard.press("j")
+        page.wait_for_selector("#mark[aria-busy=false]")
         moves.append(1000 * (time.perf_counter() - start))
         # Some marks then arrive while the dashboard is being rewritten.
         time.sleep(number % 5 * 0.25)

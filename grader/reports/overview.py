@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import mean, median
 
 from grader.reports.feedback import best_of_each_family, lost, metrics_of, status_of
+from grader.reports.text import count
 from grader.results.result import Result
 
 URGENT = {
@@ -28,6 +29,10 @@ _RANKS = dict.fromkeys(URGENT, 0) | {"unreadable": 1, "review": 3, "missing": 4}
 _RANK_OF_OTHER_FLAGS = 2
 
 
+def label_of(kind: str) -> str:
+    return _LABELS.get(kind, kind.replace("-", " ").capitalize())
+
+
 @dataclass(frozen=True)
 class Reason:
     kind: str
@@ -35,7 +40,7 @@ class Reason:
 
     @property
     def label(self) -> str:
-        return _LABELS.get(self.kind, self.kind.replace("-", " ").capitalize())
+        return label_of(self.kind)
 
     @property
     def tone(self) -> str:
@@ -59,11 +64,19 @@ class Case:
         return self.reasons[0].kind in URGENT
 
 
+def is_marked_by_hand(result: Result) -> bool:
+    """Whether it has a score although no notebook was graded."""
+    return result.status != "graded" and result.score is not None
+
+
 def reasons_for(result: Result) -> list[Reason]:
     """The most pressing first. Manual marks are not among them: everybody waits for those."""
-    reasons = [Reason(flag.kind, flag.message) for flag in result.flags]
-    if result.status != "graded":
+    reasons = [Reason(flag.kind, flag.message) for flag in result.flags if not flag.settled]
+    if result.score is None:
         reasons.append(Reason(result.status, result.message))
+    elif is_marked_by_hand(result) and (left := waiting_marks([result]).total()):
+        unmarked = count(left, "criterion has", "criteria have")
+        reasons.append(Reason(result.status, f"Partly marked by hand: {unmarked} no points yet."))
     reasons += [
         Reason("review", f"{criterion.title}: {criterion.message}")
         for criterion in result.criteria
@@ -79,7 +92,8 @@ def cases_in(results: Sequence[Result]) -> list[Case]:
 
 def waiting_marks(results: Sequence[Result]) -> Counter[str]:
     """How many manual marks are still to give, by the criterion's title."""
-    criteria = (criterion for result in results for criterion in result.criteria)
+    # Nobody need mark work that has no score: it is listed as missing or unreadable.
+    criteria = (each for result in results if result.score is not None for each in result.criteria)
     return Counter(criterion.title for criterion in criteria if status_of(criterion) == "waiting")
 
 
@@ -113,7 +127,8 @@ class Missed:
 def most_missed(results: Sequence[Result]) -> list[Missed]:
     hints: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for result in results:
-        for criterion in filter(lost, result.criteria):
+        # Points not given for absent work say nothing of what the class found hard.
+        for criterion in filter(lost, result.criteria if result.status == "graded" else ()):
             hints[criterion.id, criterion.title][criterion.hint] += 1
     missed = [
         Missed(title, given.total(), given.most_common(1)[0][0])

@@ -45,7 +45,9 @@ def template_environment(*folders: Path) -> jinja2.Environment:
         metric=feedback.metric_name,
         status=feedback.status_of,
         lost=feedback.lost,
+        reason=overview.label_of,
     )
+    environment.tests["marked_by_hand"] = overview.is_marked_by_hand
     environment.globals.update(
         STATUS_WORDS=feedback.STATUS_WORDS,
         UNGRADED=feedback.UNGRADED,
@@ -107,6 +109,7 @@ class Pages:
             **self._student_assets,
             # Flags may name other students, so not even a course's own template gets them.
             result=result.model_copy(update={"flags": []}),
+            doubtful=bool(result.doubtful),
             to_fix=feedback.to_fix(result),
             errors=feedback.error_groups(result),
             models=feedback.models_of(result),
@@ -132,8 +135,12 @@ class Pages:
             reasons={case.result.student: case.reasons for case in cases},
             losses={
                 result.student: [each.title for each in result.criteria if feedback.lost(each)]
+                if result.status == "graded"
+                else []
                 for result in results
             },
+            doubtful=sum(bool(result.doubtful) for result in results),
+            by_hand=sum(map(overview.is_marked_by_hand, results)),
             waiting=overview.waiting_marks(results),
             packages=overview.missing_packages(results),
             scores=overview.scores_in(results),

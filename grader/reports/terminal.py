@@ -177,7 +177,10 @@ def print_class(results: Sequence[Result], console: Console) -> None:
             )
             for case in cases
         ]
-        screen.add_list(lines, min(screen.room - 3, 12))
+        screen.add_list(lines, min(screen.room - 4, 12))
+    if doubtful := sum(bool(result.doubtful) for result in results):
+        marks = count(doubtful, "mark is", "marks are")
+        screen.add((f"{marks} doubtful: settle the flags with `grader review`.", "yellow"))
     if waiting := overview.waiting_marks(results).total():
         screen.add((f"{count(waiting, 'manual mark')} to give with `grader review`.", "yellow"))
     if packages := overview.missing_packages(results):
@@ -190,5 +193,7 @@ def _student_line(result: Result) -> tuple[str | tuple[str, str], ...]:
     name = (f"{one_line(result.student, 30)}:", "bold")
     if result.score is None:
         return name, (result.status, "red")
+    if overview.is_marked_by_hand(result):
+        return name, points(result.score), (f"({result.status}, marked by hand)", "dim")
     fixes = ", ".join(criterion.title for criterion in feedback.to_fix(result))
     return name, points(result.score), (fixes and f"({fixes})", "dim")

@@ -12,7 +12,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from grader.errors import InputError
 from grader.review.app import create_app
-from grader.review.desk import Desk
+from grader.review.session import ReviewSession
 
 _LOOPBACK = "127.0.0.1"
 
@@ -26,9 +26,9 @@ class _Quiet(WSGIRequestHandler):
 def serving(out: Path, port: int = 0) -> Iterator[str]:
     """Serve a graded folder in the background, and yield the address to open."""
     token = secrets.token_urlsafe(24)
-    with contextlib.closing(Desk(out)) as desk, _listen(port) as listener:
+    with contextlib.closing(ReviewSession(out)) as session, _listen(port) as listener:
         port = listener.getsockname()[1]
-        app = create_app(desk, token)
+        app = create_app(session, token)
         server = make_server(
             _LOOPBACK, port, app, threaded=True, request_handler=_Quiet, fd=listener.fileno()
         )

@@ -1,3 +1,20 @@
+import pytest
+
+from grader.results.result import Flag
+from grader.review.server import serving
 from tests.reports.browser import browser, page
+from tests.reports.samples import graded_folder, result, ungraded
 
 __all__ = ["browser", "page"]
+
+
+@pytest.fixture
+def served(tmp_path, page):
+    """A class's output folder, with the overview of its review page open."""
+    flags = [Flag(kind="environment", message="No catboost.")]
+    results = [result(), result("bob & zoë"), result("cyd"), result("dee", flags=flags)]
+    results += [ungraded("eve", "unreadable"), ungraded("fay", "missing", "Nothing came.")]
+    folder = graded_folder(tmp_path / "out", results)
+    with serving(folder.path) as address:
+        page.goto(address)
+        yield folder

@@ -6,8 +6,9 @@ import pytest
 
 from grader.errors import InputError
 from grader.review.app import create_app
-from grader.review.desk import Desk
+from grader.review.changes import digest
 from grader.review.server import serving
+from grader.review.session import ReviewSession
 from tests.reports.samples import graded_folder, result, ungraded
 
 MARK = {"student": "ada", "criterion": "leakage", "points": 7.5, "comment": "Fair."}
@@ -19,27 +20,27 @@ def folder(tmp_path):
 
 
 @pytest.fixture
-def desk(folder):
-    desk = Desk(folder.path)
-    yield desk
-    desk.close()
+def session(folder):
+    session = ReviewSession(folder.path)
+    yield session
+    session.close()
 
 
 @pytest.fixture
-def client(desk):
-    return create_app(desk, "secret").test_client()
+def client(session):
+    return create_app(session, "secret").test_client()
 
 
 def text_of(path):
     return path.read_text(encoding="utf-8-sig")
 
 
-def test_a_mark_reaches_every_file(client, desk, folder):
-    assert client.post("/marks?token=secret", json=MARK).json["score"] == "12.5"
+def test_a_mark_reaches_every_file(client, session, folder):
+    assert client.post("/marks?token=secret", json=MARK).json["mark"]["points"] == 7.5
     assert "ada,leakage,7.5,Fair." in text_of(folder.marks_path)
     assert "ada,graded,12.5" in text_of(folder.gradebook_path)
     assert "Fair." in text_of(folder.report_path("ada"))
-    desk.close()
+    session.close()
     assert "12.5" in text_of(folder.index_path)
 
 
@@ -60,7 +61,8 @@ def test_only_the_page_itself_gets_an_answer(client, folder, query, headers):
         answer = client.get(f"{path}?student=ada&{query}", headers=headers)
         assert answer.status_code == 403
         assert "secret" not in answer.text
-    assert client.post(f"/marks?{query}", json=MARK, headers=headers).status_code == 403
+    for path in ("/marks", "/flags", "/losses"):
+        assert client.post(f"{path}?{query}", json=MARK, headers=headers).status_code == 403
     assert "ada" not in text_of(folder.marks_path)
 
 
@@ -73,8 +75,8 @@ def test_only_the_page_itself_gets_an_answer(client, folder, query, headers):
         {"points": "many"},
         {"points": True},
         {"student": "../ada"},
-        {"student": "cyd"},
         {"criterion": "style"},
+        {"criterion": "flag:limit"},
         {"comment": "x" * 300_000},
     ],
     ids=lambda change: str(change)[:24],
@@ -86,7 +88,7 @@ def test_an_impossible_mark_is_refused_and_changes_nothing(client, folder, chang
 
 
 @pytest.mark.parametrize(
-    "path", ["/report?student=..", "/student?student=cyd", "/criterion?criterion=style"]
+    "path", ["/report?student=..", "/student?student=zed", "/criterion?criterion=style"]
 )
 def test_what_is_not_in_the_class_is_not_found(client, path):
     assert client.get(f"{path}&token=secret").status_code == 404
@@ -105,6 +107,14 @@ def test_an_edit_in_a_spreadsheet_shows_and_survives_the_next_save(client, folde
     assert "From the sheet" in page and "row 3" in page
     client.post("/marks?token=secret", json=MARK)
     assert text_of(folder.marks_path).startswith(rows)
+
+
+def test_losses_that_the_marker_was_not_shown_are_not_given_up(client, session, folder):
+    client.post("/marks?token=secret", json=MARK)
+    choice = {"restore": False, "listing": digest(session.publisher.losses)}
+    folder.marks_path.write_bytes(b"")
+    assert client.post("/losses?token=secret", json=choice).status_code == 409
+    assert [loss.key for loss in session.publisher.losses] == [("ada", "leakage")]
 
 
 def test_the_server_is_on_loopback_with_a_new_token_each_time(folder):

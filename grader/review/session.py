@@ -1,17 +1,18 @@
 """The class being reviewed: marks are saved at once, and the dashboard follows a moment later."""
 
+import contextlib
 import logging
 import threading
+from collections.abc import Iterator
 from pathlib import Path
 
 from grader.errors import InputError
-from grader.grading.publish import publish
-from grader.results.result import Result
+from grader.grading.publish import Publisher, publish
 
 _PAUSE_SECONDS = 1.0
 
 
-class Desk:
+class ReviewSession:
     def __init__(self, out: Path) -> None:
         self.publisher = publish(out)
         self._timer: threading.Timer | None = None
@@ -22,10 +23,13 @@ class Desk:
         if self.publisher.refresh():
             self._write_index_soon()
 
-    def save(self, student: str, criterion: str, points: float | None, comment: str) -> Result:
-        result = self.publisher.save_mark(student, criterion, points, comment)
+    @contextlib.contextmanager
+    def changing(self) -> Iterator[Publisher]:
+        """The class as it now is, with no other writer until the block ends."""
+        with self.publisher.folder.lock():
+            self.refresh()
+            yield self.publisher
         self._write_index_soon()
-        return result
 
     def close(self) -> None:
         with self._timer_lock:

@@ -1,0 +1,122 @@
+"""What the review page shows: the overview, and one mark at a time."""
+
+from pathlib import Path
+from typing import Any
+
+from flask import abort, request, url_for
+from markupsafe import Markup
+
+from grader.reports import feedback, overview
+from grader.reports.notebook import render_notebook
+from grader.reports.pages import page_assets, template_environment
+from grader.results.history import describe
+from grader.results.result import Result, tidy
+from grader.review.changes import digest
+from grader.review.queue import Item, Queue, across_class, through_student
+from grader.review.session import ReviewSession
+
+_SHEETS = ("page.css", "notebook.css", "pairs.css", "review.css")
+_SCRIPTS = {"home.html": ("home.js",), "mark.html": ("screen.js", "saving.js", "keys.js")}
+
+
+class Screens:
+    def __init__(self, session: ReviewSession) -> None:
+        self._session = session
+        self._class = session.publisher
+        self._templates = template_environment(Path(__file__).with_name("templates"))
+        self._templates.globals.update(url_for=url_for, describe=describe)
+        self._assets = {
+            page: page_assets(self._joined(_SHEETS), self._joined(scripts), connects=True)
+            for page, scripts in _SCRIPTS.items()
+        }
+
+    def home(self) -> bytes:
+        self._session.refresh()
+        results, losses = self._class.results, self._class.losses
+        criteria = self._class.rubric.criteria
+        queues = (across_class(results, criterion.id, None) for criterion in criteria)
+        cases = overview.cases_in(results)
+        listed = {case.result.student for case in cases}
+        return self._page(
+            "home.html",
+            queues=list(filter(None, queues)),
+            cases=cases,
+            others=[result for result in results if result.student not in listed],
+            losses=losses,
+            listing=digest(losses),
+            names={result.student: result.name or result.student for result in results},
+            titles={criterion.id: criterion.title for criterion in criteria},
+        )
+
+    def by_criterion(self) -> bytes:
+        self._session.refresh()
+        criterion, student = request.args["criterion"], request.args.get("student")
+        return self._marking(across_class(self._class.results, criterion, student), "by_criterion")
+
+    def by_student(self) -> bytes:
+        self._session.refresh()
+        queue = through_student(self._asked_for(), request.args.get("criterion"))
+        return self._marking(queue, "by_student")
+
+    def report(self) -> bytes:
+        self._session.refresh()
+        return self._class.folder.report_path(self._asked_for().student).read_bytes()
+
+    def _asked_for(self) -> Result:
+        if request.args["student"] not in self._class.manifest.students:
+            abort(404, "There is no such student in this class.")
+        return self._class.result(request.args["student"])
+
+    def _marking(self, queue: Queue | None, view: str) -> bytes:
+        if queue is None:
+            abort(404, "There is no such mark in this class.")
+        result, criterion = queue.here.result, queue.here.criterion
+        if view == "by_criterion":
+            sideways = through_student(result, criterion.id)
+        else:
+            sideways = across_class(self._class.results, criterion.id, result.student)
+        return self._page(
+            "mark.html",
+            view=view,
+            queue=queue,
+            sideways=sideways,
+            shown={
+                "student": result.student,
+                "criterion": criterion.id,
+                "name": result.name or result.student,
+                "title": criterion.title,
+                "most": tidy(criterion.max_points),
+                "mark": queue.here.mark._asdict(),
+                "address": url_for(view, criterion=criterion.id, student=result.student),
+            },
+            automatic=self._automatic_points(queue.here),
+            history=self._class.history(result.student, criterion.id),
+            losses=self._class.losses,
+            models=feedback.models_of(result),
+            pairs=[p for p in self._class.pairs if result.student in (p.first, p.second)],
+            **self._evidence(queue.here),
+        )
+
+    def _automatic_points(self, item: Item) -> float | None:
+        """None where the grader gave no mark that could be accepted."""
+        manual = {each.id for each in self._class.rubric.criteria if each.check == "manual"}
+        if item.result.status != "graded" or item.criterion.id in manual:
+            return None
+        replaced = item.criterion.automatic_points
+        return tidy(item.criterion.points if replaced is None else replaced)
+
+    def _evidence(self, item: Item) -> dict[str, Any]:
+        """The cells that the criterion cites or, where it cites none, the whole notebook."""
+        if request.args.get("evidence") == "no":
+            return {"evidence": None}
+        cells = self._class.folder.cells(item.result.student)
+        cited = [cell for cell in cells if cell.number in item.criterion.cells]
+        return {"evidence": Markup(render_notebook(cited or cells)), "cited": bool(cited)}
+
+    def _joined(self, names: tuple[str, ...]) -> str:
+        return "\n".join(self._templates.get_template(name).render() for name in names)
+
+    def _page(self, name: str, **values: Any) -> bytes:
+        values |= {"title": self._class.rubric.title, "problems": self._class.problems}
+        page = self._templates.get_template(name).render(**self._assets[name], **values)
+        return page.encode("utf-8", "replace")

@@ -1,0 +1,216 @@
+// Keys and clicks. Letters are shortcuts in the points box, so a word typed there must be told
+// from them: a letter that changes a mark or leaves the page waits to see what follows it.
+
+const PAUSE_MS = 700;
+const SHORTCUTS = /^[cfahjklnorsuz]$/;
+const WAITS = /^[faorzu]$/;
+const PART_OF_A_WORD = /^([aou][^j]|[fr][^cjkn]|z[^z]|[hklns][acou]| [^j ])$/;
+
+let word = ""; // The shortcuts typed since the last pause, digit or save.
+let wordAddress; // The screen on which they began.
+let held = ""; // The shortcut that is waiting.
+let pause;
+let ignoring = false;
+
+const control = (key) => document.querySelector(`[data-key="${key}"]`);
+const holdsWords = () => /[^\d.,\s]/.test(points.value) && points.selectionStart === points.selectionEnd;
+
+function restartPause() {
+  clearTimeout(pause);
+  pause = setTimeout(() => {
+    ignoring = false;
+    inTurn(finishWord);
+  }, PAUSE_MS);
+}
+
+function ignoreKeysUntilPause(someWereIgnored = false) {
+  ignoring = true;
+  word = held = "";
+  if (someWereIgnored) byId("ignored").hidden = false;
+  restartPause();
+}
+
+function finishWord() {
+  const key = held;
+  word = held = "";
+  if (key) return runShortcut(key);
+}
+
+function type(text) {
+  if (![points, comment].includes(document.activeElement)) selectPoints();
+  const field = document.activeElement;
+  field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
+  sayEdited();
+}
+
+async function moveTo(link) {
+  try {
+    const saved = await saveBeforeLeaving();
+    if (!link.href) throw new Error(`${saved ? "Saved. " : ""}${link.dataset.end}`);
+    if ("leaves" in link.dataset) return location.assign(link.href);
+    await show(link.href);
+  } catch (error) {
+    ignoreKeysUntilPause();
+    throw error;
+  }
+}
+
+function use(element) {
+  if (element.matches("a, [data-end]")) return moveTo(element);
+  if (element.dataset.flag) return settle(element);
+  if (element.dataset.mark) {
+    const mark = { points: points.value, comment: comment.value, ...JSON.parse(element.dataset.mark) };
+    fill(mark);
+    return save();
+  }
+  return { undo, mine: () => save(true), theirs: escape, save }[element.dataset.action]();
+}
+
+function runShortcut(key) {
+  if (key === "c") {
+    comment.focus();
+    comment.selectionStart = comment.value.length;
+  } else if (control(key)) {
+    return use(control(key));
+  } else {
+    say("This criterion has no automatic points to accept.", "refused");
+  }
+}
+
+// What was taken for shortcuts was a word: it goes into the box, on the screen where it began.
+async function showWord(text) {
+  const address = word && wordAddress;
+  word = held = "";
+  if (address && address !== shownAddress) await show(address);
+  type(text);
+}
+
+async function escape() {
+  word = held = "";
+  if (conflict) await showAgain();
+  discardEdits();
+}
+
+async function pressCharacter(key) {
+  const isLetter = /^\p{L}$/u.test(key);
+  const isStray = isLetter ? !SHORTCUTS.test(key) : !/^[\d., ]$/.test(key);
+  if (isStray || PART_OF_A_WORD.test(word.slice(-1) + key)) return showWord(word + key);
+  if (held) await finishWord();
+  if (key === " ") {
+    // After a number, it may be the start of "2 small errors".
+    [word, wordAddress] = ["points" in editedFields() ? " " : "", shownAddress];
+    return scrollBy(0, innerHeight * 0.8);
+  }
+  if (!isLetter) {
+    word = "";
+    return type(key);
+  }
+  if (!word) wordAddress = shownAddress;
+  word += key;
+  if (WAITS.test(key)) {
+    held = key;
+    return say(control(key)?.dataset.announce ?? "");
+  }
+  const saves = isEdited();
+  await runShortcut(key);
+  if (saves) word = "";
+}
+
+function erase() {
+  const field = document.activeElement;
+  if (field !== points && field !== comment) return;
+  if (field.selectionStart && field.selectionStart === field.selectionEnd) field.selectionStart -= 1;
+  type("");
+}
+
+function press(key) {
+  if (key === "Backspace") return held ? escape() : erase();
+  if (document.activeElement === comment) {
+    if (key === "Shift+Enter") return type("\n");
+    if (key !== "Enter" && key !== "Escape") return type(key);
+    word = "";
+    selectPoints();
+    return isEdited() ? save() : undefined;
+  }
+  if (key === "Escape") return escape();
+  if (key.endsWith("Enter")) {
+    if (held) return finishWord();
+    word = "";
+    return save();
+  }
+  return holdsWords() ? type(key) : pressCharacter(key);
+}
+
+document.addEventListener("keydown", (event) => {
+  const { key, target } = event;
+  const isCommand = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
+  const isUndo = isCommand && !event.altKey && key === "z";
+  if (event.isComposing || (isCommand && !isUndo)) return;
+  if (!busy && !ignoring) {
+    // The browser does these better.
+    if (target === comment && (isUndo || !["Enter", "Escape"].includes(key))) return;
+    if (target.matches("a, button, summary") && ["Enter", " "].includes(key)) return;
+    if (key === "Backspace" && !held) return;
+  }
+  if (key === "ArrowDown" || key === "ArrowUp") {
+    scrollBy(0, key === "ArrowDown" ? 160 : -160);
+    return event.preventDefault();
+  }
+  if ([...key].length > 1 && !["Enter", "Escape", "Backspace"].includes(key)) return;
+  event.preventDefault();
+  restartPause();
+  if (key === "Escape") ignoring = false;
+  byId("ignored").hidden = !ignoring;
+  // A key held down may move on, but must not give the whole class a mark.
+  if (ignoring || (event.repeat && /^(Enter|\d)$/.test(key))) return;
+  inTurn(isUndo ? undo : () => press(event.shiftKey && key === "Enter" ? "Shift+Enter" : key));
+});
+
+// Text that comes with no key of its own, as when it is pasted.
+form.addEventListener("beforeinput", (event) => {
+  if (!busy || !event.cancelable) return;
+  event.preventDefault();
+  if (event.data) inTurn(() => type(event.data));
+});
+form.addEventListener("input", sayEdited);
+form.addEventListener("submit", (event) => event.preventDefault());
+
+document.addEventListener("click", (event) => {
+  const element = event.target.closest("#items a, .panel a, .panel button");
+  if (!element || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  const clickedOn = shown.address;
+  inTurn(() => {
+    word = held = "";
+    ignoring = false;
+    if (element.matches("button") && shown.address !== clickedOn) {
+      throw new Error("Not saved. The screen changed as you clicked.");
+    }
+    return use(element);
+  });
+});
+
+addEventListener("popstate", () => {
+  const address = location.href;
+  inTurn(async () => {
+    try {
+      await saveBeforeLeaving();
+      await show(address, false);
+    } catch (error) {
+      history.pushState(null, "", shownAddress);
+      throw error;
+    }
+  });
+});
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+addEventListener("beforeunload", (event) => {
+  if (isEdited() || /[fau]/.test(held)) event.preventDefault();
+});
+
+// With no student in it, the address would lead elsewhere once this one is marked.
+history.replaceState(null, "", shown.address);
+shownAddress = location.href;
+document.querySelector("[aria-current]").scrollIntoView({ block: "center" });
+scrollTo(0, 0);
+discardEdits();
+showLastChange();

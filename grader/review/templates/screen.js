@@ -1,0 +1,87 @@
+// The screen: what is shown, and the order in which the marker's actions are carried out.
+
+const byId = (id) => document.getElementById(id);
+const [form, points, comment] = ["mark", "points", "comment"].map(byId);
+
+// The student, the criterion and the saved mark, as this tab last saw them.
+let shown = JSON.parse(byId("heading").dataset.shown);
+let shownAddress = location.href;
+
+function say(text, style = "") {
+  byId("status").textContent = text;
+  byId("status").className = style;
+}
+
+function selectPoints() {
+  points.focus({ preventScroll: true });
+  points.select();
+}
+
+function fill(mark) {
+  points.value = mark.points ?? "";
+  comment.value = mark.comment;
+}
+
+async function ask(address, body) {
+  const headers = { "Content-Type": "application/json" };
+  const options = body && { method: "POST", headers, body: JSON.stringify(body) };
+  const response = await fetch(address, options).catch(() => {
+    throw new Error("Is grader review still running?");
+  });
+  if (response.ok) return body ? response.json() : response.text();
+  throw new Error(await response.text());
+}
+
+// The form and the status stay, so that no key is lost between two screens.
+async function swapIn(address) {
+  const page = new DOMParser().parseFromString(await ask(address), "text/html");
+  for (const part of page.querySelectorAll("[data-swap]")) byId(part.id).replaceWith(part);
+  document.title = page.title;
+  points.placeholder = page.getElementById("points").placeholder;
+  shown = JSON.parse(byId("heading").dataset.shown);
+  document.querySelector("[aria-current]").scrollIntoView({ block: "nearest", container: "nearest" });
+}
+
+async function show(address, remember = true) {
+  await swapIn(address);
+  if (remember && address !== shownAddress) history.pushState(null, "", address);
+  shownAddress = location.href;
+  discardEdits();
+  scrollTo(0, 0);
+}
+
+// All but the evidence, in which the marker keeps their place.
+async function showAgain() {
+  const top = scrollY;
+  await swapIn(`${shown.address}&evidence=no`);
+  scrollTo(0, top);
+}
+
+// Actions run one at a time and in order, each on the screen that those before it left.
+const waiting = [];
+let busy = false;
+
+function inTurn(action) {
+  waiting.push(action);
+  if (!busy) runWaiting();
+}
+
+async function runWaiting() {
+  busy = true;
+  while (waiting.length) {
+    try {
+      const running = waiting.shift()();
+      if (running instanceof Promise) {
+        form.ariaBusy = "true";
+        await running;
+      }
+    } catch (error) {
+      // What follows was meant for a screen that we never reached.
+      if (waiting.splice(0).some((action) => action !== finishWord)) ignoreKeysUntilPause(true);
+      say(error.message, "refused");
+      if (document.activeElement !== comment) selectPoints();
+    }
+  }
+  busy = false;
+  form.ariaBusy = "false";
+}
