@@ -28,6 +28,8 @@ class _MarkChange(_Fields):
     student: str
     criterion: str
     seen: _Fields | None = None
+    submission: str | None = None
+    """The digest of the work that the marker was shown."""
 
 
 class _FlagChange(BaseModel, strict=True):
@@ -55,6 +57,8 @@ class Changes:
         with self._session.changing() as publisher:
             if not through_student(publisher.result(change.student), change.criterion):
                 abort(404, "There is no such mark in this class.")
+            if change.submission not in (None, publisher.folder.record(change.student).submission):
+                abort(409, "Newer work has been graded since this was shown. Reload the page.")
             try:
                 publisher.save_mark(
                     change.student,

@@ -83,6 +83,7 @@ class Screens:
             shown={
                 "student": result.student,
                 "criterion": criterion.id,
+                "submission": self._class.folder.record(result.student).submission,
                 "name": result.name or result.student,
                 "title": criterion.title,
                 "most": tidy(criterion.max_points),

@@ -55,7 +55,7 @@ def test_an_emptied_box_removes_a_mark_only_with_enter(page, served, key):
 
 
 def test_words_in_the_points_box_change_nothing(page, served):
-    start(page, "Leakage")
+    start(page, "Essay")
     keys(page, "1j2j3k")
     before = marks(served)
     sentences = "just a full run. Unclear, and 5 is unfair", "2 small faults", "a fair job"
@@ -95,6 +95,18 @@ def test_keys_typed_while_the_server_is_slow_reach_the_student_they_were_meant_f
         "cyd,leakage,7.5,bien joué!",
         "dee,leakage,10,",
     ]
+
+
+def test_a_comment_begun_with_a_click_during_a_save_stays_a_comment(page, served):
+    start(page, "Leakage")
+    page.route("**/marks?*", lambda route: None)
+    with page.expect_request("**/marks?*"):
+        page.keyboard.type("7\n")
+    page.click("#comment")
+    page.keyboard.type("just a slip\n")
+    page.unroute("**/marks?*")
+    idle(page)
+    assert marks(served) == ["ada,leakage,7,just a slip"]
 
 
 def test_a_refused_mark_holds_the_screen_and_the_keys_after_it_are_not_used(page, served):

@@ -80,7 +80,7 @@ def test_marks_that_a_spreadsheet_dropped_are_named_and_restored(page, served, e
 @pytest.mark.parametrize("name", ["eve", "fay"])
 def test_unreadable_and_missing_work_can_be_marked(page, served, name):
     start(page, name)
-    assert page.inner_text("#score") == "–"
+    assert page.inner_text("#score") == "\N{EN DASH}"
     keys(page, "5j6j1cBy email\n")
     assert page.inner_text("#score") == "12"
     assert served.result(name).score == 12
@@ -88,6 +88,14 @@ def test_unreadable_and_missing_work_can_be_marked(page, served, name):
     expect(page.locator(".score")).to_have_text("12 / 20")
     report = page.inner_text("main")
     assert "by hand" in report and "By email" in report and "No score" not in report
+
+
+def test_a_mark_for_work_that_was_replaced_meanwhile_is_refused(page, served):
+    start(page, "Leakage")
+    served.save_record(served.record("ada").model_copy(update={"submission": "newer"}))
+    keys(page, "7\n")
+    assert status(page).startswith("Not saved. Newer work")
+    assert marks(served) == []
 
 
 def test_a_flag_is_settled_and_reopened(page, served):

@@ -162,7 +162,7 @@ document.addEventListener("keydown", (event) => {
   if (key === "Escape") ignoring = false;
   byId("ignored").hidden = !ignoring;
   // A key held down may move on, but must not give the whole class a mark.
-  if (ignoring || (event.repeat && /^(Enter|\d)$/.test(key))) return;
+  if (ignoring || (event.repeat && (busy || !/^[hjkln ]$/.test(key)))) return;
   inTurn(isUndo ? undo : () => press(event.shiftKey && key === "Enter" ? "Shift+Enter" : key));
 });
 
@@ -171,6 +171,12 @@ form.addEventListener("beforeinput", (event) => {
   if (!busy || !event.cancelable) return;
   event.preventDefault();
   if (event.data) inTurn(() => type(event.data));
+});
+comment.addEventListener("pointerdown", () => {
+  // A save under way ends in the points box, where the comment would be taken for shortcuts.
+  if (!busy && !held) return;
+  inTurn(finishWord);
+  inTurn(() => runShortcut("c"));
 });
 form.addEventListener("input", sayEdited);
 form.addEventListener("submit", (event) => event.preventDefault());
@@ -193,6 +199,7 @@ document.addEventListener("click", (event) => {
 addEventListener("popstate", () => {
   const address = location.href;
   inTurn(async () => {
+    word = held = "";
     try {
       await saveBeforeLeaving();
       await show(address, false);

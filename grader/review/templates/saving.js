@@ -50,9 +50,9 @@ async function post(to, body) {
 
 async function saveFields(fields) {
   if (Number.isNaN(fields.points)) throw new Error("Not saved. Points must be a number. Esc clears this.");
-  const { student, criterion } = shown;
+  const { student, criterion, submission } = shown;
   const seen = conflict ?? shown.mark;
-  const answer = await post("marks", { student, criterion, ...fields, seen });
+  const answer = await post("marks", { student, criterion, submission, ...fields, seen });
   if (answer.conflict) {
     conflict = answer.mark;
     byId("theirs").textContent = inWords(conflict);
