@@ -58,7 +58,7 @@ def test_words_in_the_points_box_change_nothing(page, served):
     start(page, "Essay")
     keys(page, "1j2j3k")
     before = marks(served)
-    sentences = "just a full run. Unclear, and 5 is unfair", "2 small faults", "a fair job"
+    sentences = "just a full run. Unclear, and 5 is unfair", "4 small faults", "a fair job"
     words = "five", "full", "half", "no", "ok", "an", "accuracy", "score", "zero", "Fine", "été"
     for text in (*words, *sentences, "-2", "1/2"):
         keys(page, text + "\n")
