@@ -22,6 +22,9 @@ def grade(
         Path | None,
         typer.Option(metavar="FILE", help="The LMS's gradebook export, to see who is missing."),
     ] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Remove the students who are not in this folder.")
+    ] = False,
     scheduler: Annotated[
         str | None,
         typer.Option(metavar="ADDRESS", help="Run the notebooks on this Dask cluster."),
@@ -32,7 +35,7 @@ def grade(
     memory: options.Memory = None,
     no_sandbox: options.NoSandbox = False,
 ) -> None:
-    """Grade a class. Run it again to resume or to regrade."""
+    """Grade a class. Run it again to resume, to add late work or to regrade."""
     from grader.cli.batch_view import progress_bar, show_class
     from grader.grading.batch import grade_class
     from grader.grading.setting import Setting
@@ -47,6 +50,7 @@ def grade(
             out,
             jobs=jobs,
             roster=roster,
+            prune=prune,
             sandbox="off" if no_sandbox else "required",
             scheduler=scheduler,
             progress=progress,

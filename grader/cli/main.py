@@ -14,6 +14,7 @@ from grader.cli.doctor import doctor
 from grader.cli.export import export
 from grader.cli.grade import grade
 from grader.cli.list import list_
+from grader.cli.marks import marks
 from grader.cli.new import new
 from grader.cli.release import release
 from grader.cli.review import review
@@ -28,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, check, grade, review, export, release, new, validate, doctor):
+for command in (demo, check, grade, review, marks, export, release, new, validate, doctor):
     app.command()(command)
 app.command("list")(list_)
 

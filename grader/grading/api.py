@@ -48,6 +48,7 @@ def grade(
     *,
     jobs: int | None = None,
     roster: str | Path | None = None,
+    prune: bool = False,
     data: str | Path | None = None,
     python: str | Path | None = None,
     cell_timeout: float | None = None,
@@ -58,6 +59,8 @@ def grade(
     progress: Callable[[int, int], None] | None = None,
 ) -> list[Result]:
     """Grade a folder or zip of submissions into `out`, reusing what is already there.
+
+    Students who are in `out` but not in `submissions` are kept, unless `prune` is true.
 
     The options of `check` mean the same, but without a sandbox this refuses unless
     `sandbox=False`. `scheduler` is the address of a Dask cluster on which to run the notebooks.
@@ -70,6 +73,7 @@ def grade(
         Path(out),
         jobs=jobs,
         roster=Path(roster) if roster else None,
+        prune=prune,
         sandbox="required" if sandbox else "off",
         fork=fork,
         scheduler=scheduler,

@@ -70,6 +70,7 @@ def identify(result: Result, submission: Submission) -> Result:
             "lms_id": submission.lms_id,
             "submitted_at": submission.submitted_at,
             "late": submission.late,
+            "days_late": submission.days_late,
             "flags": noticed + result.flags,
         }
     )

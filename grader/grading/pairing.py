@@ -9,17 +9,21 @@ from grader.grading.similarity import find_similar
 from grader.intake.notebook import Cell
 from grader.intake.reading import Unreadable, read_notebook
 from grader.reports.pairs import SimilarPair
-from grader.results.folder import Manifest
+from grader.results.folder import Manifest, OutputFolder
 
 
 def find_pairs(
-    tasks: Sequence[Task], setting: Setting, manifest: Manifest, last: Manifest | None
+    tasks: Sequence[Task],
+    setting: Setting,
+    folder: OutputFolder,
+    manifest: Manifest,
+    last: Manifest | None,
 ) -> list[SimilarPair]:
     """A fault here costs no marks: it becomes a warning in `manifest`."""
     if last and last.finished and last.pairs_key == manifest.pairs_key:
         return [SimilarPair.model_validate(pair) for pair in last.pairs]
     try:
-        return find_similar(_Code(tasks), setting.starter, setting.reference)
+        return find_similar(_Code(tasks, folder), setting.starter, setting.reference)
     except Exception as error:
         logging.getLogger("grader").debug("Fault while comparing submissions", exc_info=True)
         manifest.warnings.append(f"The submissions could not be compared for shared code: {error}")
@@ -30,21 +34,24 @@ def find_pairs(
 class _Code(Mapping[str, list[Cell]]):
     """Each student's cells, read when asked for, so that a class is never all in memory."""
 
-    def __init__(self, tasks: Sequence[Task]) -> None:
-        self._submissions = {
-            task.submission.student: task.submission for task in tasks if task.digest
-        }
+    def __init__(self, tasks: Sequence[Task], folder: OutputFolder) -> None:
+        self._tasks = {task.submission.student: task for task in tasks if task.digest}
+        self._folder = folder
 
     def __getitem__(self, student: str) -> list[Cell]:
-        submission = self._submissions[student]
+        task = self._tasks[student]
+        submission = task.submission
         try:
-            notebook = read_notebook(submission.load()[0], submission.notebook_name or "")
+            if task.evidence_for is not None:
+                cells = self._folder.cells(student)
+            else:
+                cells = read_notebook(submission.load()[0], submission.notebook_name or "").cells
         except Unreadable:
             return []
-        return [cell.model_copy(update={"outputs": []}) for cell in notebook.cells]
+        return [cell.model_copy(update={"outputs": []}) for cell in cells]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted(self._submissions))
+        return iter(sorted(self._tasks))
 
     def __len__(self) -> int:
-        return len(self._submissions)
+        return len(self._tasks)

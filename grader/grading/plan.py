@@ -28,6 +28,8 @@ class Task:
     """Of its files; empty if they cannot be read."""
     cost: int = 0
     """A guess at the running time; 0 if there is nothing to run."""
+    evidence_for: str | None = None
+    """Set if the files are not in the folder, so that only stored evidence can be marked."""
 
 
 def plan(

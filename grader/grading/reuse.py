@@ -62,6 +62,9 @@ class Keys:
     def run(self, job: str) -> str:
         return f"{job}-{self._data}"
 
+    def is_on_this_data(self, run: str) -> bool:
+        return run == self.run(run.partition("-")[0])
+
     def view(self, run: str) -> str:
         """For the facts and the notebook's HTML, which points and margins do not touch."""
         return digest(run, self._judging)

@@ -1,9 +1,10 @@
 """The output folder: its layout, its lock and what it stores.
 
     index.html  gradebook.csv  marks.csv  students/STUDENT/{report.html,result.json}
-    .grader/    class.json, rubric.json, roster.*, records/STUDENT.json, store/KEY.zip
+    .grader/    class.json, rubric.json, roster.*, records/STUDENT.json, store/KEY.zip,
+                register.json, submissions/DIGEST, history.jsonl
 
-All but `marks.csv` can be made again by grading.
+Grading cannot make `marks.csv` or the last three again.
 """
 
 import contextlib
@@ -18,8 +19,10 @@ from pydantic import BaseModel, ValidationError
 
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
+from grader.intake.identity import Identity
 from grader.intake.notebook import Cell
 from grader.results.files import read_if_there, replacing, write_atomically, writing_to
+from grader.results.register import Register, entry_from
 from grader.results.result import Result
 from grader.results.store import Store
 
@@ -79,6 +82,9 @@ class OutputFolder:
         self.private = self.path / ".grader"
         self.manifest_path = self.private / "class.json"
         self.history_path = self.private / "history.jsonl"
+        self.copies = self.private / "submissions"
+        self._register = self.private / "register.json"
+        self._rubric = self.private / "rubric.json"
         self._records = self.private / "records"
         self._scratch = self.private / "scratch"
         self.store = Store(self.private / "store", self._scratch)
@@ -169,24 +175,68 @@ class OutputFolder:
 
     def rubric(self) -> Rubric:
         """The rubric by which the class was graded."""
-        return self._need(Rubric, self.private / "rubric.json")
+        return self._need(Rubric, self._rubric)
 
     def save_rubric(self, rubric: Rubric) -> None:
-        self.write(self.private / "rubric.json", rubric.model_dump_json(exclude_unset=True))
+        self.write(self._rubric, rubric.model_dump_json(exclude_unset=True))
 
     def roster(self) -> Path | None:
         """The copy of the roster with which the class was graded."""
         name = self.manifest().roster
         return self.private / name if name else None
 
+    def last_roster(self) -> Path | None:
+        """The same, even if grading was cut short."""
+        copies = self.private.glob("roster*")
+        return max(copies, key=lambda copy: copy.stat().st_mtime_ns, default=None)
+
     def save_roster(self, roster: Path | None) -> str | None:
         copy = self.private / f"roster{roster.suffix}" if roster else None
         if roster and copy:
-            self.write(copy, roster.read_bytes())
+            self.write(copy, roster.read_bytes(), sync=True)
         with writing_to(self.private):
             for older in set(self.private.glob("roster*")) - {copy}:
                 older.unlink()
         return copy.name if copy else None
+
+    def register(self) -> Register:
+        """Made from the records, for a folder that was graded without one."""
+        if self._register.exists():
+            register = _load(Register, self._register)
+            if register is None:
+                raise InputError(
+                    f"{self._register} is damaged. Put back a copy; or delete it, and grade "
+                    "every download again."
+                )
+            return register
+        register, manifest, rubric = Register(), self.last_manifest(), _load(Rubric, self._rubric)
+        former = set(self.recorded()).difference(manifest.students) if manifest else ()
+        for student in self.recorded():
+            if record := self.last_record(student):
+                entry = entry_from(record.result, record.submission, rubric)
+                entry.notebook = (name, "") if (name := record.result.notebook) else None
+                entry.removed = student in former
+                register.students[student] = entry
+        return register
+
+    def save_register(self, register: Register) -> None:
+        """And drop the copies of work that no longer stands."""
+        self.write(self._register, register.model_dump_json(), sync=True)
+        entries = register.students.values()
+        used = {name for entry in entries for name in entry.files.values()}
+        used.update(entry.notebook[1] for entry in entries if entry.notebook)
+        with writing_to(self.copies):
+            for copy in self.copies.glob("*"):
+                if copy.name not in used:
+                    copy.unlink()
+
+    def identities(self) -> dict[str, Identity]:
+        """Of everyone whom the folder has ever known, by student id."""
+        return {student: entry.identity for student, entry in self.register().students.items()}
+
+    def recorded(self) -> list[str]:
+        """The students who have a record."""
+        return sorted(path.stem for path in self._records.glob("*.json"))
 
     def last_record(self, student: str) -> Record | None:
         return _load(Record, self._record_path(student))
@@ -216,8 +266,7 @@ class OutputFolder:
     def keep_only(self, students: Collection[str]) -> None:
         """Remove what we wrote about anyone else. Files that people added stay."""
         with writing_to(self.path):
-            known = {path.stem for path in self._records.glob("*.json")}
-            for student in known.difference(students):
+            for student in set(self.recorded()).difference(students):
                 self.result_path(student).unlink(missing_ok=True)
                 self.report_path(student).unlink(missing_ok=True)
                 with contextlib.suppress(OSError):

@@ -64,7 +64,7 @@ class Marks:
         return [
             Loss(*key, last.lost.mark, last.mark, last.dropped)
             for key, (*_, last) in self.history.changes.items()
-            if last.lost and self._counts(key)
+            if last.lost and key[0] in self._students and self.sheet.has(key[1])
         ]
 
     def follow(self, *, always: bool = False) -> set[str] | None:
@@ -79,7 +79,7 @@ class Marks:
         if not self._folder.history_path.exists():
             self.history.add(self._from_records())
         keys = [(student, id) for student in self._known for id in self.sheet.marks_of(student)]
-        keys = [key for key in dict.fromkeys([*keys, *self.history.changes]) if self._counts(key)]
+        keys = [k for k in dict.fromkeys([*keys, *self.history.changes]) if self.sheet.has(k[1])]
         edits = self._edits([key for key in keys if not key[1].startswith(FLAG)])
         if any(edit.dropped for edit in edits):
             # The file is old, so whoever edited it had not seen the page's marks.
@@ -89,8 +89,10 @@ class Marks:
         # Second, because the flags depend on the marks.
         self.history.add(self._edits([key for key in keys if key[1].startswith(FLAG)]))
         changed = {key[0] for key in keys if known.get(key) is not self.history.changes.get(key)}
-        return changed | {
-            each for each in self._students if before.marks_of(each) != self.sheet.marks_of(each)
+        return {
+            each
+            for each in self._students
+            if each in changed or before.marks_of(each) != self.sheet.marks_of(each)
         }
 
     def edited(
@@ -128,9 +130,6 @@ class Marks:
         lasts = {loss.key: self.history.changes[loss.key][-1] for loss in losses}
         self.history.add([_change(key, _given(last), "accepted") for key, last in lasts.items()])
 
-    def _counts(self, key: Key) -> bool:
-        return key[0] in self._students and self.sheet.has(key[1])
-
     def _write(self, marks: Mapping[Key, Mark]) -> None:
         if marks:
             sheet = self.sheet.with_marks(marks)
@@ -159,7 +158,7 @@ class Marks:
     def _from_records(self) -> list[Change]:
         """The start of the history of a folder that was graded without one."""
         changes = []
-        for student in self._known:
+        for student in self._folder.recorded():
             record = self._folder.last_record(student)
             if not record or not record.marked:
                 continue
@@ -169,7 +168,7 @@ class Marks:
             applied = {c.id for c in criteria if c.comment or c.automatic_points is not None}
             for criterion, work in record.marked.items():
                 key, mark = (student, criterion), Mark(work.points, work.comment)
-                if criterion in applied or mark == self.mark(key):
+                if not result or criterion in applied or mark == self.mark(key):
                     changes.append(_change(key, Given(mark, work.submission), "marks.csv"))
         return changes
 

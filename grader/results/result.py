@@ -132,6 +132,8 @@ class Result(BaseModel):
     lms_id: str | None = None
     submitted_at: datetime | None = None
     late: bool = False
+    days_late: int = 0
+    """Days begun, where the LMS says how late the work is."""
     late_penalty: Points = 0
     """The points already taken off `score` for lateness."""
 

@@ -18,7 +18,8 @@ def settle(
     """`flags` are those that come from the class as a whole."""
     automatic = record.result
     result = automatic.model_copy()
-    result.late = rubric.days_late(automatic.late, automatic.submitted_at) > 0
+    lateness = automatic.late, automatic.submitted_at, automatic.days_late
+    result.late = rubric.days_late(*lateness) > 0
     marks = {id: each.mark for id, each in given.items() if not id.startswith(FLAG)}
     # After a fault of ours, nothing may count as 0 for want of a mark.
     criteria = automatic.criteria or [
@@ -29,7 +30,7 @@ def settle(
 
     if result.status == "graded" or any(c.automatic_points is not None for c in result.criteria):
         earned = sum(tidy(criterion.points) for criterion in result.criteria)
-        penalty = earned * rubric.late_share(automatic.late, automatic.submitted_at)
+        penalty = earned * rubric.late_share(*lateness)
         if excuse := marks.get(LATE_PENALTY):
             penalty = penalty if excuse.points is None else excuse.points
             if excuse.comment:

@@ -70,7 +70,9 @@ class Course:
         text = "\n".join(["student,criterion,points,comment", *rows, ""])
         (self.out / "marks.csv").write_text(text, encoding="utf-8")
 
-    def grade(self, sandbox="if-available", *, roster=None, progress=None, jobs=2, **options):
+    def grade(
+        self, sandbox="if-available", *, roster=None, prune=False, progress=None, jobs=2, **options
+    ):
         from grader.grading.batch import grade_class
         from grader.grading.setting import Setting
 
@@ -80,6 +82,7 @@ class Course:
             self.out,
             jobs=jobs,
             roster=roster,
+            prune=prune,
             sandbox=sandbox,
             progress=progress,
         )

@@ -52,7 +52,7 @@ def test_saving_a_mark_rewrites_only_what_it_touches(course):
         "students/bob/result.json",
         ".grader/history.jsonl",
     }
-    assert publisher.save_mark("bob", "essay", None).score == 7
+    assert publisher.save_mark("bob", "essay", None, "").score == 7
     assert (course.out / "marks.csv").read_bytes() == before["marks.csv"]
 
 
@@ -173,6 +173,7 @@ def test_late_work_loses_its_share_unless_excused(course):
     shutil.rmtree(course.submissions)
     course.hand_in("quillada_LATE_11_901_hw", CAREFUL)
     course.hand_in("reedbob_12_902_hw", CAREFUL)
+    shutil.rmtree(course.out)
     course.change_rubric("criteria:", "late_penalty: 0.25\ncriteria:")
     late, punctual = sorted(course.grade().results, key=lambda result: result.lms_id)
     assert (late.late, late.late_penalty, late.score) == (True, 2.5, 7.5)

@@ -102,7 +102,7 @@ def test_a_changed_file_beside_the_notebook_counts(course):
 def test_a_removed_or_spoilt_submission_leaves_no_mark(course):
     (course.submissions / "ada.ipynb").unlink()
     (course.submissions / "bob.ipynb").write_bytes(b"")
-    course.grade()
+    course.grade(prune=True)
     assert course.scores() == {"bob": "", "cyd": ""}
     assert course.result("bob")["score"] is None
     assert not [name for name in contents(course.out) if "ada" in name or "/store/" in name]
