@@ -79,8 +79,11 @@ class Admission:
 
     def _choose(self, new: Submission, before: Entry | None) -> Entry:
         entry = self._copy(new)
-        if before is None or (old := before.submission()).status == "missing":
+        if before is None:
             return entry
+        old = before.submission()
+        if old.status == "missing":
+            return self._still(new.student) if new.roster_only and old.lms else entry
         notice = self._notices
         if new.status == "missing":
             if self._prune:

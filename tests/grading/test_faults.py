@@ -76,7 +76,7 @@ def test_check_gives_a_fault_a_result_too(course, kernels, monkeypatch):
 
 
 def test_a_fault_in_comparing_is_a_warning_and_is_tried_again(course, caplog):
-    (course.submissions / "bob.ipynb").unlink()
+    (course.submissions / "dee.ipynb").write_bytes(b"")
     with pytest.MonkeyPatch.context() as monkeypatch, caplog.at_level(logging.WARNING):
         monkeypatch.setattr(pairing, "find_similar", lambda *_: 1 / 0)
         results = grader.grade(course.submissions, course.rubric, course.out, sandbox=False)
