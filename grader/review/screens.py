@@ -10,13 +10,13 @@ from grader.reports import feedback, overview
 from grader.reports.notebook import render_notebook
 from grader.reports.pages import page_assets, template_environment
 from grader.results.history import describe
+from grader.results.overrides import FLAG
 from grader.results.result import Result, tidy
 from grader.review.changes import digest
 from grader.review.queue import Item, Queue, across_class, through_student
 from grader.review.session import ReviewSession
 
 _SHEETS = ("page.css", "notebook.css", "pairs.css", "review.css")
-_SCRIPTS = {"home.html": ("home.js",), "mark.html": ("screen.js", "saving.js", "keys.js")}
 
 
 class Screens:
@@ -24,11 +24,10 @@ class Screens:
         self._session = session
         self._class = session.publisher
         self._templates = template_environment(Path(__file__).with_name("templates"))
-        self._templates.globals.update(url_for=url_for, describe=describe)
-        self._assets = {
-            page: page_assets(self._joined(_SHEETS), self._joined(scripts), connects=True)
-            for page, scripts in _SCRIPTS.items()
-        }
+        self._templates.globals.update(url_for=url_for, describe=describe, FLAG=FLAG)
+        style = "\n".join(self._templates.get_template(name).render() for name in _SHEETS)
+        script = self._templates.get_template("review.js").render()
+        self._assets = page_assets(style, script, connects=True)
 
     def home(self) -> bytes:
         self._session.refresh()
@@ -114,10 +113,7 @@ class Screens:
         cited = [cell for cell in cells if cell.number in item.criterion.cells]
         return {"evidence": Markup(render_notebook(cited or cells)), "cited": bool(cited)}
 
-    def _joined(self, names: tuple[str, ...]) -> str:
-        return "\n".join(self._templates.get_template(name).render() for name in names)
-
     def _page(self, name: str, **values: Any) -> bytes:
         values |= {"title": self._class.rubric.title, "problems": self._class.problems}
-        page = self._templates.get_template(name).render(**self._assets[name], **values)
+        page = self._templates.get_template(name).render(**self._assets, **values)
         return page.encode("utf-8", "replace")

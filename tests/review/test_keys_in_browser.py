@@ -97,6 +97,17 @@ def test_keys_typed_while_the_server_is_slow_reach_the_student_they_were_meant_f
     ]
 
 
+def test_keys_typed_while_the_first_screen_loads_are_kept(page, served):
+    page.route("**/criterion?*", lambda route: None)
+    with page.expect_request("**/criterion?*"):
+        page.get_by_role("link", name="Leakage").click()
+    page.keyboard.type("7.5cFine\nj7.")
+    page.unroute("**/criterion?*")
+    keys(page, "5j")
+    assert marks(served) == ["ada,leakage,7.5,Fine", "bob & zoë,leakage,7.5,"]
+    assert page.complaints == []
+
+
 def test_a_comment_begun_with_a_click_during_a_save_stays_a_comment(page, served):
     start(page, "Leakage")
     page.route("**/marks?*", lambda route: None)
@@ -167,3 +178,5 @@ def test_the_browsers_back_button_saves_and_shows_the_earlier_student(page, serv
     page.go_back()
     expect(page.locator("#points")).to_have_value("3")
     assert marks(served) == ["ada,leakage,3,", "bob & zoë,leakage,4,"]
+    page.go_back()
+    expect(page.locator("h1")).to_have_text("Sample")

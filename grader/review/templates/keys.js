@@ -141,12 +141,13 @@ function press(key) {
   return holdsWords() ? type(key) : pressCharacter(key);
 }
 
-document.addEventListener("keydown", (event) => {
-  const { key, target } = event;
+function onKey(event) {
+  const { key } = event;
+  const target = document.activeElement;
   const isCommand = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   const isUndo = isCommand && !event.altKey && key === "z";
   if (event.isComposing || (isCommand && !isUndo)) return;
-  if (!busy && !ignoring) {
+  if (!busy && !ignoring && !event.defaultPrevented) {
     // The browser does these better.
     if (target === comment && (isUndo || !["Enter", "Escape"].includes(key))) return;
     if (target.matches("a, button, summary") && ["Enter", " "].includes(key)) return;
@@ -164,7 +165,9 @@ document.addEventListener("keydown", (event) => {
   // A key held down may move on, but must not give the whole class a mark.
   if (ignoring || (event.repeat && (busy || !/^[hjkln ]$/.test(key)))) return;
   inTurn(isUndo ? undo : () => press(event.shiftKey && key === "Enter" ? "Shift+Enter" : key));
-});
+}
+
+document.addEventListener("keydown", onKey);
 
 // Text that comes with no key of its own, as when it is pasted.
 form.addEventListener("beforeinput", (event) => {
@@ -202,14 +205,14 @@ addEventListener("popstate", () => {
     word = held = "";
     try {
       await saveBeforeLeaving();
-      await show(address, false);
+      if (new URL(address).pathname === "/") location.reload();
+      else await show(address, false);
     } catch (error) {
       history.pushState(null, "", shownAddress);
       throw error;
     }
   });
 });
-addEventListener("pageshow", (event) => event.persisted && location.reload());
 addEventListener("beforeunload", (event) => {
   if (isEdited() || /[fau]/.test(held)) event.preventDefault();
 });
@@ -221,3 +224,4 @@ document.querySelector("[aria-current]").scrollIntoView({ block: "center" });
 scrollTo(0, 0);
 discardEdits();
 showLastChange();
+typedAhead.forEach(onKey);

@@ -1,0 +1,14 @@
+// One script for the overview and the marking screen, so that going from one to the other needs
+// no page load, during which keys would be lost.
+
+function startMarking(typedAhead) {
+{% include "screen.js" %}
+
+{% include "saving.js" %}
+
+{% include "keys.js" %}
+}
+
+{% include "home.js" %}
+
+if (document.getElementById("mark")) startMarking([]);
