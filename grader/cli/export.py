@@ -22,6 +22,12 @@ class Unmarked(StrEnum):
     ZERO = "zero"
 
 
+class Doubtful(StrEnum):
+    REFUSE = "refuse"
+    BLANK = "blank"
+    KEEP = "keep"
+
+
 def export(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `grade` wrote.")],
     to: Annotated[Target, typer.Option(case_sensitive=False, help="Where the marks will go.")],
@@ -36,13 +42,27 @@ def export(
         Unmarked,
         typer.Option(help="If manual marks are missing: stop, leave the student out, or count 0."),
     ] = Unmarked.REFUSE,
+    doubtful: Annotated[
+        Doubtful,
+        typer.Option(
+            help="If a flag puts a mark in doubt: stop, leave the student out, or keep it."
+        ),
+    ] = Doubtful.REFUSE,
 ) -> None:
     """Write the marks for an LMS to import, and pack the reports to hand back."""
     from grader.platforms.gradebooks.export import export_class
     from grader.reports.text import printable
 
-    done = export_class(out, to.value, roster=roster, column=column, unmarked=unmarked.value)
+    done = export_class(
+        out,
+        to.value,
+        roster=roster,
+        column=column,
+        unmarked=unmarked.value,
+        doubtful=doubtful.value,
+    )
     for note in done.notes:
         print(f"Note: {printable(note)}", file=sys.stderr)
     print(f"Marks for {done.filled} student{'' if done.filled == 1 else 's'}: {done.marks}")
+    print(printable(done.review))
     print(f"Feedback to hand back: {done.feedback}")

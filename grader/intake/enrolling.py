@@ -243,23 +243,25 @@ def _absent(
     new = [person for person in matches.absent if not earlier[person]]
     labels = [(roster.label(person), person.lms_id or str(person)) for person in new]
     ids = unique_ids(labels, [*taken, *(each.student for each in present)])
-    identities = {
-        student: Identity(student=student, name=person.name or None, roster_key=person.key)
-        for student, person in zip(ids, new, strict=True)
-    }
+    for student, person in zip(ids, new, strict=True):
+        earlier[person] = [
+            Identity(student=student, name=person.name or None, roster_key=person.key)
+        ]
     here = {each.student for each in present}
+    absent: dict[str, Submission] = {}
     for person in matches.absent:
-        for known in earlier[person][:1]:
-            if known.student not in here:
-                identities[known.student] = known
-    return [
-        Submission(
-            student,
-            name=identity.name,
-            status="missing",
-            problem="On the roster, but nothing was handed in.",
-            identity=identity,
-            roster_only=True,
-        )
-        for student, identity in identities.items()
-    ]
+        identity, days = earlier[person][0], person.status.days_late
+        if identity.student in absent:  # a group, of which one member may have an extension
+            days = min(days, absent[identity.student].days_late)
+        if identity.student not in here:
+            absent[identity.student] = Submission(
+                identity.student,
+                name=identity.name or person.name or None,
+                late=days > 0,
+                days_late=days,
+                status="missing",
+                problem="On the roster, but nothing was handed in.",
+                identity=identity,
+                roster_only=True,
+            )
+    return list(absent.values())

@@ -50,7 +50,7 @@ class File:
 
     @property
     def is_notebook(self) -> bool:
-        return self.kind != "folder" and self.name.lower().endswith(_NOTEBOOK_ENDINGS)
+        return self.kind != "folder" and is_notebook_name(self.name)
 
     @property
     def is_zip(self) -> bool:
@@ -58,6 +58,10 @@ class File:
 
     def moved(self, *parts: str) -> "File":
         return replace(self, parts=parts)
+
+
+def is_notebook_name(name: str) -> bool:
+    return name.lower().endswith(_NOTEBOOK_ENDINGS)
 
 
 def stem(name: str) -> str:

@@ -3,8 +3,11 @@
 import csv
 import io
 import shutil
+import subprocess
+import sys
 import zipfile
 
+import nbformat
 import pytest
 import typer
 from typer.testing import CliRunner
@@ -12,9 +15,12 @@ from typer.testing import CliRunner
 import grader
 from grader.cli.export import export
 from grader.errors import InputError
+from grader.grading.publish import publish
 from grader.platforms.gradebooks.export import export_class
-from tests.intake.downloads import CY, DOWNLOADS, IDS, ROSTERS
-from tests.intake.handins import write_files, zipped
+from grader.platforms.gradebooks.selection import review_note
+from grader.results.result import CriterionResult, Result
+from tests.intake.downloads import CY, DOWNLOADS, GROUP_WORKSHEET, GROUPS, IDS, ROSTERS
+from tests.intake.handins import notebook, write_files, zipped
 
 RUBRIC = """\
 format: 1
@@ -67,7 +73,7 @@ def packed(exported):
 
 HEADERS = {
     "canvas": ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Homework 1 (8)"],
-    "moodle": ROSTERS["moodle"].lstrip("\ufeff").splitlines()[0].split(","),
+    "moodle": ROSTERS["moodle"].lstrip("\ufeff").splitlines()[0].split(",")[:-1],
     "blackboard": [
         *("Last Name", "First Name", "Username", "Student ID"),
         "Homework 1 [Total Pts: 20 Score] |8",
@@ -79,7 +85,7 @@ HEADERS = {
 }
 # The column that names the student, the column of marks, the students, and Zoë's feedback.
 EXPECTED = {
-    "canvas": (1, 5, ["101", "102", "103", "104"], "ångströmzoë_101_9007_feedback.html"),
+    "canvas": (1, 5, ["101", "102", "103", "104"], "ångströmzoë_101_9007_feedback.ipynb"),
     "moodle": (
         *(0, 4, [f"Participant {n}" for n in range(101, 105)]),
         "Zoë Ångström_101_assignsubmission_file_/feedback.html",
@@ -101,12 +107,15 @@ def test_round_trip(graded, tmp_path, lms):
     key, column, students, feedback = EXPECTED[lms]
     marks = {row[key]: row[column] for row in rows}
     assert header == HEADERS[lms]
-    # Out of 20: Zoë's second attempt, Ben less a quarter, Cy, and no zero for Di.
-    assert [marks[student] for student in students] == ["18.5", "12", "8", ""]
+    # Out of 20: Zoë's second attempt, Ben less a quarter, Cy, and no row for Di.
+    assert [marks.get(student) for student in students] == ["18.5", "12", "8", None]
     assert lms != "brightspace" or {row[-1] for row in rows} == {"#"}
     reports = packed(exported)
     assert len(reports) == exported.filled == 3
-    assert reports[feedback] == (out / "students" / IDS[lms][0] / "report.html").read_bytes()
+    if lms == "canvas":
+        assert b"Score: 9.25 / 10" in reports[feedback]
+    else:
+        assert reports[feedback] == (out / "students" / IDS[lms][0] / "report.html").read_bytes()
 
 
 def test_missing_manual_marks_need_a_decision(graded, tmp_path):
@@ -114,9 +123,9 @@ def test_missing_manual_marks_need_a_decision(graded, tmp_path):
     with pytest.raises(InputError, match="Manual marks are missing for samplecy"):
         export_class(out, "canvas")
     assert not (out / "canvas.csv").exists()
-    for unmarked, score, reports in (("blank", "", 2), ("zero", "4", 3)):
+    for unmarked, score, reports in (("blank", None, 2), ("zero", "4", 3)):
         exported = export_class(out, "csv", unmarked=unmarked)
-        assert {row[0]: row[3] for row in rows_of(exported.marks)}["samplecy"] == score
+        assert {row[0]: row[3] for row in rows_of(exported.marks)}.get("samplecy") == score
         assert len(packed(exported)) == reports
 
 
@@ -140,13 +149,13 @@ def test_another_assignments_marks_are_never_overwritten(graded, tmp_path):
         with pytest.raises(InputError, match=r"--column: 'Quiz \(7\)'"):
             with_roster(out, "canvas", roster)
     rows, _ = with_roster(out, "canvas", several, column="homework 12")
-    assert (rows[0][-1], rows[3][-1]) == ("Homework 12 (8)", "18.5")
+    assert (rows[0][-1], rows[2][-1]) == ("Homework 12 (8)", "18.5")
 
 
 def test_excused_unknown_and_absent_students(graded, tmp_path):
     roster = ROSTERS["canvas"].replace("3.00,,", "3.00,EX,").replace("di,A,,", "di,A,,7")
     rows, notes = with_roster(graded("canvas", tmp_path), "canvas", roster.replace("103", "555"))
-    assert [row[-1] for row in rows[3:7]] == ["18.5", "EX", "", "7"]
+    assert [(row[1], row[-1]) for row in rows[1:]] == [("", "20.00"), ("101", "18.5")]
     assert "Not exported: samplecy matches nobody" in notes
 
 
@@ -193,3 +202,106 @@ def test_the_command(graded, tmp_path):
     assert ran.exit_code == 0
     assert f"Marks for 2 students: {out / 'canvas.csv'}" in ran.output
     assert "absentdi (missing)" in ran.output
+    assert "No points rest on `review`." in ran.output
+
+
+def test_a_doubtful_mark_stops_the_export_until_it_is_settled(graded, tmp_path):
+    files = {"a_1_91_hw.ipynb": notebook("import no_such_package"), "b_2_92_hw.ipynb": CY}
+    out = graded("doubt", tmp_path, roster=False, files=files)
+    mark(out, "a,style,6,\nb,style,6,\n")
+    command = [sys.executable, "-m", "grader", "export", str(out), "--to", "canvas"]
+    ran = subprocess.run(command, capture_output=True, text=True)
+    assert ran.returncode == 2
+    assert "a (environment" in ran.stderr
+    assert not list(out.glob("canvas*"))
+    for doubtful, users in (("blank", ["2"]), ("keep", ["1", "2"])):
+        exported = export_class(out, "canvas", doubtful=doubtful)
+        assert [row[1] for row in rows_of(exported.marks)[2:]] == users
+        assert len(packed(exported)) == len(users)
+        assert "a (environment" in " ".join(exported.notes)
+    kinds = {flag.kind for flag in publish(out).results[0].doubtful}
+    mark(out, "".join(f"a,flag:{kind},,\n" for kind in kinds))
+    assert export_class(out, "canvas").filled == 2
+
+
+def test_points_that_rest_on_review_are_counted():
+    def result(student, *criteria):
+        marked = [
+            CriterionResult(
+                id="c", title="", message="", max_points=5, status=s, points=p, manual=m
+            )
+            for s, p, m in criteria
+        ]
+        common = {"assignment": "hw", "notebook": None, "status": "graded", "max_score": 10}
+        return Result(student=student, criteria=marked, **common)
+
+    results = [
+        result("a", ("review", 5, False), ("review", 2.5, False), ("passed", 5, False)),
+        result("b", ("review", 0, True)),
+        result("c", ("review", 1, False)),
+    ]
+    assert review_note(results).startswith("8.5 points still rest on `review`: a (7.5), c (1).")
+
+
+@pytest.mark.parametrize("lms", DOWNLOADS)
+def test_the_hand_mark_of_a_missing_student_goes_out(graded, tmp_path, lms):
+    out = graded(lms, tmp_path)
+    mark(out, f"{IDS[lms][3]},style,3,Shown in class\n")
+    exported = export_class(out, lms, unmarked="blank")
+    key, column, students, _ = EXPECTED[lms]
+    marks = {row[key]: row[column] for row in rows_of(exported.marks)}
+    assert [marks.get(student) for student in students] == ["18.5", "12", None, "6"]
+    assert sum(b"Shown in class" in report for report in packed(exported).values()) == 1
+
+
+def test_canvas_feedback_is_of_the_type_that_was_handed_in(graded, tmp_path):
+    files = {
+        "a_1_91_hw.ipynb": notebook("print('seen')", "6 * 7", "1 / 0"),
+        "b_2_92_work.zip": zipped({"hw.ipynb": CY}),
+        "b_2_93_notes.pdf": "",
+        "c_3_94_hw.ipynb": "{",
+    }
+    out = graded("types", tmp_path, roster=False, files=files)
+    mark(out, "a,style,1,Tidy it\nc,style,2,Marked from the PDF\n")
+    exported = export_class(out, "canvas", unmarked="zero")
+    assert rows_of(exported.marks)[-1] == ["c", "3", "", "2"]
+    reports = packed(exported)
+    first, unreadable = (
+        nbformat.reads(reports[f"{name}_feedback.ipynb"].decode(), 4)
+        for name in ("a_1_91", "c_3_94")
+    )
+    nbformat.validate(first)
+    assert "Tidy it" in first.cells[0].source
+    assert first.cells[1].outputs[0].text == "seen\n"
+    assert "Marked from the PDF" in unreadable.cells[0].source
+    assert zipfile.ZipFile(io.BytesIO(reports["b_2_92_feedback.zip"])).namelist() == [
+        "feedback.html"
+    ]
+
+
+def test_a_moodle_groups_mark_reaches_its_members_and_nobody_else(graded, tmp_path):
+    out = graded("groups", tmp_path, roster=False, files=GROUPS)
+    mark(out, "Team Red,style,5,\nTeam Blue,style,1,\n")
+    rows, notes = with_roster(out, "moodle", GROUP_WORKSHEET)
+    assert [(row[1], row[4], row[-1]) for row in rows[1:]] == [
+        *(("Sample One", "9", "- see me"), ("Sample Two", "9", "")),
+        ("Sample Three", "1", "=well done"),
+    ]
+    assert 'tick "Allow updating records' in notes
+    # 7 is also the number of Sample Three, who must not read Team Red's feedback.
+    names = zipfile.ZipFile(out / "moodle-feedback.zip").namelist()
+    assert names == ["Team Blue_20_assignsubmission_file_/feedback.html", "Team Red.html"]
+    rows, _ = with_roster(out, "csv", GROUP_WORKSHEET)
+    assert [row[1] for row in rows if row[0] == "Team Red"] == ["Sample One", "Sample Two"]
+    with pytest.raises(InputError, match="no graded student is on the roster"):
+        with_roster(out, "moodle", GROUP_WORKSHEET.replace(",Group,", ",Other,"))
+    with pytest.raises(InputError, match="seems to be a group"):
+        export_class(out, "moodle")
+
+
+def test_a_canvas_groups_mark_reaches_its_members(graded, tmp_path):
+    out = graded("canvas-group", tmp_path, roster=False, files={"teamred_2_91_hw.ipynb": CY})
+    roster = "Student,ID,Group,Section,hw (8)\nA,1,Team Red,S,\nB,2,Team Red,S,\nC,3,Team Blue,S,\n"
+    assert with_roster(out, "canvas", roster)[0] == [
+        *(["Student", "ID", "Section", "hw (8)"], ["A", "1", "S", "4"], ["B", "2", "S", "4"])
+    ]

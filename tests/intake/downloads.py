@@ -84,3 +84,15 @@ IDS = {
     "blackboard": ("z_ang", "ben", "cy", "di"),
     "brightspace": ("Zoë Ångström", "Ben Sample", "Cy Sample", "Di Absent"),
 }
+
+GROUPS = {
+    "Team Red_7_assignsubmission_file/hw.ipynb": BEN,
+    "Team Blue_20_assignsubmission_file/hw.ipynb": OLD,
+}
+GROUP_WORKSHEET = """\
+Identifier,Full name,Status,Group,Grade,Maximum Grade,Last modified (grade),Feedback comments
+Participant 5,Sample One,Submitted for grading,Team Red,,10.00,-,- see me
+Participant 6,Sample Two,Submitted for grading,Team Red,,10.00,-,
+Participant 7,Sample Three,Submitted for grading,Team Blue,,10.00,-,=well done
+Participant 8,Sample Four,No submission,Team Green,3.00,10.00,-,
+"""

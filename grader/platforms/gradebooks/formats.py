@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from grader.assignment.rubric import Rubric
 from grader.assignment.table import Table
 from grader.errors import InputError
-from grader.intake.roster import Roster, is_choice_column
+from grader.intake.roster import Roster, is_choice_column, is_group_column
 from grader.platforms.gradebooks.sheet import Sheet, choose_column, number, with_column
 from grader.results.result import Result, tidy
 
@@ -14,21 +14,32 @@ _CANVAS_ITEM = re.compile(r"(.*) \([0-9]+\)")
 _BLACKBOARD_ITEM = re.compile(r"(.*?) *(?:\[[^:\]]*: *[^0-9\]]*([0-9.,]*)[^\]]*\])? *\|[0-9]+")
 _BRIGHTSPACE_ITEM = re.compile(r"(.*) Points Grade(?: <(?:.*?MaxPoints:([0-9.,]+))?.*>)?")
 _END_OF_LINE = "End-of-Line Indicator"
+_GROUP = re.compile(
+    r"\b(team|group|groupe|gruppe|grupo|groep|[ée]quipe|equipo)(\b|[0-9])", re.IGNORECASE
+)
+_TICK = (
+    'When you upload the worksheet, tick "Allow updating records that have been modified more '
+    'recently in Moodle than in the spreadsheet". Otherwise Moodle skips everyone who has been '
+    "given a grade or a feedback file since it was downloaded. If you have graded or commented "
+    "in Moodle since, export with a new worksheet instead (--roster)."
+)
 
 
 def canvas(table: Table, rubric: Rubric, column: str | None) -> Sheet:
-    identity = list(range((table.column("Section") or 0) + 1))
+    first = enumerate(table.header[: (table.column("Section") or 0) + 1])
+    identity = [at for at, text in first if not (is_choice_column(text) or is_group_column(text))]
     marks = choose_column(table, _titles(table, _CANVAS_ITEM), rubric, column)
     possible = [at for at, row in enumerate(table.rows) if row[0].lower() == "points possible"]
     if marks is not None:
-        return Sheet(table, [*identity, marks], marks, number(_cell(table, possible, marks)))
+        out_of = number(_cell(table, possible, marks))
+        return Sheet(table, [*identity, marks], marks, out_of, preamble=possible)
     title, marks = column or rubric.title, len(table.header)
     table = with_column(table, title, dict.fromkeys(possible, str(tidy(rubric.max_score))))
     note = (
         f"The marks are under {title!r}, out of {tidy(rubric.max_score)}. Unless Canvas has an "
         "assignment of that title, it will ask where they go. --column sets the title."
     )
-    return Sheet(table, [*identity, marks], marks, None, notes=[note])
+    return Sheet(table, [*identity, marks], marks, None, notes=[note], preamble=possible)
 
 
 def moodle(table: Table, rubric: Rubric, column: str | None) -> Sheet:
@@ -48,7 +59,11 @@ def moodle(table: Table, rubric: Rubric, column: str | None) -> Sheet:
         raise InputError("This Moodle assignment is graded on a scale. Change it to points.")
     maximum = table.rows[0][marks + 1]
     keep = [at for at, heading in enumerate(table.header) if not is_choice_column(heading)]
-    return Sheet(table, keep, marks, number(maximum), True, "," if "," in maximum else ".")
+    # Feedback follows the last of the columns called "Last modified (...)".
+    modified = max((at for at in keep if "(" in table.header[at]), default=len(table.header))
+    comments = [at for at in keep if at > max(modified, marks + 1)]
+    decimal = "," if "," in maximum else "."
+    return Sheet(table, keep, marks, number(maximum), True, decimal, [_TICK], comments=comments)
 
 
 def moodle_gradebook(table: Table, rubric: Rubric, column: str | None) -> Sheet:
@@ -126,6 +141,8 @@ def table_from_download(lms: str, results: Sequence[Result], rubric: Rubric) -> 
         users = [[name, user.partition("_")[0], ""] for name, user in known]
         rows = [["Points Possible", "", ""], *(row for row in users if row[1].isdigit())]
     elif lms == "moodle":
+        if groups := [name for name, user in known if _GROUP.search(name) or not user.isdecimal()]:
+            raise InputError(f"{groups[0]} seems to be a group. {ROSTER_HELP[lms]}")
         header = ["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"]
         maximum = str(tidy(rubric.max_score))
         rows = [[f"Participant {user}", name, "", maximum, "-"] for name, user in known]

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from grader.assignment.rubric import Rubric
-from grader.assignment.table import Table
+from grader.assignment.table import Table, write_rows
 from grader.errors import InputError
-from grader.intake.names import fold
+from grader.intake.names import words_of
+from grader.results.spreadsheet import guarded
 
 EXCUSED = ("ex", "exempt", "excused")
 
@@ -26,6 +27,23 @@ class Sheet:
     """The LMS refuses a mark above `out_of`."""
     decimal: str = "."
     notes: list[str] = field(default_factory=list)
+    preamble: list[int] = field(default_factory=list)
+    """Rows to write that are not students'."""
+    comments: list[int] = field(default_factory=list)
+    """Columns of the teacher's own text, which the LMS takes back letter for letter."""
+    filled: set[int] = field(default_factory=set)
+    """The rows that were given a mark."""
+
+    def written(self) -> str:
+        """No other student's row: an LMS may post a blank or an old value over a newer mark."""
+        rows = [self.table.rows[at] for at in (*self.preamble, *sorted(self.filled))]
+        # For the same reason, a column of comments that has none is left out.
+        keep = [at for at in self.keep if at not in self.comments or any(row[at] for row in rows)]
+        # A lone dash is Moodle's "never", and no formula.
+        return write_rows(
+            [row[at] if at in self.comments or row[at] == "-" else guarded(row[at]) for at in keep]
+            for row in (self.table.header, *rows)
+        )
 
 
 def number(text: str) -> float | None:
@@ -48,12 +66,12 @@ def choose_column(
     if not titles:
         return None
     if wanted:
-        fitting = [at for at in titles if _words(wanted) == _words(table.header[at])]
-        fitting = fitting or [at for at in titles if _words(wanted) == _words(titles[at])]
+        fitting = [at for at in titles if words_of(wanted) == words_of(table.header[at])]
+        fitting = fitting or [at for at in titles if words_of(wanted) == words_of(titles[at])]
     else:
         # "Assignment 2: predicting charges" is also known as "Assignment 2".
-        names = [_words(name) for name in (rubric.title, *rubric.title.split(":"), rubric.name)]
-        fitting = [at for at, title in titles.items() if _words(title) in filter(None, names)]
+        names = [words_of(name) for name in (rubric.title, *rubric.title.split(":"), rubric.name)]
+        fitting = [at for at, title in titles.items() if words_of(title) in filter(None, names)]
         if not fitting and len(titles) == 1:
             fitting = [at for at in titles if not _has_marks(table, at)]
     if len(fitting) != 1:
@@ -64,10 +82,6 @@ def choose_column(
             + "."
         )
     return fitting[0]
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"\d+|[^\W\d_]+", fold(text))
 
 
 def _has_marks(table: Table, column: int) -> bool:
