@@ -22,7 +22,6 @@ def assemble(student: str, uploads: list[Upload], chooser: Chooser) -> Submissio
     attempts = [list(group) for _, group in groupby(uploads, lambda each: each.submitted_at)]
     submission = Submission(student)
     _identify(submission, uploads[0])
-    submission.order = uploads[0].order
     try:
         with Reader() as reader:
             _fill(submission, attempts, chooser, reader)

@@ -250,15 +250,11 @@ def _absent(
     here = {each.student for each in present}
     absent: dict[str, Submission] = {}
     for person in matches.absent:
-        identity, days = earlier[person][0], person.status.days_late
-        if identity.student in absent:  # a group, of which one member may have an extension
-            days = min(days, absent[identity.student].days_late)
+        identity = earlier[person][0]
         if identity.student not in here:
             absent[identity.student] = Submission(
                 identity.student,
                 name=identity.name or person.name or None,
-                late=days > 0,
-                days_late=days,
                 status="missing",
                 problem="On the roster, but nothing was handed in.",
                 identity=identity,

@@ -43,7 +43,7 @@ class Layout:
         reader, name = self._reader, self._assignment
         systems: list[Callable[[], Download]] = [
             lambda: moodle.read(entries),
-            lambda: blackboard.read(entries, reader),
+            lambda: blackboard.read(entries, reader, self._known),
             lambda: brightspace.read(entries),
             lambda: canvas.read(entries, self._known),
             lambda: classroom.read(entries, root, reader),

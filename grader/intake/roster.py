@@ -1,7 +1,8 @@
 """The class list, read from an LMS's own gradebook export or from a plain table."""
 
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from grader.assignment.table import Table, heading_key, read_file, read_rows
@@ -75,6 +76,11 @@ def roster_of(table: Table) -> Roster:
             f"{table.name} lists no students. A roster is the LMS's gradebook export, or a "
             "table with a column called name, student, username or email."
         )
+    seen: Counter[str] = Counter()
+    for at, person in enumerate(people):  # only their order tells bare namesakes apart
+        seen[person.key] += 1
+        if seen[person.key] > 1:
+            people[at] = replace(person, key=f"{person.key}#{seen[person.key]}")
     return Roster(table, lms, people)
 
 

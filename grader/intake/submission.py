@@ -26,8 +26,6 @@ class Submission:
     days_late: int = 0
     """Days begun, where the LMS says how late the work is."""
     submitted_at: datetime | None = None
-    order: int = 0
-    """Where an LMS numbers its uploads and gives no times: higher is newer."""
     status: Literal["ready", "missing", "unreadable"] = "ready"
     """A notebook that is ready may still turn out to be unreadable."""
     problem: str | None = None

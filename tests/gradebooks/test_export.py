@@ -305,3 +305,14 @@ def test_a_canvas_groups_mark_reaches_its_members(graded, tmp_path):
     assert with_roster(out, "canvas", roster)[0] == [
         *(["Student", "ID", "Section", "hw (8)"], ["A", "1", "S", "4"], ["B", "2", "S", "4"])
     ]
+
+
+def test_moodles_days_late_reach_the_export(tmp_path):
+    late = ROSTERS["moodle"].replace("8 hours late", "4 days 2 hours late")
+    rubric = RUBRIC.replace("0.25", "{share: 0.1, per_day: true}")
+    write_files(tmp_path, {"hw.yaml": rubric, "r.csv": late})
+    source = write_files(tmp_path / "in", {"Ben Sample_102_assignsubmission_file/hw.ipynb": CY})
+    out = tmp_path / "out"
+    grader.grade(source, tmp_path / "hw.yaml", out, roster=tmp_path / "r.csv", sandbox=False)
+    mark(out, "Ben Sample,style,6,\n")
+    assert [row[4] for row in rows_of(export_class(out, "moodle").marks)[1:]] == ["10"]  # of 20

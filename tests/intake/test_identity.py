@@ -15,12 +15,13 @@ class Course:
     def __init__(self, folder, known=()):
         self.folder, self.known = folder, {each.student: each for each in known}
 
-    def take(self, files, roster=None):
+    def take(self, files, roster=None, kept=()):
         write_files(self.folder, {"a.zip": zipped(files), "roster.csv": roster or ""})
         found, self.warnings = gather(
             self.folder / "a.zip",
             roster=self.folder / "roster.csv" if roster else None,
             known=self.known.values(),
+            kept=kept,
         )
         self.known |= {student: each.identity for student, each in found.items()}
         self.absent = [student for student, each in found.items() if each.roster_only]
@@ -159,3 +160,24 @@ def test_ids_match_without_their_leading_zeros(tmp_path, name, roster):
 def test_ids_that_differ_only_in_leading_zeros_stay_apart(tmp_path):
     found = Course(tmp_path).take({"07.ipynb": BEN, "7.ipynb": CY}, "Name,ID\nA,07\nB,7\n")
     assert {student: each.name for student, each in found.items()} == {"07": "A", "7": "B"}
+
+
+def test_missing_namesakes_are_listed_once(tmp_path):
+    course = Course(tmp_path)
+    for _ in range(3):
+        course.take({"a.ipynb": BEN}, "Name\nA\nBen Sample\nBen Sample\n")
+    assert len(course.known) == 3
+
+
+def test_a_lone_blackboard_username_with_an_underscore(tmp_path):
+    files = {"HW_1_z_ang_attempt_2027-03-02-08-00-00_hw.ipynb": BEN}
+    assert list(Course(tmp_path).take(files, ROSTERS["blackboard"])) == ["z_ang"]
+
+
+def test_a_newer_worksheet_reaches_earlier_work(tmp_path):
+    course = Course(tmp_path)
+    ben = course.take(DOWNLOADS["moodle"], ROSTERS["moodle"])["Ben Sample"]
+    assert ben.days_late == 1
+    extended = ROSTERS["moodle"].replace("8 hours late", "Extension granted until: 9 March 2027")
+    course.take(dict.fromkeys(LATE_WORK["moodle"], CY), extended, kept=[ben])
+    assert (ben.late, ben.days_late) == (False, 0)

@@ -97,14 +97,14 @@ def test_a_timestamp_in_doubt_is_named(tmp_path, stamp, time, named):
         ("Zur Bewertung abgegeben - 4 Tage 2 Stunden zu spät", 5, []),
         ("Zur Bewertung abgegeben - 4 Tage 2 Stunden später", 5, []),
         ("Remis pour évaluation - En retard de 2 jours 1 heure", 3, []),
-        ("Notlandırılması için gönderildi - 4 gün 2 saat sonrası", 0, ["lateness"]),
+        ("Gönderildi - 4 gün 2 saat geç", 0, ["lateness"]),
         ("Draft (not submitted) - Assignment is overdue by: 2 days", 0, ["draft"]),
         ("Entwurf (nicht abgegeben)", 0, ["draft"]),
     ],
 )
 def test_moodles_status(tmp_path, status, days, flagged):
     roster = (
-        "ID,Vollständiger Name,Status,Bewertung,Bestwertung,Geändert (Abgabe),Geändert (Bewertung)\n"
+        "ID,Name,Status,Bewertung,Bestwertung,Geändert (Abgabe),Geändert (Bewertung)\n"
         f'Teilnehmer/in1,Ben Sample,"{status}",,"10,00",-,-\n'
     )
     found, _ = from_zip(tmp_path, {"Ben Sample_1_assignsubmission_file/hw.ipynb": BEN}, roster)

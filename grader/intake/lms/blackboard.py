@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 
@@ -18,7 +19,8 @@ _STUDENT = re.compile(r"\A[^:\uff1a\n]*[:\uff1a]\s*(.*) \((.+)\)\s*$", re.MULTIL
 _RENAMED = re.compile(r"^[^:\n]+: ([^/\\\n]+)\n(?=[^:\n]+: (.+))", re.MULTILINE)
 
 
-def read(entries: list[Entry], reader: Reader) -> Download:
+def read(entries: list[Entry], reader: Reader, known: Collection[str]) -> Download:
+    """`known` holds the keys of the students who are on the roster or were graded before."""
     download = Download()
     fits = [None if entry.is_folder else _NAME.fullmatch(entry.name) for entry in entries]
     words = _words_for_attempt([found for found in fits if found])
@@ -44,6 +46,9 @@ def read(entries: list[Entry], reader: Reader) -> Download:
 
     for entry, who, time, file in named:
         name, username = people.get(who, (None, who.removeprefix(title)))
+        if not titles:  # the names may share more than the title, most of all if there is one
+            longer = (who[at + 1 :] for at, letter in enumerate(title) if letter == "_")
+            username = next((u for u in longer if f"blackboard:{u.casefold()}" in known), username)
         files = entry.called(first_names.get(entry.name, file)) if file else []
         upload = Upload(who, username, files, name, "blackboard", username, time)
         upload.is_id_guessed = not titles
