@@ -61,6 +61,13 @@ class Course:
     def hand_in(self, student, text):
         return write_notebook(self.submissions / f"{student}.ipynb", text)
 
+    def download(self, name, work):
+        """Turn to another folder of submissions, with these notebooks in it."""
+        self.submissions = self.root / name
+        for student, text in work.items():
+            self.hand_in(student, text)
+        return self
+
     def change_rubric(self, old, new):
         text = self.rubric.read_text(encoding="utf-8")
         assert old in text
@@ -122,3 +129,17 @@ def sandbox_flags():
     from grader.execution.protections import missing_sandbox
 
     return ["--no-sandbox"] if missing_sandbox() else []
+
+
+def worksheet(path, *people):
+    """Moodle's grading worksheet, from (number, name, status) of each participant."""
+    header = (
+        "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
+        "Last modified (submission),Last modified (grade),Feedback comments"
+    )
+    rows = [
+        f"Participant {number},{name},{number}@example.org,{status},,20.00,Yes,-,-,"
+        for number, name, status in people
+    ]
+    path.write_text("\n".join([header, *rows, ""]), encoding="utf-8")
+    return path
