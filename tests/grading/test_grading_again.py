@@ -76,7 +76,9 @@ def test_the_roster_and_lateness_are_remembered(new):
 def test_a_namesake_never_gets_anothers_id_or_mark(new, prune):
     (first,) = new.download("monday", {"sampleone_102_901_hw": CARELESS}).grade().results
     publish(new.out).save_mark(first.student, "essay", 9, "For 102 alone")
-    results = new.download("wednesday", {"sampleone_103_902_hw": CAREFUL}).grade(prune=prune).results
+    results = (
+        new.download("wednesday", {"sampleone_103_902_hw": CAREFUL}).grade(prune=prune).results
+    )
     (second,) = [each for each in results if each.lms_id == "103_902"]
     assert (second.student != first.student, second.score) == (True, 10)
     assert "For 102 alone" not in new.report(second.student)
