@@ -18,7 +18,7 @@ from grader.results.register import Entry, details_of, evidence_terms
 
 _ABSENT = "Not in this download, and kept (--prune removes them): {}."
 _REMOVED = "Removed, as they are not in this download: {}. Their rows in marks.csv are kept."
-_OLDER = "This download holds an older attempt, so the newer one was kept: {}."
+_OLDER = "This download holds an older attempt (--prune takes it), so the newer one was kept: {}."
 _EMPTY = "This download holds no notebook for them, so their earlier work was kept: {}."
 _REVERTED = "An older attempt has replaced a newer one: {}."
 _REPLACED = "Work in this download has replaced their earlier work: {}."

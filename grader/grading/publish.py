@@ -2,6 +2,7 @@
 
 import contextlib
 import html
+import shlex
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
@@ -192,8 +193,9 @@ class Publisher:
 
     @property
     def _remedy(self) -> str:
+        out = shlex.quote(str(self.folder.path))
         return (
-            f"`grader marks {self.folder.path} --restore` puts back what was lost, and `--accept` "
+            f"`grader marks {out} --restore` puts back what was lost, and `--accept` "
             "lets marks.csv stand. The review page offers both."
         )
 

@@ -1,8 +1,7 @@
 """The register: everyone whom the folder has ever known, and the work that stands for each."""
 
-import dataclasses
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -11,13 +10,10 @@ from grader.intake.identity import Identity, identity_of
 from grader.intake.submission import Submission
 from grader.results.result import Result
 
-_SUBMISSION_FIELDS = [
-    field
-    for field in dataclasses.fields(Submission)
-    if field.name not in ("notebook", "files", "identity", "roster_only")
-]
 _ADAPTERS: dict[str, TypeAdapter[Any]] = {
-    field.name: TypeAdapter(field.type) for field in _SUBMISSION_FIELDS
+    name: TypeAdapter(kind)
+    for name, kind in get_type_hints(Submission).items()
+    if name not in ("notebook", "files", "identity", "roster_only")
 }
 
 
