@@ -154,7 +154,7 @@ def _keys_of(person: Person, roster: Roster) -> Iterator[Key]:
         yield "group", group
     for text in person.ids:
         yield "text", text.casefold()
-        if text.isdecimal():  # a spreadsheet drops leading zeros
+        if unpadded(text).isdecimal():  # a spreadsheet drops leading zeros
             yield "digits", unpadded(text)
     yield from _names_of(person)
 

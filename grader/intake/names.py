@@ -56,8 +56,9 @@ def words_of(text: str) -> tuple[str, ...]:
 
 
 def unpadded(text: str) -> str:
-    """A number as a spreadsheet would save it."""
-    return (text.lstrip("0") or "0") if text.isdecimal() else text
+    """A number without the zeros that a spreadsheet drops or adds: 007 and 7.0 are 7."""
+    found = re.fullmatch(r"([0-9]+)(?:\.0+)?", text)
+    return (found[1].lstrip("0") or "0") if found else text
 
 
 def listed(names: Sequence[str]) -> str:

@@ -23,7 +23,7 @@ _GROUPS = (
     *("Group", "Group name", "Team"),
     *("Gruppe", "Groupe", "Grupo", "Gruppo", "Groep", "Grupa", "Grup", "Grupp", "Группа"),
 )
-_PARTICIPANT = re.compile(r"\D+?(\d+)")
+_PARTICIPANT = re.compile(r"(?P<word>\D+)(?P<number>\d+)")
 _CANVAS_TEST_STUDENT = {"student, test", "test student"}
 
 
@@ -95,12 +95,20 @@ def _system(table: Table) -> str | None:
     if has("Username") and (has("Last Access") or any("|" in text for text in table.header)):
         return "blackboard"
     # Moodle's worksheet is in the teacher's language, so its shape has to tell.
-    numbered = all(_PARTICIPANT.fullmatch(row[0]) for row in table.rows)
-    words = {row[0].rstrip("0123456789") for row in table.rows}
+    found = [_participant(table, row) for row in table.rows]
+    words = [each["word"] for each in found if each]
     translated = len(table.header) >= 7 and sum("(" in text for text in table.header) >= 2
-    if numbered and len(words) == 1 and (has("Identifier", "Grade") or translated):
+    if (
+        len(words) * 2 >= len(found)
+        and len(set(words)) == 1
+        and (has("Identifier", "Grade") or translated)
+    ):
         return "moodle"
     return None
+
+
+def _participant(table: Table, row: list[str]) -> re.Match[str] | None:
+    return _PARTICIPANT.fullmatch(row[table.column("Identifier") or 0])
 
 
 def _person(table: Table, position: int, lms: str | None) -> Person | None:
@@ -124,7 +132,9 @@ def _person(table: Table, position: int, lms: str | None) -> Person | None:
         if not lms_id or name.lower() in _CANVAS_TEST_STUDENT:
             return None  # also "Points Possible" and the other rows below the header
     elif lms == "moodle":
-        lms_id = row[0][len(row[0].rstrip("0123456789")) :]
+        if not (participant := _participant(table, row)):
+            return None  # a total or a note
+        lms_id = participant["number"]
         if table.column("Identifier") is None:
             is_anonymous = table.column(*STATUS_HEADINGS) == 1
             name = "" if is_anonymous else row[1]

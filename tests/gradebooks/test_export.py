@@ -316,3 +316,12 @@ def test_moodles_days_late_reach_the_export(tmp_path):
     grader.grade(source, tmp_path / "hw.yaml", out, roster=tmp_path / "r.csv", sandbox=False)
     mark(out, "Ben Sample,style,6,\n")
     assert [row[4] for row in rows_of(export_class(out, "moodle").marks)[1:]] == ["10"]  # of 20
+
+
+def test_a_worksheet_with_its_columns_moved_and_a_total(graded, tmp_path):
+    roster = (
+        "Maximum Grade,Last modified (grade),Grade,Full name,Identifier\n"
+        "20.00,-,,Zoë Ångström,Participant 101\n20,,,,Total\n"
+    )
+    rows, _ = with_roster(graded("moodle", tmp_path), "moodle", roster)
+    assert rows[1:] == [["20.00", "-", "18.5", "Zoë Ångström", "Participant 101"]]

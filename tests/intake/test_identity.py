@@ -144,6 +144,7 @@ def test_a_number_that_is_a_students_and_a_groups_means_the_student(tmp_path):
     ("name", "roster"),
     [
         ("00123.ipynb", "Name,Student ID\nSample One,123\n"),
+        ("123.ipynb", "Name,Student ID\nSample One,123.0\n"),
         ("123.ipynb", "Name,Student ID\nSample One,00123\n"),
         (
             "HW_00123_attempt_2027-03-02-08-00-00_a.ipynb",

@@ -53,15 +53,19 @@ def moodle(table: Table, rubric: Rubric, column: str | None) -> Sheet:
             if at > 2 and len(set(cells)) == 1 and re.fullmatch(r"\d+[.,]\d+", cells[0])
         ]
         marks = shared[-1] if shared else None
-    if marks is None or marks + 1 == len(table.header):
+    most = table.column("Maximum Grade")
+    if marks is None or (most is None and marks + 1 == len(table.header)):
         raise InputError(f"Name the grade column of {table.name} with --column.")
     if table.column("Scale") is not None:
         raise InputError("This Moodle assignment is graded on a scale. Change it to points.")
-    maximum = table.rows[0][marks + 1]
+    most = marks + 1 if most is None else most
+    maximum = next((row[most] for row in table.rows if number(row[most]) is not None), "")
     keep = [at for at, heading in enumerate(table.header) if not is_choice_column(heading)]
     # Feedback follows the last of the columns called "Last modified (...)".
     modified = max((at for at in keep if "(" in table.header[at]), default=len(table.header))
-    comments = [at for at in keep if at > max(modified, marks + 1)]
+    comments = [at for at in keep if at > max(modified, marks, most)]
+    if table.column("Identifier") is not None:
+        comments = _positions(table, "Feedback comments")
     decimal = "," if "," in maximum else "."
     return Sheet(table, keep, marks, number(maximum), True, decimal, [_TICK], comments=comments)
 
