@@ -13,9 +13,9 @@ import re
 import time
 from pathlib import Path
 
-from grader.grading.similarity import find_similar
 from grader.intake.notebook import Cell
 from grader.intake.reading import read_notebook
+from grader.similarity import find_similar
 
 COLUMNS = ["age", "sex", "bmi", "children", "smoker", "region", "charges"]
 MODELS = ["LinearRegression", "DecisionTreeRegressor", "RandomForestRegressor", "SVR", "Ridge"]

@@ -8,7 +8,7 @@ from grader.errors import GraderError, InputError
 if TYPE_CHECKING:
     from grader.grading.api import check, grade
     from grader.grading.checker import Checker
-    from grader.platforms.inline import self_check
+    from grader.releases.inline import self_check
     from grader.results.result import Result
 
 __all__ = ["Checker", "GraderError", "InputError", "Result", "check", "grade", "self_check"]
@@ -19,7 +19,7 @@ _HOMES = {
     "Result": "grader.results.result",
     "check": "grader.grading.api",
     "grade": "grader.grading.api",
-    "self_check": "grader.platforms.inline",
+    "self_check": "grader.releases.inline",
 }
 
 

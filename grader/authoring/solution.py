@@ -18,11 +18,11 @@ from grader.evidence import events as ev
 from grader.evidence.errors import explain_errors
 from grader.evidence.facts import Facts
 from grader.evidence.gathering import gather_facts
+from grader.evidence.lineage.columns import is_varied
+from grader.evidence.lineage.history import History
+from grader.evidence.lineage.lineage import Lineage
+from grader.evidence.lineage.table import DataTable, spaced
 from grader.evidence.models import kinds
-from grader.evidence.rows.columns import is_varied
-from grader.evidence.rows.history import History
-from grader.evidence.rows.lineage import Lineage
-from grader.evidence.rows.table import DataTable, spaced
 from grader.evidence.trace import Trace
 from grader.execution.environment import find_environment
 from grader.execution.job import Job

@@ -53,12 +53,12 @@ def check(
     from grader.cli.check_view import View
     from grader.grading.checker import Checker
     from grader.intake.collect import single
-    from grader.platforms import actions, released
+    from grader.releases import actions, reading
 
     def find() -> "Submission":
         if notebook:
             return single(notebook)
-        return released.submission_in(choice.folder, checker.setting.assignment)
+        return reading.submission_in(choice.folder, checker.setting.assignment)
 
     with contextlib.ExitStack() as stack:
         # Standard output is for the result alone, whatever a library may print meanwhile.
@@ -66,7 +66,7 @@ def check(
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         log = out if format is Format.text else sys.stderr
         with actions.commands_stopped(log) if actions.is_running() else contextlib.nullcontext():
-            choice = released.choose(Path.cwd(), assignment, data, python)
+            choice = reading.choose(Path.cwd(), assignment, data, python)
             checker = Checker(
                 choice.assignment,
                 data=choice.data,

@@ -14,7 +14,7 @@ from grader.assignment.catalog import Assignment
 from grader.errors import InputError
 from grader.grading.checker import Checker, Examined
 from grader.intake.submission import Submission
-from grader.platforms.lines import notes_of
+from grader.releases.lines import notes_of
 from grader.reports.text import one_line
 from grader.results.files import writing_to
 
@@ -34,7 +34,7 @@ class View:
     def follow(self, checker: Checker, folder: Path, find: Callable[[], Submission]) -> None:
         from rich.console import Console
 
-        from grader.platforms.watching import saves
+        from grader.releases.watching import saves
 
         with contextlib.suppress(KeyboardInterrupt):
             for submission in saves(folder, find):

@@ -36,7 +36,7 @@ def release(
     data: options.Data = None,
 ) -> None:
     """Pack an assignment, with a copy of the grader, for students or for a platform."""
-    from grader.platforms.releases import targets
+    from grader.releases import targets
     from grader.reports.text import count
 
     released = targets.release(assignment, target.value, out, data)

@@ -8,12 +8,12 @@ from grader.assignment.par import Par
 from grader.assignment.scores import Floats, Ints, Mask, silhouette
 from grader.evidence import events as ev
 from grader.evidence.facts import Evaluation, Facts, Leak, ModelFact, Reading
+from grader.evidence.lineage.columns import line_between, sources
+from grader.evidence.lineage.history import History
+from grader.evidence.lineage.lineage import Rows
+from grader.evidence.lineage.table import Values, spaced
 from grader.evidence.models import kinds
 from grader.evidence.models.trials import Fitted
-from grader.evidence.rows.columns import line_between, sources
-from grader.evidence.rows.history import History
-from grader.evidence.rows.lineage import Rows
-from grader.evidence.rows.table import Values, spaced
 from grader.evidence.text import Text
 from grader.evidence.trace import Trace
 

@@ -14,15 +14,15 @@ from grader.evidence.errors import explain_errors
 from grader.evidence.exploration import Exploration
 from grader.evidence.facts import DataFacts, Facts
 from grader.evidence.leaks.search import find_leaks
+from grader.evidence.lineage.history import History
+from grader.evidence.lineage.lineage import Lineage
+from grader.evidence.lineage.table import DataTable
 from grader.evidence.models.metric_calls import credit_metric_calls
 from grader.evidence.models.metrics_by_hand import credit_shown_numbers
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.summary import selection_remarks, settings_tried, summarise, too_good
 from grader.evidence.models.trials import Models
 from grader.evidence.prose import read_prose, saved_scores, sentences_of
-from grader.evidence.rows.history import History
-from grader.evidence.rows.lineage import Lineage
-from grader.evidence.rows.table import DataTable
 from grader.evidence.tested import locate_verdicts
 from grader.evidence.text import Text
 from grader.evidence.trace import Trace

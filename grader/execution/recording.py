@@ -1,9 +1,9 @@
 """Runs a notebook from top to bottom, and puts together the record of that run."""
 
 from grader.execution.job import Job
+from grader.execution.pytest_bridge.driver.examination import Examination
 from grader.execution.run import CellError, Note, Run
 from grader.execution.session import Session, out_of_memory
-from grader.execution.testing.examination import Examination
 from grader.execution.workspace import Workspace
 
 

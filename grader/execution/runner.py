@@ -20,14 +20,14 @@ from grader.execution.environment import Environment
 from grader.execution.job import Job
 from grader.execution.launchers import Command, ForkLauncher, FreshLauncher
 from grader.execution.protections import missing_sandbox
+from grader.execution.pytest_bridge.driver.testers import Testers
 from grader.execution.run import Run
-from grader.execution.testing.testers import Testers
 from grader.execution.variables import home_variables, kernel_variables
 from grader.execution.workspace import Workspace, remove, workspace
 
 if TYPE_CHECKING:
+    from grader.execution.pytest_bridge.driver.examination import Examination
     from grader.execution.session import Session
-    from grader.execution.testing.examination import Examination
 
 PACKAGE = Path(__file__).resolve().parent.parent
 RUNTIME = PACKAGE / "runtime"
@@ -110,7 +110,7 @@ class Runner:
             remove(self._scratch)
 
     def _examination(self, job: Job, stack: contextlib.ExitStack) -> "Examination | None":
-        from grader.execution.testing.examination import Examination
+        from grader.execution.pytest_bridge.driver.examination import Examination
 
         if (suite := job.suite) is None:
             return None

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from grader.grading.plan import Task
 from grader.grading.setting import Setting
-from grader.grading.similarity import find_similar
 from grader.intake.notebook import Cell
 from grader.intake.reading import Unreadable, read_notebook
 from grader.reports.pairs import SimilarPair
 from grader.results.folder import Manifest, OutputFolder
+from grader.similarity import find_similar
 
 
 def find_pairs(

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
-from grader.grading.similarity import similar_flags
 from grader.reports.pages import Pages
 from grader.reports.pairs import SimilarPair
 from grader.results.files import read_if_there
@@ -19,6 +18,7 @@ from grader.results.marks import KEEP, Keep, Marks
 from grader.results.overrides import FLAG, SETTLED, Mark, blank_sheet
 from grader.results.result import Flag, Result
 from grader.results.settling import settle, subject
+from grader.similarity import similar_flags
 
 # A student's folder may be handed back, so only the index says with whom.
 _SIMILAR = Flag(kind="similar", message="Shares code with other work. The class's index shows it.")

@@ -66,7 +66,7 @@ class Setting:
         """Read everything now, so that bad input stops the command and not one student."""
         dataset, _ = self.dataset, self.given
         if self.suite:
-            from grader.execution.testing.testers import check_suite
+            from grader.execution.pytest_bridge.driver.testers import check_suite
 
             check_suite(self.suite, (dataset.file_name, dataset.content) if dataset else None)
 

@@ -8,8 +8,8 @@ from sklearn import metrics
 from sklearn.datasets import load_breast_cancer
 
 from grader.assignment.scores import classification_scores, regression_scores, silhouette
-from grader.evidence.rows.matching import match, match_scaled
-from grader.evidence.rows.table import Table
+from grader.evidence.lineage.matching import match, match_scaled
+from grader.evidence.lineage.table import Table
 
 QUICK = settings(max_examples=25, derandomize=True, deadline=None, database=None)
 SEEDS = st.integers(0, 10**6)

@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as npst
 
-from grader.execution.tester.shared import plain
+from grader.execution.pytest_bridge.worker.shared import plain
 
 quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 simple = (

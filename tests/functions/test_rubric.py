@@ -5,7 +5,7 @@ import pytest
 import grader
 from grader.assignment.catalog import criterion_files, find_assignment
 from grader.errors import InputError
-from grader.execution.testing import testers
+from grader.execution.pytest_bridge.driver import testers
 from grader.grading.setting import Setting
 from tests.functions.course import write_course
 from tests.notebooks import write_notebook

@@ -10,7 +10,7 @@ import pytest
 
 from grader.errors import InputError
 from grader.grading.publish import publish
-from grader.platforms.gradebooks.export import export_class
+from grader.lms.export import export_class
 from grader.results.overrides import Mark
 from tests.grading.course import CAREFUL, CARELESS, Course
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from grader.grading.publish import publish
-from grader.platforms.gradebooks.export import export_class
+from grader.lms.export import export_class
 from grader.results.folder import OutputFolder
 from tests.grading.course import CAREFUL, Course
 

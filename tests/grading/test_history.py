@@ -4,7 +4,7 @@ import pytest
 
 from grader.errors import InputError
 from grader.grading.publish import publish
-from grader.platforms.gradebooks.export import export_class
+from grader.lms.export import export_class
 from grader.results.marks import Conflict
 from grader.results.overrides import NO_MARK, Mark
 from tests.grading.course import CAREFUL, CARELESS, grader

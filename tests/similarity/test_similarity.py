@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.grading.similarity import find_similar, similar_flags
 from grader.intake.notebook import Cell
+from grader.similarity import find_similar, similar_flags
 from tests.reports.samples import cells
 from tests.similarity.solutions import HONEST, IN_A_LOOP, ONE_BY_ONE, WITH_A_FUNCTION, disguised
 

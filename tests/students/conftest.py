@@ -1,1 +1,1 @@
-from tests.platforms.conftest import course  # noqa: F401
+from tests.releases.conftest import course  # noqa: F401

@@ -13,7 +13,7 @@ import pytest
 
 from tests.grading.course import CARELESS, grader
 from tests.notebooks import write_notebook
-from tests.platforms.releasing import (
+from tests.releases.releasing import (
     BROKEN,
     DOUBLE,
     GOOD,
@@ -137,7 +137,7 @@ def test_in_another_project_the_plugin_collects_and_imports_nothing(course, tmp_
     (project / "test_own.py").write_text(
         "import sys\n"
         "def test_own():\n"
-        "    assert 'grader.platforms.pytest_plugin' in sys.modules\n"
+        "    assert 'grader.releases.pytest_plugin' in sys.modules\n"
         "    assert not {'grader.assignment', 'numpy', 'pydantic'} & set(sys.modules)\n",
         encoding="utf-8",
     )

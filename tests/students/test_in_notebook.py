@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 import grader
 from grader.intake.collect import single
 from tests.notebooks import cells_of, write_notebook
-from tests.platforms.releasing import GOOD, make_course, released, variables
+from tests.releases.releasing import GOOD, make_course, released, variables
 
 CELL = "%run .grader/check.py"
 COLAB = """\

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import grader
 from grader.execution.protections import missing_sandbox
-from grader.platforms.releases.targets import release
-from tests.platforms.releasing import copy_of, in_release
+from grader.releases.targets import release
+from tests.releases.releasing import copy_of, in_release
 
 SAMPLES = sorted(Path(grader.__file__).with_name("demo").glob("*.ipynb"))
 

@@ -14,11 +14,11 @@ from grader.evidence import events as ev
 from grader.evidence.facts import Leak
 from grader.evidence.leaks.finding import leak
 from grader.evidence.leaks.transformers import MIN_SHARE, past_of
+from grader.evidence.lineage.columns import line_between
+from grader.evidence.lineage.history import History
+from grader.evidence.lineage.table import row_set
 from grader.evidence.models.features import raw_columns
 from grader.evidence.models.trials import Trial
-from grader.evidence.rows.columns import line_between
-from grader.evidence.rows.history import History
-from grader.evidence.rows.table import row_set
 from grader.evidence.text import Text
 
 _SCALING = r"\.(std|max|quantile|ptp)\(|\b(zscore|scale|std|max)\("

@@ -8,11 +8,11 @@ from grader.assignment.scores import Floats
 from grader.evidence import events as ev
 from grader.evidence.facts import Leak
 from grader.evidence.leaks.finding import leak
+from grader.evidence.lineage.history import History
+from grader.evidence.lineage.table import row_set
 from grader.evidence.models.metrics_by_hand import lines_showing, possible_values
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.trials import NEGLIGIBLE, Trial
-from grader.evidence.rows.history import History
-from grader.evidence.rows.table import row_set
 from grader.evidence.text import Text
 
 _TEST = re.compile(r"test|held.?out|unseen|validat", re.IGNORECASE)

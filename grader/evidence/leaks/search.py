@@ -7,9 +7,9 @@ from grader.evidence.leaks import contamination
 from grader.evidence.leaks.by_hand import HandWork
 from grader.evidence.leaks.target import TargetLeaks
 from grader.evidence.leaks.transformers import fitted_on_test
+from grader.evidence.lineage.history import History
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.trials import Trial
-from grader.evidence.rows.history import History
 from grader.evidence.text import Text
 
 # The turns of a long loop all leak in the same way, or none does.

@@ -7,13 +7,13 @@ import numpy as np
 from grader.assignment.scores import Floats, Ints
 from grader.evidence.facts import Leak
 from grader.evidence.leaks.finding import leak
+from grader.evidence.lineage.columns import residual
+from grader.evidence.lineage.history import History
+from grader.evidence.lineage.table import spaced
 from grader.evidence.models import kinds
 from grader.evidence.models.features import Features
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.trials import Trial
-from grader.evidence.rows.columns import residual
-from grader.evidence.rows.history import History
-from grader.evidence.rows.table import spaced
 
 MAX_ROWS = 2000
 MIN_ROWS = 50

@@ -7,9 +7,9 @@ import numpy as np
 from grader.evidence import events as ev
 from grader.evidence.facts import Leak
 from grader.evidence.leaks.finding import leak
+from grader.evidence.lineage.history import History, Past
 from grader.evidence.models import kinds
 from grader.evidence.models.trials import Trial
-from grader.evidence.rows.history import History, Past
 
 # Below this share of the test rows, an overlap is the data's own duplicates or a slip of a slice.
 MIN_SHARE = 0.1

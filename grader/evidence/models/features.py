@@ -4,11 +4,11 @@ import numpy as np
 
 from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
+from grader.evidence.lineage.columns import residual, sources
+from grader.evidence.lineage.history import History
+from grader.evidence.lineage.table import DataTable, distinct_counts, spaced
 from grader.evidence.models import kinds
 from grader.evidence.models.trials import Fitted
-from grader.evidence.rows.columns import residual, sources
-from grader.evidence.rows.history import History
-from grader.evidence.rows.table import DataTable, distinct_counts, spaced
 
 # Scales within this factor are comparable: min-max scaled columns differ by several times too.
 COMPARABLE = 10

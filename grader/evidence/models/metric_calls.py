@@ -10,8 +10,8 @@ import numpy as np
 from grader.assignment.scores import Floats
 from grader.evidence import events as ev
 from grader.evidence.facts import Remark
+from grader.evidence.lineage.columns import follows
 from grader.evidence.models.trials import Models, Trial
-from grader.evidence.rows.columns import follows
 from grader.evidence.text import Text
 
 MAX_RECENT = 40

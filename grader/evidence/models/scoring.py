@@ -5,10 +5,10 @@ import numpy as np
 from grader.assignment.par import Par
 from grader.assignment.scores import Floats, Ints, classification_scores, regression_scores
 from grader.evidence.facts import Reading, Scores
+from grader.evidence.lineage.columns import line_between
+from grader.evidence.lineage.table import row_set
 from grader.evidence.models.target import Target
 from grader.evidence.models.trials import Models, Trial
-from grader.evidence.rows.columns import line_between
-from grader.evidence.rows.table import row_set
 
 # With fewer of the data's rows than this, the student's task is not the standard one.
 ALL_ROWS = 0.98

@@ -7,11 +7,11 @@ import numpy as np
 from grader.assignment.families import METRIC_NAMES
 from grader.evidence import events as ev
 from grader.evidence.facts import Evaluation, ModelFact, Remark
+from grader.evidence.lineage.history import History
 from grader.evidence.models import kinds
 from grader.evidence.models.features import Features, raw_columns
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.trials import Fitted, Trial
-from grader.evidence.rows.history import History
 
 # A loop may refit one model a thousand times. Its best few turns and its last say it all.
 MAX_TURNS_KEPT = 12

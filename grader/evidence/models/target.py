@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from grader.assignment.scores import Floats, Mask
-from grader.evidence.rows.columns import follows, line_between
-from grader.evidence.rows.table import Values
+from grader.evidence.lineage.columns import follows, line_between
+from grader.evidence.lineage.table import Values
 
 Curve = Callable[[Floats], Floats]
 

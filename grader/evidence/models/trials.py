@@ -9,11 +9,11 @@ import numpy as np
 from grader.assignment.families import Task
 from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
+from grader.evidence.lineage.columns import MIN_ROWS
+from grader.evidence.lineage.lineage import Lineage, Rows
+from grader.evidence.lineage.table import Values
 from grader.evidence.models import kinds
 from grader.evidence.models.target import Target, class_target, regression_target
-from grader.evidence.rows.columns import MIN_ROWS
-from grader.evidence.rows.lineage import Lineage, Rows
-from grader.evidence.rows.table import Values
 
 # Slices that overlap by a row or two are a slip, and teach the model nothing.
 NEGLIGIBLE = 0.02

@@ -1,0 +1,60 @@
+"""Starts a tester, in the folder of its tests, with the grader on standard input and output."""
+
+import contextlib
+import faulthandler
+import gc
+import importlib
+import io
+import os
+import sys
+from typing import NoReturn
+
+from grader.execution import bounds
+from grader.execution.pytest_bridge.worker.shared import from_runtime, seeding
+from grader.execution.pytest_bridge.worker.wire import Wire
+
+UNUSED_PLUGINS = "cacheprovider faulthandler stepwise junitxml pastebin doctest unraisableexception"
+
+
+def main() -> NoReturn:
+    wire = _take_pipes()
+    setup = wire.receive()
+    faulthandler.dump_traceback_later(setup["backstop"], exit=True)
+    gc.disable()
+    # Where each student gets a fork, whatever is imported now is imported once for all of them.
+    for name in ["numpy.random", *(["numpy.testing", "pandas"] if setup["fork"] else [])]:
+        importlib.import_module(name)
+    import pytest
+
+    from grader.execution.pytest_bridge.worker.plugin import Plugin
+
+    gc.freeze()
+    gc.enable()
+    seeding.seed()
+    if sys.platform == "linux":
+        from_runtime("limits").limit_memory(bounds.TESTER_BYTES)
+    arguments = [
+        *("-c", setup["config"], "--rootdir=.", "--confcutdir=."),
+        *("-s", "--tb=native", "--continue-on-collection-errors"),
+        # `return a == b` in place of `assert a == b` would pass everyone.
+        *("-W", "error::pytest.PytestReturnNotNoneWarning"),
+        *(part for name in UNUSED_PLUGINS.split() for part in ("-p", f"no:{name}")),
+        *(f"./{file}" for file in setup["files"]),
+    ]
+    plugin = Plugin(wire, setup["data"], fork=setup["fork"])
+    with contextlib.redirect_stderr(io.StringIO()) as said:
+        pytest.main(arguments, plugins=[plugin])
+    # pytest returns only if it never got as far as its tests, as with a broken conftest.py.
+    problems = plugin.problems or [said.getvalue().strip()[-2000:] or "pytest stopped early."]
+    with contextlib.suppress(OSError):
+        wire.send("collected", tests=[], problems=problems)
+    os._exit(1)
+
+
+def _take_pipes() -> Wire:
+    """Keep the pipes from whatever a test prints or reads."""
+    wire = Wire(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1):
+        os.dup2(nowhere, descriptor)
+    return wire

@@ -1,1 +1,0 @@
-"""Gradebooks, releases and the services that run the grader."""

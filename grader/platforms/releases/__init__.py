@@ -1,1 +1,0 @@
-"""What is handed to students and to grading platforms."""

@@ -1,0 +1,1 @@
+"""What is handed to students and to grading platforms, and what runs there."""

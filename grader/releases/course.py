@@ -1,0 +1,126 @@
+"""One assignment as it is released: no reference, and no hidden criterion unless asked for."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+import yaml
+
+from grader.assignment.catalog import Assignment, criterion_files
+from grader.assignment.data import load_dataset
+from grader.assignment.dataset import Dataset
+from grader.assignment.loading import parse_rubric
+from grader.assignment.rubric import Rubric
+from grader.errors import InputError
+from grader.intake.collect import single
+from grader.intake.files import is_litter
+from grader.releases.folder import Files, read
+from grader.releases.requirements import NOTEBOOK_REQUIREMENTS, course_requirements
+
+_LINK = re.compile(r"""(?:\]\(<?|\bsrc=\\?["'])([^\s()<>"'#?\\]{1,255})""")
+
+
+@dataclass(frozen=True)
+class Course:
+    rubric: Rubric
+    rubric_text: str
+    practice: bool
+    materials: Files
+    """What students work with: the handout, the starter, the data and what those name."""
+    files: Files
+    """Laid out as a course folder."""
+
+
+def release_course(assignment: Assignment, data: str | Path | None, *, hidden: bool) -> Course:
+    dataset = load_dataset(assignment, data)
+    materials = _materials(assignment)
+    text = _rubric_text(assignment.rubric, dataset, materials, hidden)
+    rubric = parse_rubric(text.encode("utf-8"), f"{assignment.rubric.name}, as released,")
+    own = dict(materials)
+    if dataset and rubric.data:
+        materials[dataset.file_name] = dataset.content
+        # Under its own name, simulated data is never taken for the real thing.
+        own[(dataset.practice and rubric.data.practice) or dataset.file_name] = dataset.content
+    if assignment.requirements:
+        pins = course_requirements(assignment.requirements)
+        own |= pins
+        materials |= {name: pins[name] for name in pins if not is_litter(name)}
+    files = {f"assignments/{rubric.name}/{name}": content for name, content in own.items()}
+    files[f"rubrics/{rubric.name}.yaml"] = text.encode("utf-8")
+    for criterion in rubric.criteria:
+        for name, path in criterion_files(assignment, criterion).items():
+            files[f"rubrics/{name}"] = read(path)
+    if assignment.reference and read(assignment.reference) in files.values():
+        raise InputError(
+            f"The starter, or a file that the tests need, is a copy of {assignment.reference}. "
+            "A release never holds the reference."
+        )
+    return Course(rubric, text, bool(dataset and dataset.practice), materials, files)
+
+
+def _rubric_text(rubric: Rubric, dataset: Dataset | None, materials: Files, hidden: bool) -> str:
+    """Written afresh, since the instructor's comments are their own."""
+    document = rubric.model_dump(mode="json", exclude_unset=True)
+    criteria = [entry for entry in document["criteria"] if hidden or not entry.get("hidden")]
+    if not any(entry["points"] and not entry.get("bonus") for entry in criteria):
+        raise InputError(f"Every point of {rubric.name} is hidden, so there is nothing to check.")
+    document["criteria"] = criteria
+    if rubric.requirements:
+        document["requirements"] = NOTEBOOK_REQUIREMENTS
+    if dataset and not dataset.practice:
+        spec = document["data"]
+        spec.pop("url", None)
+        if spec.get("practice") not in materials:
+            spec.pop("practice", None)
+        spec["sha256"] = hashlib.sha256(dataset.content).hexdigest()
+    return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=100)
+
+
+def _materials(assignment: Assignment) -> Files:
+    """Never the whole folder, in which an instructor may keep anything."""
+    paths: dict[str, Path] = {}
+    if assignment.starter:
+        for name, file in single(assignment.starter).files.items():
+            if isinstance(file.origin, Path):
+                paths[name] = file.origin
+    for page in filter(None, (assignment.handout, assignment.starter)):
+        for link in map(unquote, _LINK.findall(read(page).decode("utf-8", "replace"))):
+            path, folder = (page.parent / link).resolve(), page.parent.resolve()
+            if ":" not in link and path.is_relative_to(folder) and path.is_file():
+                paths[path.relative_to(folder).as_posix()] = path
+    spec = assignment.rubric.data
+    if spec and spec.practice and (assignment.folder / spec.practice).is_file():
+        paths[spec.practice] = assignment.folder / spec.practice
+
+    secrets = [assignment.rubric_path, *filter(None, [assignment.reference])]
+    for criterion in assignment.rubric.criteria:
+        secrets += criterion_files(assignment, criterion).values() if criterion.hidden else ()
+    kept_back = set(map(read, secrets))
+    files = {
+        name: content
+        for name, path in paths.items()
+        if (content := read(path)) not in kept_back
+        and not name.endswith(".ipynb")  # A second notebook could be taken for the student's.
+        and not any(map(is_litter, name.split("/")))
+        and not (spec and name == spec.file)
+    }
+    if assignment.starter:
+        files["starter.ipynb"] = read(assignment.starter)
+    if assignment.handout:
+        files["README.md"] = _without_hidden_rows(read(assignment.handout), assignment.rubric)
+    return files
+
+
+def _without_hidden_rows(handout: bytes, rubric: Rubric) -> bytes:
+    """A handout's table of marks starts each row with the criterion's id or title."""
+    names = {name for each in rubric.criteria if each.hidden for name in (each.id, each.title)}
+    names -= {each.title for each in rubric.criteria if not each.hidden}
+    lines = handout.decode("utf-8-sig", "replace").splitlines(keepends=True)
+    kept = (
+        line
+        for line in lines
+        if not (line.lstrip().startswith("|") and line.split("|")[1].strip(" `*") in names)
+    )
+    return "".join(kept).encode("utf-8")

@@ -1,0 +1,149 @@
+"""Gradescope's autograder: `python -m grader.releases.gradescope ROOT [SECONDS MEGABYTES]`.
+
+ROOT is `/autograder`. With the container's limits it prints the results, which `run_autograder`
+puts in their place. Without them it only prepares the image.
+"""
+
+import contextlib
+import json
+import os
+import shlex
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from grader.assignment.catalog import find_assignment
+from grader.errors import GraderError
+from grader.execution.environment import find_environment
+from grader.execution.protections import missing_sandbox
+from grader.grading.checker import Checker
+from grader.releases.lines import Line, lines_of, notes_of, why_no_score
+from grader.releases.reading import Kit, submission_in
+from grader.reports import feedback
+from grader.reports.text import one_line
+from grader.results.result import Result, tidy
+
+OWN_MB = 400
+"""This process and a kernel with its libraries, before the first cell."""
+PYTEST_MB = 100
+OWN_SECONDS = 120
+CPU_SHARE = 0.5
+
+# A kernel is started as `python launch.py SETUP FOLDER`.
+_AS_NOBODY = """#!/bin/sh
+set -e
+python={python}
+if [ -d "$3" ]; then
+    chown -hR 65534:65534 "$2" "$3" "$MPLCONFIGDIR"
+    chmod 711 "$(dirname "$3")"
+fi
+PATH=$(dirname "$python"):$PATH
+exec setpriv --reuid=65534 --regid=65534 --clear-groups --no-new-privs "$python" "$@"
+"""
+
+
+def grade(root: Path, seconds: int, megabytes: int) -> dict[str, object]:
+    _close_to_others(root)
+    checker = _checker(root)
+    setting = checker.setting
+    # Running over either limit would lose the points already earned.
+    cpu = min(setting.limits.notebook_seconds, max(seconds - OWN_SECONDS, 10) * CPU_SHARE)
+    room = megabytes - OWN_MB - (PYTEST_MB if setting.rubric.tested else 0)
+    memory = min(setting.limits.memory_mb, max(room, 100))
+    setting.limits = setting.limits.model_copy(
+        update={"notebook_seconds": cpu, "memory_mb": memory}
+    )
+    with checker:
+        examined = checker.examine(submission_in(root / "submission", setting.assignment))
+    result = examined.result
+    for flag in result.flags:  # Only staff see what is printed.
+        print(one_line(f"Flag ({flag.kind}): {flag.message}"))
+    return results_json(result, lines_of(result, setting.rubric, examined.first_lines))
+
+
+def results_json(result: Result, lines: Sequence[Line]) -> dict[str, object]:
+    return {
+        "score": tidy(result.score or 0),
+        "output": _overview(result),
+        # The default would render a student's text as HTML.
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "visibility": "visible",
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": result.status},
+        "tests": [
+            {
+                "name": line.title,
+                "score": line.points,
+                "max_score": line.max_points,
+                "status": "passed" if line.passed else "failed",
+                "output": line.text,
+                "visibility": "after_published" if line.hidden else "visible",
+            }
+            for line in lines
+        ],
+    }
+
+
+def _overview(result: Result) -> str:
+    """Students see this at once, so it gives neither the total nor a hidden criterion."""
+    if result.score is None:
+        return why_no_score(result)
+    parts = [f"Marked {result.notebook}.", *notes_of(result)]
+    if result.practice_data:
+        parts.append(feedback.PRACTICE_NOTICE)
+    fixes = [criterion for criterion in feedback.to_fix(result) if not criterion.hidden]
+    parts += [f"Fix next: {criterion.title}." for criterion in fixes[:1]]
+    for group in feedback.error_groups(result)[:5]:
+        error = group.cause
+        parts.append(f"Error in cell {error.cell}: {error.message} {error.explanation}")
+    return "\n".join(map(one_line, parts + result.notes[:10]))
+
+
+def _checker(root: Path) -> Checker:
+    """With an ordinary kernel: for one notebook, a warm parent would only take up room."""
+    kit = Kit.open(root / "source" / "kit")
+    python = find_environment(None, find_assignment(kit.rubric).requirements).python
+    if missing_sandbox():
+        python = _unprivileged(python, root / "tools")
+    return Checker(kit.rubric, data=kit.label.data, python=python, fork=False)
+
+
+def _unprivileged(python: Path, tools: Path) -> Path:
+    """A stand-in for `python` that runs a kernel as a user who owns nothing but its folder."""
+    if sys.platform == "win32" or os.geteuid() != 0:
+        raise GraderError("With neither a sandbox nor root, a notebook could read the rubric.")
+    script = tools / "unprivileged"
+    script.write_text(_AS_NOBODY.format(python=shlex.quote(str(python))), encoding="utf-8")
+    script.chmod(0o700)
+    return script
+
+
+def _close_to_others(root: Path) -> None:
+    """Also what is made from now on, such as the folder in which the hidden tests run."""
+    os.umask(0o077)
+    for path in root.iterdir():
+        if path.name != "tools":
+            path.chmod(path.stat().st_mode & 0o700)
+
+
+def prepare(root: Path) -> None:
+    """Build the course's environment and fill the caches. A fault here fails the image's build."""
+    with _checker(root) as checker:
+        starter = checker.setting.assignment.starter
+        if starter and (result := checker.check(starter)).status == "grader-error":
+            raise GraderError(result.message)
+
+
+def main(root: str, *limits: str) -> None:
+    if not limits:
+        prepare(Path(root))
+        return
+    with contextlib.redirect_stdout(sys.stderr):
+        results = grade(Path(root), *map(int, limits))
+    print(json.dumps(results, indent=2))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,8 +1,0 @@
-import pytest
-
-from tests.platforms.releasing import make_course
-
-
-@pytest.fixture
-def course(tmp_path):
-    return make_course(tmp_path / "instructor")
