@@ -7,7 +7,7 @@ import numpy as np
 from grader.assignment.par import Par
 from grader.assignment.scores import Floats, Ints, Mask, silhouette
 from grader.evidence import events as ev
-from grader.evidence.facts import Evaluation, Facts, Leak, ModelFact, Reading
+from grader.evidence.facts import Evaluation, Facts, Leak, ModelFact, ScoreSet
 from grader.evidence.lineage.columns import line_between, sources
 from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Rows
@@ -59,7 +59,9 @@ def add_clustering_facts(
                 kind="clustering",
                 train_rows=len(rows),
                 test_rows=0,
-                readings=[] if score is None else [Reading(scores={"silhouette": score}, par=pars)],
+                score_sets=[]
+                if score is None
+                else [ScoreSet(scores={"silhouette": score}, par=pars)],
                 leaky=leak is not None,
             )
         ]

@@ -1,17 +1,19 @@
-"""The events of a trace. A number named after an array refers to an earlier `array` or `view`."""
+"""The events of a trace. The probe writes them, and `trace.py` reads them."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NewType
 
 from pydantic import BaseModel, Field
 
+ArrayId = NewType("ArrayId", int)
+"""The number of an earlier `array` or `view` event."""
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Word = Annotated[str, Field(max_length=300)]
-Setting = bool | int | float | Word | None
+HyperparameterValue = bool | int | float | Word | None
 
 
 class Matrix(BaseModel, frozen=True):
-    values: int
-    index: int | None = None
+    values: ArrayId
+    index: ArrayId | None = None
 
 
 class Estimator(BaseModel):
@@ -19,7 +21,7 @@ class Estimator(BaseModel):
     """The library classes of the model that does the work, most specific first."""
     steps: list[Word]
     """Those of everything that the data passes through."""
-    settings: dict[Word, Setting]
+    settings: dict[Word, HyperparameterValue]
 
 
 class Inner(BaseModel):
@@ -30,10 +32,10 @@ class Inner(BaseModel):
     y: Matrix | None = None
 
 
-class Glance(BaseModel):
+class TableSample(BaseModel):
     rows: Count
     names: list[Word]
-    sample: int
+    sample: ArrayId
 
 
 class Event(BaseModel):
@@ -45,28 +47,28 @@ class Event(BaseModel):
 
 class Array(Event):
     event: Literal["array"]
-    id: int
+    id: ArrayId
     size: Count
 
 
 class View(Event):
     event: Literal["view"]
-    id: int
-    of: int
-    positions: int
+    id: ArrayId
+    of: ArrayId
+    positions: ArrayId
 
 
-class Piece(BaseModel):
+class SplitArray(BaseModel):
     whole: Matrix
-    train: int
-    test: int
+    train: ArrayId
+    test: ArrayId
 
 
 class Split(Event):
     event: Literal["split"]
-    pieces: list[Piece] = Field(min_length=1)
-    train: int
-    test: int
+    pieces: list[SplitArray] = Field(min_length=1)
+    train: ArrayId
+    test: ArrayId
     seeded: bool
 
 
@@ -87,7 +89,7 @@ class Fit(Event):
     inner: Inner = Inner()
     labels: Matrix | None = None
     inertia: float | None = None
-    kept: int | None = None
+    kept: ArrayId | None = None
     """The columns that a selector chose."""
 
 
@@ -122,13 +124,13 @@ class CrossValidation(Event):
     x: Matrix
     y: Matrix
     search: bool
-    searched: dict[Word, list[Setting]] = {}
+    searched: dict[Word, list[HyperparameterValue]] = {}
     """The values that a search tried for each setting."""
     fold_sizes: list[Count] = Field(min_length=1)
-    tested: int
+    tested: ArrayId
     """The positions in `x` of each fold's test rows, fold after fold."""
-    predictions: int
-    last_trained: int
+    predictions: ArrayId
+    last_trained: ArrayId
     """The positions that `inner` holds."""
     inner: Inner = Inner()
     metrics: list[Word]
@@ -142,11 +144,11 @@ class MetricCall(Event):
     second: Matrix
 
 
-class Look(Event):
+class Inspection(Event):
     event: Literal["look"]
     kind: Literal["load", "gaps", "summary", "correlation"]
-    table: Glance
-    result: int | None = None
+    table: TableSample
+    result: ArrayId | None = None
 
 
 class Counts(Event):
@@ -163,8 +165,8 @@ class Importances(Event):
 class Plot(Event):
     event: Literal["plot"]
     kind: Word
-    tables: list[Glance] = Field(min_length=1)
-    values: list[int]
+    tables: list[TableSample] = Field(min_length=1)
+    values: list[ArrayId]
 
 
 class Variables(Event):
@@ -172,7 +174,7 @@ class Variables(Event):
     numbers: dict[str, float]
 
 
-class Trouble(Event):
+class ProbeFault(Event):
     """The trace is `full`, or the probe met a `fault` and missed one call."""
 
     event: Literal["full", "fault"]
@@ -190,11 +192,14 @@ AnyEvent = Annotated[
     | Predict
     | CrossValidation
     | MetricCall
-    | Look
+    | Inspection
     | Counts
     | Importances
     | Plot
     | Variables
-    | Trouble,
+    | ProbeFault,
     Field(discriminator="event"),
 ]
+
+Glance = TableSample
+Look = Inspection

@@ -1,7 +1,10 @@
 """Everything that checks may know about a run. It is plain data, so it can be stored."""
 
+import base64
+from collections.abc import Iterable
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel
 
 from grader.assignment.criteria import LeakKind
@@ -12,7 +15,36 @@ from grader.execution.run import Verdict
 Scores = dict[str, float]
 
 
-class Reading(BaseModel):
+class RowSet(BaseModel, frozen=True):
+    """A set of the data's rows, stored as one bit for each row."""
+
+    bits: str
+
+    @staticmethod
+    def of(ids: Iterable[int]) -> "RowSet":
+        mask = np.bincount(np.fromiter(ids, dtype=np.int64)) > 0
+        return RowSet(bits=base64.b64encode(np.packbits(mask).tobytes()).decode())
+
+    @property
+    def ids(self) -> frozenset[int]:
+        """The rows' positions in the data, from 0."""
+        mask = np.unpackbits(np.frombuffer(base64.b64decode(self.bits), dtype=np.uint8))
+        return frozenset(np.flatnonzero(mask).tolist())
+
+
+class RunCell(BaseModel, frozen=True):
+    """A cell of the notebook, with what it showed in this run."""
+
+    number: int
+    kind: str
+    source: str
+    code: str = ""
+    output: str = ""
+    shown: tuple[float, ...] = ()
+    shown_steps: tuple[float, ...] = ()
+
+
+class ScoreSet(BaseModel):
     """A model's scores on one scale of the target, and par's on the same rows and scale."""
 
     scores: Scores
@@ -26,11 +58,18 @@ class Evaluation(BaseModel):
     """`contaminated` rows were treated as a test, but the model had trained on them."""
     train_rows: int
     test_rows: int
-    readings: list[Reading] = []
+    score_sets: list[ScoreSet] = []
     """In the data's own units first; then, for a logged target, on the student's scale."""
     leaky: bool = False
     unscaled_input: bool = False
     """The model was trained on scaled features and then given raw ones."""
+
+    trained_on: RowSet | None = None
+    tested_on: RowSet | None = None
+
+    @property
+    def readings(self) -> list[ScoreSet]:
+        return self.score_sets
 
     @property
     def held_out(self) -> bool:
@@ -42,7 +81,7 @@ class Evaluation(BaseModel):
         return self.held_out or self.kind == "clustering"
 
 
-class ModelFact(BaseModel):
+class FittedModel(BaseModel):
     family: str
     variants: list[str] = []
     """Narrower families that it also belongs to, such as `polynomial`."""
@@ -103,14 +142,15 @@ class DataFacts(BaseModel):
 
 
 class Facts(BaseModel):
+    cells: tuple[RunCell, ...] = ()
     data: DataFacts = DataFacts()
     own_code: bool = False
     """The notebook has code beyond the starter's."""
     own_work: bool = False
     """That, and where the assignment has data, the notebook got hold of it."""
     errors: list[ExplainedError] = []
-    models: list[ModelFact] = []
-    other_data: list[ModelFact] = []
+    models: list[FittedModel] = []
+    other_data: list[FittedModel] = []
     """Models of something other than the assignment's data."""
     leaks: list[Leak] = []
     remarks: list[Remark] = []
@@ -140,7 +180,10 @@ class Facts(BaseModel):
     versions: dict[str, str] = {}
     practice_data: bool = False
 
-    def evaluated(self, family: str | None = None) -> list[ModelFact]:
+    def evaluated(self, family: str | None = None) -> list[FittedModel]:
         """The models that can earn points: on the task, and tried on rows of the data."""
         models = [model for model in self.models if model.on_task and model.evaluations]
         return [model for model in models if family is None or model.belongs_to(family)]
+
+
+ModelFact = FittedModel

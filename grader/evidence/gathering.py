@@ -49,7 +49,7 @@ def gather_facts(
         saved_scores=saved_scores(notebook.cells) if dataset else {},
         probe_faults=[
             f"cell {trouble.cell}: {trouble.message}"
-            for trouble in trace.events(ev.Trouble)[:5]
+            for trouble in trace.events(ev.ProbeFault)[:5]
             if trouble.event == "fault"
         ],
         notes=list(dict.fromkeys(f"Cell {note.cell}: {note.message}" for note in run.notes)),

@@ -4,7 +4,7 @@ import numpy as np
 
 from grader.assignment.par import Par
 from grader.assignment.scores import Floats, Ints, classification_scores, regression_scores
-from grader.evidence.facts import Reading, Scores
+from grader.evidence.facts import Scores, ScoreSet
 from grader.evidence.lineage.columns import line_between
 from grader.evidence.lineage.table import row_set
 from grader.evidence.models.target import Target
@@ -36,7 +36,7 @@ class Scorer:
         chosen = trial.judged & np.isfinite(self.models.truth(ids))
         return ids[chosen], self.models.truth(ids[chosen]), trial.predicted[chosen]
 
-    def readings(self, trial: Trial, families: list[str]) -> list[Reading]:
+    def readings(self, trial: Trial, families: list[str]) -> list[ScoreSet]:
         """The trial's scores, with par for each of these families."""
         target, inner = trial.model.target, trial.model.inner_target
         ids, truth, predicted = self.pairs(trial)
@@ -66,9 +66,9 @@ class Scorer:
             used.append((lineage.rows(model.rows.root) or model.rows).real)
         return row_set(*used)
 
-    def _reading(self, truth: Floats, predicted: Floats, pars: dict[str, Floats]) -> Reading:
+    def _reading(self, truth: Floats, predicted: Floats, pars: dict[str, Floats]) -> ScoreSet:
         par = {family: self.scores(truth, values) for family, values in pars.items()}
-        return Reading(scores=self.scores(truth, predicted), par=par)
+        return ScoreSet(scores=self.scores(truth, predicted), par=par)
 
     def _par(self, trial: Trial, family: str, target: Target) -> Floats | None:
         """Par's prediction for each row: on the student's scale if they reshaped the target."""

@@ -110,7 +110,7 @@ def _evaluation(trial: Trial, families: list[str], scorer: Scorer, leaky: bool) 
         kind=trial.kind,
         train_rows=trial.train_rows,
         test_rows=round(tested / len(trial.folds)),
-        readings=scorer.readings(trial, families if trial.held_out else []),
+        score_sets=scorer.readings(trial, families if trial.held_out else []),
         leaky=leaky,
         unscaled_input=raw[1] >= raw[0] + 2,
     )

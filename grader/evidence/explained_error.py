@@ -1,0 +1,21 @@
+"""The record of a cell's error, shared by facts and results. It is quick to import."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+
+class ExplainedError(BaseModel, frozen=True):
+    """An error in a cell, with its cause."""
+
+    cell: int
+    kind: Literal["exception", "timeout", "memory", "died", "limit"]
+    message: str
+    explanation: str = ""
+    """The cause in plain words, with the replacement for a removed call."""
+    environment: bool = False
+    """Caused by the grading machine's packages, directly or through the error that it follows."""
+    package: str | None = None
+    """The package that the grading machine lacks."""
+    follows: int | None = None
+    """The cell whose error caused this one. Reports fold such errors under their cause."""
