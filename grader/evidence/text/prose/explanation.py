@@ -2,10 +2,10 @@
 
 import re
 
-from grader.evidence.prose.names import fold, mentions
-from grader.evidence.prose.sentences import Sentence
-from grader.evidence.prose.timeline import Timeline
-from grader.evidence.prose.verdict import Statement
+from grader.evidence.text.prose.names import fold, mentions
+from grader.evidence.text.prose.timeline import Timeline
+from grader.evidence.text.prose.verdict import Statement
+from grader.evidence.text.sentences import Sentence
 
 _CAUSE = re.compile(
     r"\b(?:be?c[aou]{1,3}se|cause|cuz|since|due to|thanks to|owing to|reasons?|why|"

@@ -19,7 +19,7 @@
 import re
 from dataclasses import dataclass
 
-from grader.evidence.prose.names import fold, mentions
+from grader.evidence.text.prose.names import fold, mentions
 
 _OTHERS = r"(?:models?|ones?|algorithms?|methods?|three|four|two|classifiers?|regressors?)"
 _PHRASES = (

@@ -2,9 +2,9 @@
 
 import re
 
-from grader.evidence.prose.names import families, fold, mentions
-from grader.evidence.prose.sentences import shown_text
-from grader.evidence.prose.timeline import MAX_CELL, Timeline, built_in
+from grader.evidence.text.prose.names import families, fold, mentions
+from grader.evidence.text.prose.timeline import MAX_CELL, Timeline, built_in
+from grader.evidence.text.sentences import shown_text
 from grader.intake.notebook import Cell
 
 _NUMBER = re.compile(r"(?<![\w.])(-?\d{1,15}\.\d{1,20}(?:e[-+]?\d{1,2})?)( ?%)?")

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from grader.evidence.prose.claims import Claims, Force, claims_of
-from grader.evidence.prose.sentences import Sentence
-from grader.evidence.prose.tags import Tagged
-from grader.evidence.prose.timeline import Timeline
+from grader.evidence.text.prose.claims import Claims, Force, claims_of
+from grader.evidence.text.prose.tags import Tagged
+from grader.evidence.text.prose.timeline import Timeline
+from grader.evidence.text.sentences import Sentence
 
 _REPORTED = re.compile(r"\b(?:was|were|won|had|did|gave|got|came|beat|\w{3,12}ed)\b|\d\.\d|\d%")
 _TASK = re.compile(r"\b(?:find|search|select|choos|tun|determin|sav|print|get|plot)", re.IGNORECASE)

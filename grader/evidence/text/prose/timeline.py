@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from grader.evidence.prose.names import families
+from grader.evidence.text.prose.names import families
 from grader.intake.notebook import Cell
 
 MAX_CELL = 100_000

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from grader.evidence.prose.tags import Tagged
+from grader.evidence.text.prose.tags import Tagged
 
 
 class Force(IntEnum):

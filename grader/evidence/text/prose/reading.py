@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from pydantic import BaseModel
 
-from grader.evidence.prose.explanation import describes_work, find_explanation, gives_mechanism
-from grader.evidence.prose.language import is_foreign
-from grader.evidence.prose.names import families
-from grader.evidence.prose.sentences import Sentence, string_literals
-from grader.evidence.prose.tags import Tagged, tag
-from grader.evidence.prose.timeline import Timeline
-from grader.evidence.prose.verdict import Statement, add_claims, find_verdict
+from grader.evidence.text.prose.explanation import describes_work, find_explanation, gives_mechanism
+from grader.evidence.text.prose.language import is_foreign
+from grader.evidence.text.prose.names import families
+from grader.evidence.text.prose.tags import Tagged, tag
+from grader.evidence.text.prose.timeline import Timeline
+from grader.evidence.text.prose.verdict import Statement, add_claims, find_verdict
+from grader.evidence.text.sentences import Sentence, string_literals
 from grader.intake.notebook import Cell
 
 _QUOTE = 300

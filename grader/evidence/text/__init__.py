@@ -1,0 +1,23 @@
+"""What a notebook says: its code, its outputs and its prose."""
+
+from grader.evidence.text.cells import Text
+from grader.evidence.text.numbers import Numbers
+from grader.evidence.text.outputs import joined_streams, output_text
+from grader.evidence.text.prose.reading import Prose, read_prose
+from grader.evidence.text.prose.scores import saved_scores
+from grader.evidence.text.sentences import Sentence, sentences_of
+from grader.evidence.text.writing import stated_cluster_counts, words_written
+
+__all__ = [
+    "Numbers",
+    "Prose",
+    "Sentence",
+    "Text",
+    "joined_streams",
+    "output_text",
+    "read_prose",
+    "saved_scores",
+    "sentences_of",
+    "stated_cluster_counts",
+    "words_written",
+]
