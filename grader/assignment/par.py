@@ -11,8 +11,8 @@ from filelock import FileLock
 
 from grader.assignment.cache import cache_folder
 from grader.assignment.dataset import Dataset
-from grader.assignment.families import TASK_FAMILIES, Task
 from grader.assignment.scores import Floats, Ints, target_values
+from grader.definitions import FAMILIES, Predictions, Task, task_named
 
 
 @functools.cache
@@ -22,13 +22,21 @@ def _recipe() -> bytes:
 
 
 class Par:
-    def __init__(self, dataset: Dataset, task: Task) -> None:
-        self.dataset, self.task = dataset, task
+    def __init__(self, dataset: Dataset, task: Task | str) -> None:
+        self.dataset = dataset
+        self.task = task_named(task) if isinstance(task, str) else task
         self.target = target_values(dataset, task)
         self._standard: dict[str, Floats] = {}
 
     def covers(self, family: str) -> bool:
-        return self.task != "clustering" and family in TASK_FAMILIES[self.task]
+        return self.task.supervised and self.task.name in FAMILIES[family].tasks
+
+    def predictions(
+        self, family: str, target: Floats | None = None, train: Ints | None = None
+    ) -> Predictions:
+        if target is None:
+            return Predictions(self.standard(family))
+        return Predictions(self.afresh(family, target, train))
 
     def standard(self, family: str) -> Floats:
         """Out-of-fold predictions of the data's own target, on all rows."""
@@ -44,7 +52,7 @@ class Par:
         rows = b"" if train is None else np.unique(train).tobytes()
         return self._cached(
             family.encode() + target.astype(np.float32).tobytes() + rows,
-            lambda models: models.predict(self.dataset, self.task, family, target, train),
+            lambda models: models.predict(self.dataset, self.task.name, family, target, train),
         )
 
     @functools.cached_property
@@ -57,7 +65,7 @@ class Par:
         return self._cached(b"%d" % count, lambda models: models.clusters(self.dataset, count))
 
     def _cached(self, what: bytes, compute: Callable[[ModuleType], Floats]) -> Floats:
-        setting = repr((self.dataset.digest, self.dataset.features, self.task)).encode()
+        setting = repr((self.dataset.digest, self.dataset.features, self.task.name)).encode()
         key = hashlib.sha256(_recipe() + setting + what).hexdigest()[:32]
         path = cache_folder() / "par" / f"{key}.npy"
         if not path.exists():
