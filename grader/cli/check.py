@@ -58,7 +58,7 @@ def check(
     def find() -> "Submission":
         if notebook:
             return single(notebook)
-        return reading.submission_in(choice.folder, checker.setting.assignment)
+        return reading.submission_in(choice.folder, checker.assignment)
 
     with contextlib.ExitStack() as stack:
         # Standard output is for the result alone, whatever a library may print meanwhile.
@@ -75,7 +75,7 @@ def check(
                 memory=memory,
                 sandbox=not no_sandbox,
             )
-            view = View(checker.setting.assignment, format.value, out, report, open_)
+            view = View(checker.assignment, format.value, out, report, open_)
             submission = find()
             stack.enter_context(checker)
             if watch:
@@ -85,7 +85,7 @@ def check(
             examined = checker.examine(submission)
             view.show(examined)
         if actions.is_running():
-            actions.publish(examined, submission, checker.setting.rubric, log)
+            actions.publish(examined, submission, checker.assignment.rubric, log)
     score = examined.result.score
     if fail_under is not None and (score is None or not score >= fail_under):
         raise typer.Exit(1)

@@ -13,16 +13,16 @@ def demo(out: options.Out = Path("grader-demo")) -> None:
     from grader.assignment.catalog import builtin_course
     from grader.cli.batch_view import progress_bar, show_class
     from grader.grading.batch import grade_class
-    from grader.grading.setting import Setting
+    from grader.grading.options import Options
 
     if not (_PACKAGE / "demo").is_dir():
         raise InputError("This copy of the grader came with an assignment, and has no demo.")
     with progress_bar() as progress:
         graded = grade_class(
             _PACKAGE / "demo",
-            Setting(builtin_course() / "rubrics" / "insurance.yaml", data="practice"),
+            builtin_course() / "rubrics" / "insurance.yaml",
             out,
-            sandbox="if-available",
+            Options(data="practice"),
             progress=progress,
         )
     show_class(graded)

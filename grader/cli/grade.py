@@ -38,21 +38,26 @@ def grade(
     """Grade a class. Run it again to resume, to add late work or to regrade."""
     from grader.cli.batch_view import progress_bar, show_class
     from grader.grading.batch import grade_class
-    from grader.grading.setting import Setting
+    from grader.grading.options import Options
 
-    setting = Setting(
-        assignment, data=data, python=python, cell_timeout=cell_timeout, memory=memory
+    chosen = Options(
+        data=data,
+        python=python,
+        cell_timeout=cell_timeout,
+        memory=memory,
+        sandbox=not no_sandbox,
+        require_sandbox=True,
+        scheduler=scheduler,
     )
     with progress_bar() as progress:
         graded = grade_class(
             submissions,
-            setting,
+            assignment,
             out,
+            chosen,
             jobs=jobs,
             roster=roster,
             prune=prune,
-            sandbox="off" if no_sandbox else "required",
-            scheduler=scheduler,
             progress=progress,
         )
     show_class(graded)

@@ -1,5 +1,6 @@
 """The Python in which notebooks run: the grader's own, a given one, or one built for a course."""
 
+import codecs
 import hashlib
 import json
 import os
@@ -15,6 +16,8 @@ from grader.errors import InputError
 from grader.execution.variables import kernel_variables
 
 OLDEST_PYTHON = [3, 9]
+PYTHON_VERSION = ".python-version"
+"""The file, beside the requirements, that names the old Python which old libraries need."""
 INCLUDE = re.compile(rb"^\s*(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)", re.MULTILINE)
 
 # Installed packages are known by the names of their metadata folders, which hold the versions.
@@ -37,6 +40,18 @@ class Environment:
     python: Path
     fingerprint: str
     """Changes with the interpreter's version or its packages, but not with where they lie."""
+    requirements: Path | None = None
+    """The file from which it was built, if the grader built it."""
+
+
+@dataclass(frozen=True)
+class RequirementsFile:
+    """One file of a course's requirements, ready to be put in one folder with the others."""
+
+    source: Path
+    name: str
+    content: bytes
+    """Its text, in which `-r` and `-c` lines give the new names."""
 
 
 def find_environment(python: Path | None, requirements: Path | None) -> Environment:
@@ -48,9 +63,35 @@ def find_environment(python: Path | None, requirements: Path | None) -> Environm
         python = Path(found).absolute()  # Following its link would leave a virtual environment.
     elif requirements is not None:
         python = _built_from(requirements.absolute())
+        return Environment(python, _fingerprint(python), requirements.absolute())
     else:
         python = Path(sys.executable)
     return Environment(python, _fingerprint(python))
+
+
+def read_requirements(file: Path, stem: str = "requirements") -> list[RequirementsFile]:
+    """A requirements file (named STEM.txt), all that it includes, and its `.python-version`."""
+    names = {file.resolve(): f"{stem}.txt"}
+    waiting, found = [file], []
+
+    def renamed(include: re.Match[bytes]) -> bytes:
+        if b"://" in include[1] or b"${" in include[1]:  # Only the installer can follow these.
+            return include[0]
+        included = (path.parent / os.fsdecode(include[1])).resolve()
+        if included not in names:
+            names[included] = f"{stem}-{len(names) + 1}.txt"
+            waiting.append(included)
+        return include[0].removesuffix(include[1]) + names[included].encode("ascii")
+
+    try:
+        for path in waiting:  # Grows as includes are found.
+            content = INCLUDE.sub(renamed, path.read_bytes().removeprefix(codecs.BOM_UTF8))
+            found.append(RequirementsFile(path, names[path.resolve()], content))
+        if (pin := file.with_name(PYTHON_VERSION)).is_file():
+            found.append(RequirementsFile(pin, pin.name, pin.read_bytes()))
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    return found
 
 
 def _python_in(folder: Path) -> Path:
@@ -85,11 +126,9 @@ def _fingerprint(python: Path) -> str:
 def _built_from(requirements: Path) -> Path:
     from filelock import FileLock
 
-    try:
-        base = _base_python(requirements)
-        recipe = [base.encode(), sys.version.encode(), *_contents(requirements, set())]
-    except OSError as error:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    files = {file.name: file.content for file in read_requirements(requirements)}
+    base = files.pop(PYTHON_VERSION, b"").decode("utf-8-sig").strip() or sys.executable
+    recipe = [base.encode(), sys.version.encode(), *files.values()]
     folder = cache_folder() / "environments" / hashlib.sha256(b"\0".join(recipe)).hexdigest()[:16]
     python, finished = _python_in(folder), folder / "finished"
     folder.parent.mkdir(parents=True, exist_ok=True)
@@ -102,23 +141,6 @@ def _built_from(requirements: Path) -> Path:
             _uv(requirements, "pip", "install", "--compile-bytecode", "--python", python, *packages)
             finished.touch()
     return python
-
-
-def _base_python(requirements: Path) -> str:
-    """Old libraries need an old Python, which a `.python-version` beside the file can name."""
-    pin = requirements.with_name(".python-version")
-    return pin.read_text(encoding="utf-8-sig").strip() if pin.exists() else sys.executable
-
-
-def _contents(file: Path, seen: set[Path]) -> list[bytes]:
-    """A requirements file and those that it includes."""
-    seen.add(file.resolve())
-    contents = [file.read_bytes()]
-    for name in INCLUDE.findall(contents[0]):
-        included = file.parent / os.fsdecode(name)
-        if included.is_file() and included.resolve() not in seen:
-            contents += _contents(included, seen)
-    return contents
 
 
 def _uv(requirements: Path, *arguments: str | Path) -> None:

@@ -1,10 +1,13 @@
 """One notebook to run. Plain data, so that it can travel to another machine."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
 from grader.assignment.rubric import Limits
 from grader.intake.notebook import Notebook
+
+SandboxPolicy = Literal["required", "if-available", "off"]
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,16 @@ class Job:
     notebook: Notebook
     files: Mapping[str, bytes]
     """The submission's other files, by POSIX path relative to the notebook's folder."""
-    data_name: str | None
-    data: bytes | None
-    limits: Limits
+    data_name: str | None = None
+    data: bytes | None = None
+    limits: Limits = field(default_factory=Limits)
     suite: Suite | None = None
+    data_files: Mapping[str, bytes] = field(default_factory=dict)
+    """The assignment's data by file name. The first is the table that is analysed."""
+
+    def __post_init__(self) -> None:
+        if self.data_files:
+            name, content = next(iter(self.data_files.items()))
+            vars(self).update(data_name=name, data=content)
+        elif self.data_name and self.data is not None:
+            vars(self).update(data_files={self.data_name: self.data})

@@ -1,32 +1,17 @@
-"""Checking notebooks one at a time, on one warm parent, with nothing stored."""
+"""`Checker`: grades notebooks one at a time, on one fork server, and stores nothing."""
 
-from dataclasses import dataclass
+import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self, Unpack
 
-from grader.grading.kernels import Kernels, run_job
-from grader.grading.outcomes import conclude, identify
-from grader.grading.setting import Setting
+from grader.grading.loaded_assignment import LoadedAssignment
+from grader.grading.options import Keywords, Options
+from grader.grading.pipeline import Cache, Examined, examine, make_executor, with_retry
 from grader.intake.collect import single
-from grader.intake.notebook import Cell
-from grader.intake.reading import read_notebook
 from grader.intake.submission import Submission
 from grader.results.result import Result
 
-if TYPE_CHECKING:
-    from grader.evidence.facts import Facts
-
-
-@dataclass(frozen=True)
-class Examined:
-    result: Result
-    cells: list[Cell]
-    """With the outputs of this run; empty if the notebook did not run."""
-    facts: "Facts | None" = None
-
-    @property
-    def first_lines(self) -> dict[int, str]:
-        return {cell.number: cell.first_line for cell in self.cells}
+__all__ = ["Checker", "Examined"]
 
 
 class Checker:
@@ -35,63 +20,40 @@ class Checker:
         with Checker("insurance", data="practice") as checker:
             results = [checker.check(path) for path in notebooks]
 
-    The options are those of `grader.check`.
+    The keywords are those of `grader.check`.
     """
 
     def __init__(
-        self,
-        assignment: str | Path,
-        *,
-        data: str | Path | None = None,
-        python: str | Path | None = None,
-        cell_timeout: float | None = None,
-        memory: int | None = None,
-        sandbox: bool = True,
-        fork: bool = True,
+        self, assignment: str | Path, options: Options | None = None, **keywords: Unpack[Keywords]
     ) -> None:
-        self.setting = Setting(
-            assignment, data=data, python=python, cell_timeout=cell_timeout, memory=memory
-        )
-        self._kernels = Kernels(
-            self.setting.environment,
-            "if-available" if sandbox else "off",
-            fork=fork,
-            private=[self.setting.assignment.course],
-        )
+        options = dataclasses.replace(options or Options(), **keywords)
+        self.loaded = LoadedAssignment(assignment, options)
+        self.assignment = found = self.loaded.assignment
+        self._executor = make_executor(options, found.requirements, [found.course])
+        self.setting = self.loaded
 
     def __enter__(self) -> Self:
         try:
-            self._kernels.start()
-            self.setting.load()
-            # Slow to import, so done while the parent warms up.
+            self._executor.start()
+            self.loaded.load()
+            # Slow to import, so done while the fork server starts.
             import grader.grading.marking  # noqa: F401
         except BaseException:
-            self._kernels.close()
+            self._executor.close()
             raise
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._kernels.close()
+        self._executor.close()
 
     def check(self, notebook: str | Path) -> Result:
         return self.examine(single(Path(notebook))).result
 
     def examine(self, submission: Submission) -> Examined:
         """The result together with the notebook as it ran, from which reports are made."""
-        return conclude(
+        return with_retry(
             submission,
-            self.setting.rubric,
-            lambda: self._attempt(submission),
-            lambda result: Examined(result, []),
+            self.loaded.rubric,
+            lambda: examine(submission, self.loaded, self._executor, Cache()),
+            Examined,
         )
-
-    def _attempt(self, submission: Submission) -> Examined:
-        from grader.grading import marking
-
-        setting = self.setting
-        content, files = submission.load()
-        notebook = read_notebook(content, submission.notebook_name or "")
-        run = run_job(setting.job(notebook, files), self._kernels)
-        facts = marking.gather(notebook, run, setting.rubric, setting.dataset, setting.given)
-        result = marking.mark(facts, setting.rubric, submission.student, notebook.name)
-        return Examined(identify(result, submission), run.cells, facts)

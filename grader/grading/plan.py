@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from grader.grading.kernels import Place
+from grader.execution.executor import Executor
 from grader.grading.reuse import Keys, submission_digest
 from grader.intake.notebook import Notebook
 from grader.intake.reading import read_notebook
@@ -22,7 +22,7 @@ _COSTS = [
 
 
 @dataclass
-class Task:
+class PlannedSubmission:
     submission: Submission
     digest: str = ""
     """Of its files; empty if they cannot be read."""
@@ -33,29 +33,29 @@ class Task:
 
 
 def plan(
-    submissions: Iterable[Submission], keys: Keys, stored: Iterable[str], place: Place
-) -> list[Task]:
-    """Order the work, and start the warm parent at the first notebook that needs it.
+    submissions: Iterable[Submission], keys: Keys, stored: Iterable[str], executor: Executor
+) -> list[PlannedSubmission]:
+    """Order the work, and start the fork server at the first notebook that needs it.
 
-    What needs no kernel goes first, while the parent warms up. Then the longest, so that the
+    What needs no kernel goes first, while the fork server warms up. Then the longest, so that the
     batch does not end with one core on a grid search and the rest idle.
     """
     done = keys.jobs_among(stored)
-    tasks = []
+    class_plan = []
     for submission in submissions:
-        task = Task(submission)
+        planned = PlannedSubmission(submission)
         if submission.status == "ready":
             name = submission.notebook_name or ""
             # Grading meets the same failure again, and gives it to this student alone.
             with contextlib.suppress(Exception):
                 content, files = submission.load()
-                task.digest = submission_digest(content, files)
-                if keys.job(task.digest, name) not in done:
-                    task.cost = _cost(read_notebook(content, name))
-        if task.cost:
-            place.start()
-        tasks.append(task)
-    return sorted(tasks, key=lambda task: (task.cost > 0, -task.cost))
+                planned.digest = submission_digest(content, files)
+                if keys.job(planned.digest, name) not in done:
+                    planned.cost = _cost(read_notebook(content, name))
+        if planned.cost:
+            executor.start()
+        class_plan.append(planned)
+    return sorted(class_plan, key=lambda planned: (planned.cost > 0, -planned.cost))
 
 
 def _cost(notebook: Notebook) -> int:

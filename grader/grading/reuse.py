@@ -7,9 +7,9 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 
+from grader.execution.environment import Environment
 from grader.execution.job import Suite
-from grader.grading.kernels import Sandbox
-from grader.grading.setting import Setting
+from grader.grading.loaded_assignment import LoadedAssignment
 
 _PACKAGE = Path(__file__).parent.parent
 _RUNNING_CODE = ("intake", "execution", "runtime")
@@ -45,14 +45,14 @@ def _suite_digest(suite: Suite | None) -> str:
 
 
 class Keys:
-    def __init__(self, setting: Setting, sandbox: Sandbox, fork: bool) -> None:
-        self._setting = setting
+    def __init__(self, loaded: LoadedAssignment, environment: Environment) -> None:
+        self._loaded = loaded
         self._conditions = digest(
-            setting.environment.fingerprint,
-            setting.limits.model_dump_json(),
-            f"{sandbox} {fork}",
+            environment.fingerprint,
+            loaded.limits.model_dump_json(),
+            f"{loaded.options.sandbox_policy} {loaded.options.fork}",
             code_digest(*_RUNNING_CODE),
-            _suite_digest(setting.suite),
+            _suite_digest(loaded.suite),
         )
 
     def job(self, submission: str, notebook_name: str) -> str:
@@ -70,7 +70,7 @@ class Keys:
         return digest(run, self._judging)
 
     def pairs(self, submissions: Mapping[str, str]) -> str:
-        reference = [cell.source for cell in self._setting.reference or []]
+        reference = [cell.source for cell in self._loaded.reference or []]
         return digest(json.dumps([submissions, reference], sort_keys=True), self._judging)
 
     @staticmethod
@@ -79,14 +79,14 @@ class Keys:
 
     @cached_property
     def _data(self) -> str:
-        dataset = self._setting.dataset
+        dataset = self._loaded.dataset
         return digest(dataset.file_name, dataset.digest)[:16] if dataset else "none"
 
     @cached_property
     def _judging(self) -> str:
         return digest(
-            json.dumps(self._setting.given),
-            self._setting.rubric.model_dump_json(include={"task", "data"}),
+            json.dumps(self._loaded.given),
+            self._loaded.rubric.model_dump_json(include={"task", "data"}),
             code_digest(),
             *(version(library) for library in _JUDGING_LIBRARIES),
         )

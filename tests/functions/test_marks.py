@@ -209,7 +209,7 @@ def test_each_student_meets_fresh_tests_and_the_same_chance(foundations, mark):
 
 
 def test_the_manuals_example(mark):
-    manual = (Path(__file__).parents[2] / "docs" / "tests.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "pytest.md").read_text(encoding="utf-8")
     rubric, tests = re.findall(r"(?s)```\w+\n(.*?)```", manual)
     [criterion] = yaml.safe_load(rubric)["criteria"]
     files, criteria = {criterion["tests"][0]: tests}, {criterion["id"]: criterion}

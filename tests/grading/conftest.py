@@ -3,54 +3,53 @@ from types import SimpleNamespace
 
 import pytest
 
-from grader.execution import runner
 from grader.execution.environment import find_environment
+from grader.execution.executor import LocalExecutor, Stopped
+from grader.grading import pipeline
 from tests.grading.course import CAREFUL, CARELESS, Course
 
 
 @pytest.fixture(scope="package")
-def warm_runner():
-    with runner.Runner(find_environment(None, None), "if-available") as warm:
+def warm_executor():
+    with LocalExecutor(find_environment(None, None), "if-available") as warm:
         yield warm
 
 
 def lend(warm, monkeypatch):
-    """Have batches borrow one real warm parent, and note what they ask of it."""
+    """Have batches borrow one real fork server, and note what they ask of it."""
     use = SimpleNamespace(starts=0, runs=[], before_run=lambda job: None)
 
-    class Borrowed:
-        def __init__(self, *arguments, **options):
-            pass
+    class Borrowed(LocalExecutor):
+        started = False
 
-        def __enter__(self):
-            use.starts += 1
-            return self
-
-        def __exit__(self, *exception):
-            pass
+        def start(self):
+            use.starts += not self.started
+            self.started = True
 
         def run(self, job):
             use.runs.append(job.notebook.name)
             use.before_run(job)
+            if self._closed:
+                raise Stopped
             return warm.run(job)
 
-    monkeypatch.setattr(runner, "Runner", Borrowed)
+    monkeypatch.setattr(pipeline, "LocalExecutor", Borrowed)
     return use
 
 
 @pytest.fixture
-def kernels(warm_runner, monkeypatch):
-    return lend(warm_runner, monkeypatch)
+def kernels(warm_executor, monkeypatch):
+    return lend(warm_executor, monkeypatch)
 
 
 @pytest.fixture(scope="package")
-def graded_once(tmp_path_factory, warm_runner):
+def graded_once(tmp_path_factory, warm_executor):
     course = Course(tmp_path_factory.mktemp("graded")).create()
     course.hand_in("ada", CAREFUL)
     course.hand_in("bob", CARELESS)
     (course.submissions / "cyd.ipynb").write_text("<html>Sign in</html>", encoding="utf-8")
     with pytest.MonkeyPatch.context() as monkeypatch:
-        lend(warm_runner, monkeypatch)
+        lend(warm_executor, monkeypatch)
         course.grade()
     return course
 

@@ -77,20 +77,18 @@ class Course:
         text = "\n".join(["student,criterion,points,comment", *rows, ""])
         (self.out / "marks.csv").write_text(text, encoding="utf-8")
 
-    def grade(
-        self, sandbox="if-available", *, roster=None, prune=False, progress=None, jobs=2, **options
-    ):
+    def grade(self, *, roster=None, prune=False, progress=None, jobs=2, **options):
         from grader.grading.batch import grade_class
-        from grader.grading.setting import Setting
+        from grader.grading.options import Options
 
         return grade_class(
             self.submissions,
-            Setting(self.rubric, **options),
+            self.rubric,
             self.out,
+            Options(**options),
             jobs=jobs,
             roster=roster,
             prune=prune,
-            sandbox=sandbox,
             progress=progress,
         )
 

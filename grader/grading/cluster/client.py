@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.errors import GraderError, InputError
-from grader.execution.job import Job
+from grader.execution.environment import Environment
+from grader.execution.executor import Stopped
+from grader.execution.job import Job, SandboxPolicy
 from grader.execution.run import Run
 from grader.grading.cluster.crew import Crew, Worker
 from grader.grading.cluster.link import Link, Lost
 from grader.grading.cluster.messages import Terms, unpack
 from grader.grading.cluster.recipe import describe
-from grader.grading.kernels import Sandbox, Stopped
-from grader.grading.setting import Setting
 
 ATTEMPTS = 3
 PATIENCE_SECONDS = 30.0
@@ -26,14 +26,20 @@ _FEWEST_JOBS = 8
 _GO_ON = "Finished work is kept: run the same command to go on."
 
 
-class Cluster:
+class ClusterExecutor:
     """Shared by the batch's threads. Workers may come and go at any time."""
 
     def __init__(
-        self, address: str, setting: Setting, sandbox: Sandbox, fork: bool, private: Sequence[Path]
+        self,
+        address: str,
+        environment: Environment,
+        sandbox: SandboxPolicy,
+        *,
+        fork: bool,
+        private: Sequence[Path],
     ) -> None:
-        self._address, self._setting = address, setting
-        self._sandbox: Sandbox = sandbox
+        self._address, self.environment = address, environment
+        self._sandbox: SandboxPolicy = sandbox
         self._fork, self._private = fork, private
         self._crew = Crew()
         self._known: dict[str, Worker] = {}
@@ -48,7 +54,7 @@ class Cluster:
         self._link = Link(address)
 
     @property
-    def jobs(self) -> int:
+    def capacity(self) -> int:
         """Twice the cluster's threads, so that the next notebook is ready when one is free."""
         return max(2 * sum(self._threads().values()), _FEWEST_JOBS)
 
@@ -61,8 +67,8 @@ class Cluster:
         """Nothing to do yet: the workers need the data, which is loaded later."""
 
     def run(self, job: Job) -> Run:
-        self._watch_once()
-        message = pickle.dumps(dataclasses.replace(job, data=None))
+        self._watch_once(job)
+        message = pickle.dumps(dataclasses.replace(job, data=None, data_files={}))
         tried: list[Worker] = []
         faults: list[str] = []
         died_before = False
@@ -104,16 +110,15 @@ class Cluster:
         except Lost:
             raise self._no_scheduler() from None
 
-    def _watch_once(self) -> None:
+    def _watch_once(self, job: Job) -> None:
         with self._lock:
             if self._watcher is None:
-                setting = self._setting
                 terms = Terms(
-                    recipe=describe(setting.environment, setting.assignment.requirements),
+                    recipe=describe(self.environment, self.environment.requirements),
                     sandbox=self._sandbox,
                     fork=self._fork,
                     private=tuple(map(str, self._private)),
-                    data=setting.dataset.content if setting.dataset else None,
+                    data=job.data,
                 )
                 self._watcher = threading.Thread(
                     target=self._watch, args=(pickle.dumps(terms),), daemon=True

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from grader.errors import GraderError
 from grader.execution import bounds
-from grader.execution.job import Job
+from grader.execution.job import Job, SandboxPolicy
 from grader.execution.run import Run
 from grader.grading.cluster.recipe import Recipe
-from grader.grading.kernels import Sandbox
 
 # Far above what a runner keeps of one notebook, even with every character escaped.
 _MOST_BYTES = 512 * bounds.MB
@@ -19,7 +18,7 @@ class Terms:
     """Sent once to each worker, which must meet them all."""
 
     recipe: Recipe
-    sandbox: Sandbox
+    sandbox: SandboxPolicy
     fork: bool
     private: tuple[str, ...]
     """The instructor's folders, in case the worker can see them after all."""
@@ -31,7 +30,7 @@ def pack(run: Run) -> tuple[bytes, bytes]:
     return json.dumps(run.model_dump(mode="json", exclude={"trace"})).encode("ascii"), run.trace
 
 
-def unpack(answer: object, job: Job, sandbox: Sandbox) -> Run:
+def unpack(answer: object, job: Job, sandbox: SandboxPolicy) -> Run:
     """Raises `GraderError` unless this is a run of that very notebook, on those terms."""
     match answer:
         case (bytes(fields), bytes(trace)) if len(fields) + len(trace) <= _MOST_BYTES:

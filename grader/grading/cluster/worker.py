@@ -11,12 +11,13 @@ import distributed
 
 from grader.assignment.rubric import Limits
 from grader.errors import InputError
+from grader.execution.executor import Stopped
 from grader.execution.job import Job
 from grader.execution.protections import missing_sandbox
 from grader.execution.run import Run
 from grader.grading.cluster.messages import Terms, pack
 from grader.grading.cluster.recipe import follow
-from grader.grading.kernels import Kernels, Stopped, run_job
+from grader.grading.kernels import Kernels, run_job
 from grader.intake.notebook import Cell, Notebook
 
 IDLE_SECONDS = 600.0
@@ -87,7 +88,7 @@ def finish(name: str) -> None:
 
 
 def _finish_when_abandoned(name: str, batch: _Batch) -> None:
-    while not batch.kernels.closed:
+    while not batch.kernels._closed:
         if batch.abandoned:
             finish(name)
         time.sleep(1)

@@ -1,0 +1,240 @@
+"""Executors, which run jobs: the interface, and the one that uses this machine."""
+
+import asyncio
+import contextlib
+import importlib.util
+import json
+import os
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, Self
+
+import psutil
+
+from grader.assignment.cache import cache_folder
+from grader.errors import GraderError, InputError
+from grader.execution.environment import Environment
+from grader.execution.job import Job, SandboxPolicy
+from grader.execution.launchers import Command, ForkLauncher, FreshLauncher
+from grader.execution.protections import missing_sandbox
+from grader.execution.pytest_bridge.driver.testers import Testers
+from grader.execution.run import Run
+from grader.execution.variables import home_variables, kernel_variables
+from grader.execution.workspace import Workspace, remove, workspace
+
+if TYPE_CHECKING:
+    from grader.execution.pytest_bridge.driver.examination import Examination
+    from grader.execution.session import Session
+
+PACKAGE = Path(__file__).resolve().parent.parent
+RUNTIME = PACKAGE / "runtime"
+BINDINGS = ("landlockpy", "pyseccomp")
+START_ATTEMPTS = 3
+LONGEST_TEMP_PATH = 60
+"""A Unix socket's whole path must fit in about 100 bytes."""
+
+
+class Stopped(Exception):
+    """The executor was closed, so the job has no run."""
+
+
+class Executor(Protocol):
+    """Runs jobs, from any number of threads. A job and its run are plain data."""
+
+    environment: Environment
+
+    @property
+    def capacity(self) -> int:
+        """How many jobs to give it at once."""
+
+    @property
+    def warnings(self) -> Sequence[str]: ...
+
+    def start(self) -> object:
+        """Begin to get ready for a job, and return at once."""
+
+    def run(self, job: Job) -> Run:
+        """Run one notebook. Raises `GraderError` for a fault that is not the notebook's."""
+
+    def close(self) -> None:
+        """End the running jobs, whose `run` then raises `Stopped`. Any thread may call it."""
+
+
+class LocalExecutor:
+    """Runs each job on this machine, in a kernel and a folder of its own.
+
+    Nothing starts before `start`, `run` or a `with` block. `private` names folders that a
+    notebook must never read, even inside a readable one.
+    """
+
+    warnings: Sequence[str] = ()
+
+    def __init__(
+        self,
+        environment: Environment,
+        sandbox: SandboxPolicy,
+        *,
+        fork: bool = True,
+        probe: bool = True,
+        private: Sequence[Path] = (),
+    ) -> None:
+        self.environment = environment
+        self._sandbox = sandbox
+        self._fork = fork and sys.platform == "linux"
+        self._probe = probe
+        self._private = [path.resolve() for path in private]
+        self._lock = threading.Lock()
+        self._sessions: set[Session] = set()
+        self._launcher: ForkLauncher | FreshLauncher | None = None
+        self._closed = False
+
+    @property
+    def capacity(self) -> int:
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+
+    @cached_property
+    def sandboxed(self) -> bool:
+        return self._sandbox != "off" and not missing_sandbox()
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def run(self, job: Job) -> Run:
+        if _in_event_loop():  # As when called from a notebook: two loops cannot share a thread.
+            with ThreadPoolExecutor(1) as thread:
+                return thread.submit(self.run, job).result()
+        # nbclient is slow to import, and a class that is only rescored never needs it.
+        from grader.execution.recording import record
+
+        try:
+            with contextlib.ExitStack() as stack:
+                examination = self._examination(job, stack)
+                session, folder = stack.enter_context(self._kernel(job))
+                if examination:
+                    examination.prepare()  # pytest has been starting alongside the kernel.
+                return record(job, session, folder, examination, sandboxed=self.sandboxed)
+        except (OSError, psutil.Error) as error:
+            raise GraderError(f"The notebook could not be run: {error}") from error
+        finally:
+            self._refuse_if_closed()  # A kernel that we ended looks like one that crashed.
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            sessions, launcher, self._launcher = list(self._sessions), self._launcher, None
+        for session in sessions:
+            with contextlib.suppress(GraderError):
+                session.end()
+        if launcher:
+            self._testers.close()
+            launcher.close()
+            remove(self._scratch)
+
+    def _examination(self, job: Job, stack: contextlib.ExitStack) -> "Examination | None":
+        from grader.execution.pytest_bridge.driver.examination import Examination
+
+        if (suite := job.suite) is None:
+            return None
+        self.start()
+        data = (job.data_name, job.data) if job.data_name and job.data is not None else None
+        return Examination(job, self._kernel, lambda: self._testers.lend(suite, data), stack)
+
+    @contextlib.contextmanager
+    def _kernel(self, job: Job) -> Iterator[tuple["Session", Workspace]]:
+        """A kernel that answers. One that fails to start is no fault of the notebook's."""
+        from grader.execution.session import Session
+
+        for attempts_left in reversed(range(START_ATTEMPTS)):
+            launcher = self.start()
+            with contextlib.ExitStack() as stack:
+                folder = stack.enter_context(workspace(self._scratch, job))
+                try:
+                    session = Session(launcher.launch(folder.folder), job, sandboxed=self.sandboxed)
+                    stack.callback(self._forget, session)
+                    with self._lock:
+                        self._sessions.add(session)
+                    self._refuse_if_closed()
+                    session.start(folder)
+                except (GraderError, OSError, psutil.Error):
+                    if attempts_left:
+                        continue
+                    raise
+                yield session, folder
+                return
+
+    def _forget(self, session: "Session") -> None:
+        session.close()
+        with self._lock:
+            self._sessions.discard(session)
+
+    def _refuse_if_closed(self) -> None:
+        if self._closed:
+            raise Stopped
+
+    def start(self) -> ForkLauncher | FreshLauncher:
+        with self._lock:
+            self._refuse_if_closed()
+            if self._launcher is None:
+                if self._sandbox == "required" and (missing := missing_sandbox()):
+                    raise InputError(
+                        f"Notebooks cannot be sandboxed on this machine. {missing} Grade on Linux "
+                        "or in the project's Docker image; or, if you trust every notebook with "
+                        "your files and network, pass --no-sandbox."
+                    )
+                self._scratch = _make_scratch()
+                self._testers = Testers(self._scratch, fork=self._fork)
+                command = self._command()
+                self._launcher = ForkLauncher(command) if self._fork else FreshLauncher(command)
+            return self._launcher
+
+    def _command(self) -> Command:
+        python, home = self.environment.python, self._scratch / "home"
+        (home / "tmp").mkdir(parents=True)
+        # matplotlib's list of fonts is slow to make, and holds nothing of any student's.
+        fonts = cache_folder() / "matplotlib" / self.environment.fingerprint
+        with contextlib.suppress(OSError):
+            fonts.mkdir(parents=True, exist_ok=True)
+        setup = {
+            "scratch": str(self._scratch),
+            "probe": self._probe,
+            "sandbox": self.sandboxed,
+            "bindings": {name: _file_of(name) for name in BINDINGS if self.sandboxed},
+            "readable": [str(RUNTIME), str(fonts)],
+            "private": [str(path) for path in (*self._private, PACKAGE, self._scratch)],
+        }
+        file = self._scratch / "setup.json"
+        file.write_text(json.dumps(setup), encoding="utf-8")
+        variables = kernel_variables(python) | home_variables(home) | {"MPLCONFIGDIR": str(fonts)}
+        arguments = [str(python), str(RUNTIME / "launch.py"), str(file)]
+        return Command(arguments, variables, self._scratch)
+
+
+def _make_scratch() -> Path:
+    temp = Path(tempfile.gettempdir()).resolve()
+    if sys.platform != "win32" and len(bytes(temp)) > LONGEST_TEMP_PATH:
+        temp = Path("/tmp").resolve()
+    return Path(tempfile.mkdtemp(prefix="grader-", dir=temp))
+
+
+def _file_of(module: str) -> str | None:
+    spec = importlib.util.find_spec(module)
+    return spec.origin if spec else None
+
+
+def _in_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True

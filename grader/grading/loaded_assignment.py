@@ -1,0 +1,87 @@
+"""An assignment with all that is the same for its notebooks: limits, tests, data and texts."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.assignment.catalog import Assignment, criterion_files, find_assignment
+from grader.errors import InputError
+from grader.execution.job import Job, Selection, Suite
+from grader.grading.options import Options
+from grader.intake.notebook import Cell, Notebook
+from grader.intake.reading import Unreadable, read_notebook
+
+if TYPE_CHECKING:
+    from grader.assignment.dataset import Dataset
+
+
+class LoadedAssignment:
+    """An assignment and its files. The data, and pandas with it, is only loaded when needed."""
+
+    def __init__(self, name: str | Path, options: Options) -> None:
+        self.assignment = find_assignment(name)
+        self.rubric = self.assignment.rubric
+        self.options = options
+        self.limits = options.limits(self.rubric.limits)
+        self.suite = _suite(self.assignment)
+
+    @cached_property
+    def dataset(self) -> "Dataset | None":
+        from grader.assignment.data import load_dataset
+
+        return load_dataset(self.assignment, self.options.data)
+
+    @property
+    def data_files(self) -> dict[str, bytes]:
+        return {self.dataset.file_name: self.dataset.content} if self.dataset else {}
+
+    @cached_property
+    def starter(self) -> list[Cell]:
+        return _cells_of(self.assignment.starter) or []
+
+    @cached_property
+    def reference(self) -> list[Cell] | None:
+        return _cells_of(self.assignment.reference)
+
+    @cached_property
+    def given(self) -> list[str]:
+        """The text that every student got: each cell of the starter, and the handout."""
+        texts = [cell.source for cell in self.starter]
+        if handout := self.assignment.handout:
+            texts.append(handout.read_text(encoding="utf-8-sig", errors="replace"))
+        return texts
+
+    def load(self) -> None:
+        """Read everything now, so that bad input stops the command and not one student."""
+        data_files, _ = self.data_files, self.given
+        if self.suite:
+            from grader.execution.pytest_bridge.driver.testers import check_suite
+
+            check_suite(self.suite, next(iter(data_files.items()), None))
+
+    def job(self, notebook: Notebook, files: Mapping[str, bytes]) -> Job:
+        return Job(
+            notebook, files, data_files=self.data_files, limits=self.limits, suite=self.suite
+        )
+
+
+def _suite(assignment: Assignment) -> Suite | None:
+    criteria = assignment.rubric.tested
+    paths = {name: path for c in criteria for name, path in criterion_files(assignment, c).items()}
+    try:
+        files = {name: paths[name].read_bytes() for name in sorted(paths)}
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    # Hidden tests come last, so that a notebook cannot repeat their inputs to a visible one.
+    names = sorted({(c.hidden, name, c.seconds) for c in criteria for name in c.tests})
+    return Suite(files, tuple(Selection(*entry[1:]) for entry in names)) if names else None
+
+
+def _cells_of(path: Path | None) -> list[Cell] | None:
+    if path is None:
+        return None
+    try:
+        return read_notebook(path.read_bytes(), path.name).cells
+    except (OSError, Unreadable) as error:
+        raise InputError(f"Cannot read the assignment's {path}: {error}") from None

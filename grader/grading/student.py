@@ -1,0 +1,139 @@
+"""One submission of a batch, from its files to its report, reusing what is stored."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from grader.evidence.facts import Facts
+from grader.execution.executor import Executor
+from grader.execution.run import Run
+from grader.grading import marking
+from grader.grading.loaded_assignment import LoadedAssignment
+from grader.grading.pipeline import Cache, examine, identify, with_retry
+from grader.grading.plan import PlannedSubmission
+from grader.grading.publish import Publisher
+from grader.grading.reuse import Keys
+from grader.intake.notebook import Cell
+from grader.intake.reading import Unreadable
+from grader.reports.notebook import render_notebook
+from grader.results.folder import Record
+from grader.results.register import evidence_terms
+from grader.results.result import Flag, Result, tidy
+from grader.results.settling import unmarked
+from grader.results.store import Store
+
+_NOT_MARKED_AGAIN = Flag(
+    kind="unverified",
+    message="The output folder has no copy of this work, so it could not be marked again with the "
+    "present data and rubric, and has its earlier points. Grade the download that holds it.",
+)
+
+
+@dataclass
+class _StoreCache(Cache):
+    """One submission's run and facts in the output folder's store."""
+
+    store: Store
+    run_key: str
+    view_key: str
+    on_new_run: Callable[[], None]
+
+    def run(self) -> Run | None:
+        return self.store.run(self.run_key)
+
+    def facts(self) -> Facts | None:
+        stored = self.store.facts(self.view_key)
+        return None if stored is None else Facts.model_validate(stored)
+
+    def keep_run(self, run: Run) -> None:
+        self.store.put_run(self.run_key, run)
+        self.on_new_run()
+
+    def keep_facts(self, facts: Facts, cells: list[Cell]) -> None:
+        first_lines = {cell.number: cell.first_line for cell in cells}
+        self.store.put_view(
+            self.view_key, facts.model_dump(mode="json"), render_notebook(cells), first_lines
+        )
+
+
+class StudentGrader:
+    """Grades and publishes one student of a batch at a time, from any number of threads."""
+
+    def __init__(
+        self, loaded: LoadedAssignment, keys: Keys, executor: Executor, publisher: Publisher
+    ):
+        self.ran: set[str] = set()
+        """The students whose notebooks were run, not reused."""
+        self.keys_in_use: set[str] = set()
+        self._loaded = loaded
+        self._keys = keys
+        self._executor = executor
+        self._publisher = publisher
+        self._store = publisher.folder.store
+
+    def grade(self, planned: PlannedSubmission) -> None:
+        with_retry(
+            planned.submission,
+            self._loaded.rubric,
+            lambda: self._attempt(planned),
+            lambda result: self._publisher.add(self._record(planned, result)),
+        )
+
+    def _attempt(self, planned: PlannedSubmission) -> None:
+        if planned.evidence_for is not None:
+            self._publisher.add(self._without_files(planned))
+            return
+        submission = planned.submission
+        run = self._keys.run(self._keys.job(planned.digest, submission.notebook_name or ""))
+        view = self._keys.view(run)
+        self.keys_in_use.update((run, view))
+        cache = _StoreCache(self._store, run, view, lambda: self.ran.add(submission.student))
+        result = examine(submission, self._loaded, self._executor, cache).result
+        self._publisher.add(self._record(planned, result, run=run, view=view))
+
+    def _without_files(self, planned: PlannedSubmission) -> Record:
+        """Mark the stored evidence if it still holds, or else keep the earlier points."""
+        rubric, student = self._loaded.rubric, planned.submission.student
+        last = self._publisher.folder.last_record(student)
+        if last is None or last.submission != planned.digest or not (last.run and last.view):
+            raise Unreadable("The output folder has no copy of this work. Grade it again.")
+        self.keys_in_use.update((last.run, last.view))
+        facts = None
+        if planned.evidence_for == evidence_terms(rubric) and self._keys.is_on_this_data(last.run):
+            with contextlib.suppress(ValidationError):
+                facts = Facts.model_validate(self._store.facts(last.view))
+        if facts:
+            result = marking.mark(facts, rubric, student, last.result.notebook or "")
+        else:
+            earlier = {(each.id, tidy(each.max_points)): each for each in last.result.criteria}
+            criteria = [
+                earlier.get((each.id, tidy(each.points))) or unmarked(each, waits=True)
+                for each in rubric.criteria
+            ]
+            again = {
+                _NOT_MARKED_AGAIN.message,
+                *(message for _, message in planned.submission.flags),
+            }
+            flags = [flag for flag in last.result.flags if flag.message not in again]
+            result = last.result.model_copy(
+                update={
+                    "criteria": criteria,
+                    "max_score": rubric.max_score,
+                    "flags": [*flags, _NOT_MARKED_AGAIN],
+                }
+            )
+        result = identify(result, planned.submission)
+        return Record(result=result, submission=planned.digest, run=last.run, view=last.view)
+
+    def _record(
+        self,
+        planned: PlannedSubmission,
+        result: Result,
+        run: str | None = None,
+        view: str | None = None,
+    ) -> Record:
+        dataset = self._loaded.dataset
+        result.practice_data = bool(dataset and dataset.practice)
+        return Record(result=result, submission=planned.digest, run=run, view=view)
