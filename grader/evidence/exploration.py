@@ -1,60 +1,122 @@
 """How a notebook looked at the data: summaries, gaps, class balance and plots."""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from grader.assignment.scores import Floats, Ints
 from grader.evidence import events as ev
+from grader.evidence.lineage.lineage import Lineage, Rows
+from grader.evidence.lineage.reference import TOLERANCE
 from grader.evidence.models import kinds
-from grader.evidence.models.trials import Models
 from grader.evidence.text import Text
 
 # A frame that is a smaller part of the data than this says little about it.
 MIN_SHARE_OF_ROWS = 0.02
+# A column is the data's if more than this share of it is the data's numbers, and if it has this
+# many different fractions: whole numbers fit any data.
+MIN_SHARE_OF_VALUES, MIN_FRACTIONS = 0.8, 5
+# A heatmap shows computed correlations if more than this share of its cells are among them.
+MIN_SHARE_OF_CELLS = 0.95
+# The (factor, decimals) with which correlations are drawn: as they are, rounded, or as percentages.
+ROUNDINGS = ((1, 9), (1, 3), (1, 2), (1, 1), (100, 0), (100, 6))
+# The largest correlation, with room for rounding.
+MAX_CORRELATION = 1.001
+# A summary by hand shows this many statistics, to this many digits. Fewer match by chance.
+MIN_STATISTICS, STATISTIC_DIGITS = 3, 3
+# Counts are those of the classes if they cover this share of the rows, as a training set does,
+# and if each class's share is nearer than this to the data's.
+MIN_SHARE_COUNTED, MAX_BALANCE_GAP = 0.4, 0.06
+# An output with more numbers than this shows any count somewhere.
+MAX_SHOWN_NUMBERS = 60
+# Whole numbers below this are easily typed in as an example, and fewer points are no plot.
+SMALL_NUMBER, MIN_POINTS = 100, 3
+# Bounds the time.
+MAX_FITS = 20
+
 _RANDOM = re.compile(r"\.(rand|randn|randint|normal|uniform|random|standard_normal)\(")
 
 
+@dataclass(frozen=True)
+class DataExploration:
+    """What a notebook did to get to know the data, with the first cell that does each thing."""
+
+    touched: bool
+    """Whether the notebook got hold of the assignment's data at all."""
+    ways: Mapping[str, int]
+    plots: Mapping[str, int]
+    gaps_cell: int | None
+    balance_cell: int | None
+
+
+def explore(
+    lineage: Lineage,
+    text: Text,
+    traced_models: Sequence[ev.Fit | ev.CrossValidation],
+    evaluated: Sequence[Rows],
+    classes: Floats | None,
+) -> DataExploration:
+    """Find how the data was explored. `classes` is the target, where the task has classes."""
+    search = _Search(lineage, text, traced_models, evaluated)
+    if not search.touched:
+        return DataExploration(False, {}, {}, None, None)
+    plots = [plot for plot in lineage.trace.events(ev.Plot) if search.shows_data(plot)]
+    return DataExploration(
+        touched=True,
+        ways=search.ways(plots),
+        plots={plot.kind: plot.cell for plot in reversed(plots) if plot.kind != "other"},
+        gaps_cell=search.gaps_cell(),
+        balance_cell=None if classes is None else search.balance_cell(classes),
+    )
+
+
 def _plain(name: str) -> str:
-    """Layouts of one data set spell their headers differently: `mean radius`, `radius_mean`."""
+    """A header's words in sorted order, so that `mean radius` and `radius_mean` are one."""
     return "".join(sorted(re.findall(r"[a-z0-9]+", name.lower())))
 
 
-class Exploration:
-    def __init__(self, models: Models, text: Text) -> None:
-        self.models, self.text = models, text
-        self.trace, self.lineage, self.data = models.trace, models.lineage, models.lineage.data
+class _Search:
+    """The events of a trace that concern the assignment's data, and what they show."""
+
+    def __init__(
+        self,
+        lineage: Lineage,
+        text: Text,
+        models: Sequence[ev.Fit | ev.CrossValidation],
+        evaluated: Sequence[Rows],
+    ) -> None:
+        self.models, self.text, self.trace, self.data = models, text, lineage.trace, lineage.data
         self._names = {_plain(name) for name in self.data.names}
-        fits = [fit for fit in self.trace.events(ev.Fit) if self.lineage.rows(fit.x.values)]
+        fits = [fit for fit in self.trace.events(ev.Fit) if lineage.rows(fit.x.values)]
         self._fits = {fit.id: fit for fit in fits}
         self._lengths = {len(self.data), *(self.trace.length(fit.x.values) for fit in fits)}
-        self._lengths |= {len(trial.rows) for trial in models.trials if trial.rows}
-        looks = self.trace.events(ev.Look)
+        self._lengths |= set(map(len, evaluated))
+        looks = self.trace.events(ev.Inspection)
         loads = [look for look in looks if look.kind == "load"]
         others = [look.table for look in loads if not self._holds_data(look.table)]
         self._foreign = {_plain(name) for table in others for name in table.names}
         self._looks = [look for look in looks if self._is_about_data(look.table)]
         plotted = [table for plot in self.trace.events(ev.Plot) for table in plot.tables]
-        traced = any(model.rows for model in models.all)
-        self.touched = bool(self._looks or fits or traced or any(map(self._holds_data, plotted)))
-        """Whether the notebook got hold of the assignment's data at all."""
+        self.touched = bool(self._looks or fits or models or any(map(self._holds_data, plotted)))
 
-    def _holds_data(self, table: ev.Glance) -> bool:
-        """By its values, or by its headers where the values were changed."""
+    def _holds_data(self, table: ev.TableSample) -> bool:
+        """Whether a table has the data's values or, where those were changed, its headers."""
         sample = self.trace.values(table.sample)
         found = self.data.pooled.codes(sample) >= 0
-        for column, hits in zip(sample.T, found.T, strict=True):
-            if hits.mean() > 0.8 and len(np.unique(column[column % 1 != 0])) >= 5:
+        for column in sample.T[found.mean(axis=0) > MIN_SHARE_OF_VALUES]:
+            if len(np.unique(column[column % 1 != 0])) >= MIN_FRACTIONS:
                 return True
         names = {_plain(name) for name in table.names}
         return len(names & self._names) > min(len(names), len(self._names)) / 2
 
-    def _is_about_data(self, table: ev.Glance) -> bool:
+    def _is_about_data(self, table: ev.TableSample) -> bool:
         if table.rows < MIN_SHARE_OF_ROWS * len(self.data) or self._is_foreign(table):
             return False
         return table.rows in self._lengths or self._holds_data(table)
 
-    def _is_foreign(self, table: ev.Glance) -> bool:
+    def _is_foreign(self, table: ev.TableSample) -> bool:
         names = {_plain(name) for name in table.names}
         return bool(names - self._names) and names <= self._foreign
 
@@ -68,7 +130,7 @@ class Exploration:
         cells += [
             cell
             for cell, code in self.text.code.items()
-            if self.touched and re.search(r"\b(isnan|isfinite)\b", code) and self._ran(cell, code)
+            if re.search(r"\b(isnan|isfinite)\b", code) and self._ran(cell, code)
         ]
         return min((cell for cell in cells if cell), default=None)
 
@@ -76,12 +138,11 @@ class Exploration:
         failed = any(out.get("output_type") == "error" for out in self.text.cells[cell].outputs)
         return not failed and bool(self.text.output[cell].strip() or "assert" in code)
 
-    def ways(self) -> dict[str, int]:
+    def ways(self, plots: list[ev.Plot]) -> dict[str, int]:
         importances = [e.cell for e in self.trace.events(ev.Importances) if e.fit in self._fits]
-        estimators = [(fit.cell, fit.estimator) for fit in self._fits.values()]
-        estimators += [(m.event.cell, m.event.estimator) for m in self.models.all if m.rows]
-        pca = [cell for cell, estimator in estimators if kinds.PROJECTIONS & set(estimator.steps)]
-        heatmaps = [plot.cell for plot in self._plots() if self._shows_correlations(plot)]
+        fits = [*self._fits.values(), *self.models]
+        pca = [fit.cell for fit in fits if kinds.PROJECTIONS & set(fit.estimator.steps)]
+        heatmaps = [plot.cell for plot in plots if self._shows_correlations(plot)]
         cells = {
             "correlation_heatmap": min(heatmaps, default=None),
             "feature_importance": min(importances, default=None),
@@ -96,22 +157,23 @@ class Exploration:
         values = np.abs(self.trace.values(plot.values[0]))
         rows, columns = values.shape
         if rows == columns > 1 and np.allclose(np.diag(values), 1, equal_nan=False):
-            return bool(np.allclose(values, values.T, equal_nan=True) and np.nanmax(values) < 1.001)
+            symmetric = np.allclose(values, values.T, equal_nan=True)
+            return bool(symmetric and np.nanmax(values) < MAX_CORRELATION)
         shown = values[np.isfinite(values) & (values != 0)]
         for look in self._looks:
             if look.result is not None and look.order < plot.order and len(shown) > 1:
                 computed = np.abs(self.trace.values(look.result)).ravel()
-                for scale, decimals in ((1, 9), (1, 3), (1, 2), (1, 1), (100, 0), (100, 6)):
-                    rounded = np.round(computed * scale, decimals)
+                for scale, decimals in ROUNDINGS:
                     near = np.round(shown, decimals)
-                    if np.allclose(shown, near, atol=1e-6) and np.isin(near, rounded).mean() > 0.95:
+                    found = np.isin(near, np.round(computed * scale, decimals)).mean()
+                    if found > MIN_SHARE_OF_CELLS and np.allclose(shown, near, atol=TOLERANCE):
                         return True
         return False
 
     def _summary_by_hand(self) -> int | None:
         """A cell that shows the mean and the spread of several columns, as `agg` or numpy do."""
         rich = [k for k in self.data.numeric if len(self.data.columns[k].distinct) > 2]
-        if not rich or not self.touched:
+        if not rich:
             return None
         values = self.data.values[:, rich]
         means = np.nanmean(values, axis=0)
@@ -120,31 +182,33 @@ class Exploration:
         for cell, code in self.text.code.items():
             if "mean" in code and re.search(r"std|median", code):
                 shown = self.text.shown(cell)
+                precise = shown.digits >= STATISTIC_DIGITS
                 found = [
-                    len(set(shown.values[shown.showing(wanted) & (shown.digits >= 3)]))
+                    len(set(shown.values[shown.showing(wanted) & precise]))
                     for wanted in (means, np.concatenate(spreads))
                 ]
-                if min(found) >= 1 and sum(found) >= 3:
+                if min(found) >= 1 and sum(found) >= MIN_STATISTICS:
                     return cell
         return None
 
     def balance_cell(self, truth: Floats) -> int | None:
         data = self.data
         counts = np.sort(np.unique(truth[np.isfinite(truth)], return_counts=True)[1])
-        if data.target is None or not self.touched:
+        if data.target is None:
             return None
         features = {_plain(data.names[k]) for k in data.features}
         cells = []
         for event in self.trace.events(ev.Counts):
             theirs, name = np.sort(event.counts), _plain(event.name)
-            if len(theirs) != len(counts) or theirs.sum() < 0.4 * counts.sum() or name in features:
+            too_few = theirs.sum() < MIN_SHARE_COUNTED * counts.sum()
+            if len(theirs) != len(counts) or too_few or name in features:
                 continue
-            alike = np.abs(theirs / theirs.sum() - counts / counts.sum()).max() < 0.06
+            alike = np.abs(theirs / theirs.sum() - counts / counts.sum()).max() < MAX_BALANCE_GAP
             if alike or name == _plain(data.names[data.target]):
                 cells.append(event.cell)
         tallies = [counts] + [
             np.unique(self.trace.column(fit.y.values), return_counts=True)[1]
-            for fit in list(self._fits.values())[:20]
+            for fit in list(self._fits.values())[:MAX_FITS]
             if fit.y
         ]
         tallies = [tally for tally in tallies if len(tally) == len(counts)]
@@ -152,10 +216,10 @@ class Exploration:
         return min(cells, default=None)
 
     def _shows_any(self, cell: int, tallies: list[Ints]) -> bool:
-        """Counted with numpy or `Counter`: every class's count, or its share, is in the output."""
+        """Whether a cell shows each class's count or share, as from numpy or `Counter`."""
         shown = self.text.shown(cell)
-        # A long table shows any number somewhere, and a report's "support" is no look at balance.
-        if not 0 < len(shown.values) <= 60 or "support" in self.text.output[cell]:
+        # A classification report's "support" is no look at balance.
+        if not 0 < len(shown.values) <= MAX_SHOWN_NUMBERS or "support" in self.text.output[cell]:
             return False
         for tally in tallies:
             if all(np.sum(shown.values == count) >= np.sum(tally == count) for count in tally):
@@ -171,15 +235,9 @@ class Exploration:
                 return True
         return False
 
-    def plots(self) -> dict[str, int]:
-        return {plot.kind: plot.cell for plot in reversed(self._plots()) if plot.kind != "other"}
-
-    def _plots(self) -> list[ev.Plot]:
-        return [plot for plot in self.trace.events(ev.Plot) if self._shows_data(plot)]
-
-    def _shows_data(self, plot: ev.Plot) -> bool:
-        """Not empty, not another data set's, and not numbers that were made up for the purpose."""
-        if not self.touched or any(map(self._is_foreign, plot.tables)):
+    def shows_data(self, plot: ev.Plot) -> bool:
+        """Whether a plot is of the data: not empty, another data set's, or of made-up numbers."""
+        if any(map(self._is_foreign, plot.tables)):
             return False
         if any(map(self._is_about_data, plot.tables)):
             return not _RANDOM.search(self.text.line(plot.cell, plot.line)) or any(
@@ -188,10 +246,26 @@ class Exploration:
         if _RANDOM.search(self.text.code.get(plot.cell, "")):
             return False
         last = self.trace.values(plot.tables[-1].sample)
-        whole_numbers = bool(((last % 1 == 0) & (np.abs(last) < 100)).all())
+        whole_numbers = bool(((last % 1 == 0) & (np.abs(last) < SMALL_NUMBER)).all())
         typed = all(self.text.typed_in.get(abs(v), plot.cell + 1) <= plot.cell for v in last.flat)
         if plot.kind in ("bar", "heatmap", "pie"):
             return not (whole_numbers and typed) and bool(np.isfinite(last).any())
         if plot.tables[-1].rows > len(last):  # Too long to have been typed, but perhaps a range.
             return bool(np.diff(last, n=2, axis=0).any())
-        return not (whole_numbers or typed) and plot.tables[-1].rows >= 3
+        return not (whole_numbers or typed) and plot.tables[-1].rows >= MIN_POINTS
+
+
+# Former names.
+def Exploration(models, text):  # type: ignore[no-untyped-def]
+    from types import SimpleNamespace
+
+    traced = [m.event for m in models.all if m.rows]
+    tested = [t.rows for t in models.trials if t.rows]
+    e = explore(models.lineage, text, traced, tested, None)
+    return SimpleNamespace(
+        touched=e.touched,
+        ways=lambda: e.ways,
+        plots=lambda: e.plots,
+        gaps_cell=lambda: e.gaps_cell,
+        balance_cell=lambda y: explore(models.lineage, text, traced, tested, y).balance_cell,
+    )

@@ -1,140 +1,179 @@
 """The target, or something computed from it, among a model's features."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
+from grader.assignment.par import Par
 from grader.assignment.scores import Floats, Ints
+from grader.evidence import events as ev
+from grader.evidence.events import ArrayId
 from grader.evidence.facts import Leak
-from grader.evidence.leaks.finding import leak
 from grader.evidence.lineage.columns import residual
 from grader.evidence.lineage.history import History
-from grader.evidence.lineage.table import spaced
+from grader.evidence.lineage.lineage import Rows
+from grader.evidence.lineage.reference import TOLERANCE, spaced
 from grader.evidence.models import kinds
-from grader.evidence.models.features import Features
-from grader.evidence.models.scoring import Scorer
-from grader.evidence.models.trials import Trial
+from grader.evidence.models.features import ModelFeatures, features_of
 
+# The partial correlation with the target at which a column is (surely, perhaps) made from it.
+# An honest feature says more about a class, as par's forest gives only hard labels.
+NUMBER_LIMITS, CLASS_LIMITS = (0.5, 0.3), (0.8, 0.6)
+# With fewer rows than this, in all or for each feature, a partial correlation is noise.
+MIN_ROWS, ROWS_PER_FEATURE = 50, 3
+# A column reaches a model if a linear fit to the features leaves less than this of its variance.
+REACHED_RESIDUAL = 1e-3
+# Bounds the time.
 MAX_ROWS = 2000
-MIN_ROWS = 50
-# How much of what honest features leave unexplained a column must explain: (surely, perhaps).
-TELLING = {"regression": (0.5, 0.3), "classification": (0.8, 0.6)}
+
+Route = Literal["copy", "group_mean", "computed"]
+_MESSAGES: dict[Route, str] = {
+    "copy": "the target `{}`, or a column made from it, is among the features",
+    "group_mean": "a feature is the mean of `{}` by group, test rows included",
+    "computed": "a feature was computed from the target `{}`",
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Suspect:
-    """A column of features."""
+    """A column of a hand-made matrix that gives the target away."""
 
     by_row: Floats
-    what: str
+    """Its value for each row of the data."""
+    route: Route
     sure: bool
-    computed: bool
-    """It tells much of the target, without being a function of the target alone."""
 
 
-class TargetLeaks:
-    def __init__(self, history: History, scorer: Scorer) -> None:
-        self.history, self.scorer = history, scorer
-        self.lineage, self.data = history.lineage, history.lineage.data
-        self._suspects: dict[int, list[Suspect]] = {}
+class TargetLeakDetector:
+    """Finds columns that give the target away, and whether they reach a model."""
 
-    def leak(self, trial: Trial) -> Leak | None:
-        past = self.history.of(trial.event.x.values, trial.event.order)
-        for root in sorted(past.roots):
+    def __init__(self, history: History, par: Par, predictions: Sequence[tuple[int, int]]) -> None:
+        """`predictions` holds the order and the number of rows of every evaluation."""
+        self._history, self._par, self._predictions = history, par, predictions
+        self._lineage, self._data = history.lineage, history.lineage.data
+        self._suspects: dict[ArrayId, list[Suspect]] = {}
+
+    @property
+    def _limits(self) -> tuple[float, float]:
+        return CLASS_LIMITS if self._par.task.has_classes else NUMBER_LIMITS
+
+    def leak(
+        self,
+        fit: ev.Fit | ev.CrossValidation,
+        train: Rows,
+        event: ev.Predict | ev.CrossValidation,
+        test: Rows,
+    ) -> Leak | None:
+        """The leak in one evaluation of a model, whose unseen rows are `test`."""
+        history, target = self._history, self._data.target
+        if target is None:
+            return None
+        for root in sorted(history.of(event.x.values, event.order).roots):
             if root not in self._suspects:
-                self._suspects[root] = self._find(root)
+                self._suspects[root] = self._suspects_in(root)
             for suspect in self._suspects[root]:
-                if suspect.computed and self._is_honest_on_test(root, suspect.by_row, trial):
-                    continue
-                if self._reaches(suspect.by_row, trial):
-                    cell = self.history.first_use.get(root, trial.model.event).cell
-                    return leak("target", cell, trial, suspect.what, suspect.sure)
+                if not self._is_stacked(suspect, root, event, test) and self._reaches(
+                    suspect, features_of(fit, train, history)
+                ):
+                    return Leak(
+                        kind="target",
+                        cell=history.first_use.get(root, fit).cell,
+                        model_cell=event.cell,
+                        estimator=fit.estimator.classes[0],
+                        what=_MESSAGES[suspect.route].format(self._data.names[target]),
+                        sure=suspect.sure,
+                    )
         return None
 
-    def _find(self, root: int) -> list[Suspect]:
-        rows, data = self.lineage.rows(root), self.data
-        if rows is None or data.target is None:
+    def _suspects_in(self, root: ArrayId) -> list[Suspect]:
+        rows, data = self._lineage.rows(root), self._data
+        if rows is None:
             return []
-        grid = self.lineage.sources(root)
-        values, ids = self.lineage.trace.values(root)[rows.sure], rows.ids[rows.sure]
-        honest = np.asarray(grid[:, data.features].any(axis=1))
-        name = f"`{data.names[data.target]}`"
-        found = []
-        for j, column in enumerate(values.T):
-            sure, computed = True, False
-            if honest[j]:
-                if not self._is_group_mean(column, ids):
-                    continue
-                what, sure = f"a feature is the mean of {name} by group, test rows included", False
-            elif grid[j, data.target]:
-                what = f"the target {name}, or a column made from it, is among the features"
-            elif grid[j].any() or self.history.borrowed[root][j]:
-                continue
-            else:
-                surely, perhaps = TELLING[self.scorer.par.task]
-                told = self._tells(column, ids)
-                if told < perhaps:
-                    continue
-                what = f"a feature was computed from the target {name}"
-                sure, computed = told >= surely, True
+        grid, copied = self._lineage.sources(root), self._history.copied_columns(root)
+        values, ids = self._lineage.trace.values(root)[rows.sure], rows.ids[rows.sure]
+        surely, perhaps = self._limits
+        found: list[tuple[Floats, Route, bool]] = []
+        for column, follows, is_copied in zip(values.T, grid, copied, strict=True):
+            if follows[data.features].any():
+                if is_group_mean(column, self._truth(ids)):
+                    found.append((column, "group_mean", False))
+            elif follows[data.target]:
+                found.append((column, "copy", True))
+            elif not (follows.any() or is_copied) and (told := self._tells(column, ids)) >= perhaps:
+                found.append((column, "computed", told >= surely))
+        suspects = []
+        for column, route, sure in found:
             by_row = np.full(len(data) + 1, np.nan)
             by_row[ids] = column
-            found.append(Suspect(by_row, what, sure, computed))
-        return sorted(found, key=lambda suspect: not suspect.sure)
+            suspects.append(Suspect(by_row, route, sure))
+        return sorted(suspects, key=lambda suspect: not suspect.sure)
 
-    def _is_group_mean(self, column: Floats, ids: Ints) -> bool:
-        levels, which = np.unique(column, return_inverse=True)
-        if not 2 <= len(levels) <= len(column) / 2:
-            return False
-        means = np.bincount(which, self.scorer.models.truth(ids)) / np.bincount(which)
-        return bool(np.allclose(means, levels, rtol=1e-6))
+    def _truth(self, ids: Ints) -> Floats:
+        return np.where(ids >= 0, self._par.target[ids], np.nan)
 
-    def _is_honest_on_test(self, root: int, by_row: Floats, trial: Trial) -> bool:
-        """An earlier model's output is a fair feature, though it knows that model's own rows."""
-        when, length = (
-            self.history.first_use.get(root, trial.event),
-            self.lineage.trace.length(root),
+    def _is_stacked(self, suspect: Suspect, root: ArrayId, event: ev.Event, test: Rows) -> bool:
+        """Whether a column is an earlier model's output, which knows only its training rows."""
+        when, length = self._history.first_use.get(root, event), self._lineage.trace.length(root)
+        return (
+            suspect.route == "computed"
+            and any(order < when.order and size == length for order, size in self._predictions)
+            and self._tells(suspect.by_row[test.real], test.real) < self._limits[0]
         )
-        earlier = (other for other in self.scorer.models.trials if other.event.order < when.order)
-        if trial.rows is None or not any(len(other.predicted) == length for other in earlier):
-            return False
-        ids = trial.rows[~trial.seen].real
-        return self._tells(by_row[ids], ids) < TELLING[self.scorer.par.task][0]
 
     def _tells(self, column: Floats, ids: Ints) -> float:
         """The column's partial correlation with the target, given all that honest features say.
 
         A feature made from other features cannot know much that a forest of them does not.
         """
-        truth = self.scorer.models.truth(ids)
+        truth = self._truth(ids)
         usable = np.flatnonzero(np.isfinite(column) & np.isfinite(truth))
         usable = usable[spaced(len(usable), MAX_ROWS)]
-        features = np.nan_to_num(self.data.values[ids[usable]][:, self.data.features])
-        if len(usable) < max(MIN_ROWS, 3 * features.shape[1]) or np.ptp(column[usable]) == 0:
+        features = np.nan_to_num(self._data.values[ids[usable]][:, self._data.features])
+        enough = max(MIN_ROWS, ROWS_PER_FEATURE * features.shape[1])
+        if len(usable) < enough or np.ptp(column[usable]) == 0:
             return 0.0
-        forest = self.scorer.par.standard("forest")[ids[usable]]
-        known = np.column_stack([forest, features])
+        known = np.column_stack([self._par.predictions("forest").labels[ids[usable]], features])
         ours, target = (residual(values[usable], known) for values in (column, truth))
-        if ours.std() < 1e-6 * column[usable].std():
+        if ours.std() < TOLERANCE * column[usable].std():
             return 0.0
-        chance = 2 / np.sqrt(len(usable))
+        chance = 2 / np.sqrt(len(usable))  # Two standard errors.
         return float(abs(np.corrcoef(ours, target)[0, 1]) - chance)
 
-    def _reaches(self, by_row: Floats, trial: Trial) -> bool:
-        """A ColumnTransformer or a formula may get the whole table, and use only honest columns."""
-        features = Features(trial.model, self.history)
+    def _reaches(self, suspect: Suspect, features: ModelFeatures) -> bool:
+        """Whether a model got the column, which a ColumnTransformer or a formula may leave out."""
         if features.ids is None:
             return True
         if features.steps & kinds.PROJECTIONS and "ColumnTransformer" not in features.steps:
             return True
-        column = by_row[features.ids]
+        column = suspect.by_row[features.ids]
         usable = np.flatnonzero(np.isfinite(column))[:MAX_ROWS]
         if len(usable) >= MIN_ROWS:
             left = residual(column[usable], features.values[usable])
-            if left.var() < 1e-3 * column[usable].var():
+            if left.var() < REACHED_RESIDUAL * column[usable].var():
                 return True
-        real, limit = features.ids >= 0, TELLING[self.scorer.par.task][1]
-        grid = features.sources()
-        if (grid[:, self.data.target] & ~grid[:, self.data.features].any(axis=1)).any():
+        real, grid = features.ids >= 0, features.sources()
+        if (grid[:, self._data.target] & ~grid[:, self._data.features].any(axis=1)).any():
             return True
-        return any(self._tells(c[real], features.ids[real]) >= limit for c in features.values.T)
+        ids, perhaps = features.ids[real], self._limits[1]
+        return any(self._tells(column[real], ids) >= perhaps for column in features.values.T)
+
+
+def is_group_mean(column: Floats, truth: Floats) -> bool:
+    """Whether each value of a column is the target's mean over the rows that have that value."""
+    levels, which = np.unique(column, return_inverse=True)
+    if not 2 <= len(levels) <= len(column) / 2:
+        return False
+    return bool(np.allclose(np.bincount(which, truth) / np.bincount(which), levels, rtol=TOLERANCE))
+
+
+# Former names.
+def TargetLeaks(history, scorer):  # type: ignore[no-untyped-def]
+    from types import SimpleNamespace
+
+    made = [(t.event.order, len(t.predicted)) for t in scorer.models.trials]
+    d = TargetLeakDetector(history, scorer.par, made)
+    return SimpleNamespace(
+        leak=lambda t: d.leak(t.model.event, t.model.rows, t.event, t.rows[~t.seen])
+    )

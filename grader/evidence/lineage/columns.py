@@ -1,28 +1,50 @@
 """Which column of a table each column of a matrix was made from, once their rows are lined up."""
 
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
 from grader.assignment.scores import Floats, Ints, Mask
-from grader.evidence.lineage.table import Table, distinct_counts, spaced
+from grader.evidence.lineage.reference import (
+    ROUNDING,
+    TOLERANCE,
+    ReferenceTable,
+    distinct_counts,
+    spaced,
+)
 
+# Rows compared at once. It bounds the time; far fewer already rule out chance.
 MAX_ROWS = 600
+# Two columns of fewer rows rise together by chance too often.
 MIN_ROWS = 8
 # A column that is one value in all but a few rows follows any other by chance.
 MIN_VARIED_ROWS = 4
+# An encoding need not keep the order, so it shows only in a source that mostly repeats itself.
+MIN_REPEATS, MIN_REPEATED_SHARE = 16, 0.6
+# A centre and scale this near to 0 and 1 are what float32 leaves of no scaling at all.
+IDENTITY_GAP = 1e-5
+
+
+class Agreement(IntEnum):
+    """How well a matrix's values bear out a guess at its rows."""
+
+    NONE = 0
+    WEAK = 1
+    """Only columns with few values, such as a class, follow the data."""
+    CERTAIN = 2
 
 
 @dataclass(frozen=True)
-class Line:
-    """`column = (source - centre) / scale`"""
+class AffineMap:
+    """A shift and a scaling: `column = (source - centre) / scale`."""
 
     centre: float
     scale: float
 
     @property
     def is_identity(self) -> bool:
-        return abs(self.scale - 1) < 1e-5 and abs(self.centre) < 1e-5
+        return abs(self.scale - 1) < IDENTITY_GAP and abs(self.centre) < IDENTITY_GAP
 
     def apply(self, source: Floats) -> Floats:
         return (source - self.centre) / self.scale
@@ -31,7 +53,8 @@ class Line:
         return column * self.scale + self.centre
 
 
-def line_between(source: Floats, column: Floats) -> Line | None:
+def affine_between(source: Floats, column: Floats) -> AffineMap | None:
+    """The map that turns `source` into `column`, row for row, if there is one."""
     known = np.isfinite(source) & np.isfinite(column)
     source, column = source[known], column[known]
     if len(source) < 2:
@@ -40,15 +63,15 @@ def line_between(source: Floats, column: Floats) -> Line | None:
     if source[low] == source[high] or column[low] == column[high]:
         return None
     scale = (source[high] - source[low]) / (column[high] - column[low])
-    line = Line(float(source[low] - column[low] * scale), float(scale))
-    error = np.abs(line.apply(source) - column).max()
-    return line if error <= 1e-6 * np.abs(column).max() else None
+    affine = AffineMap(float(source[low] - column[low] * scale), float(scale))
+    error = np.abs(affine.apply(source) - column).max()
+    return affine if error <= TOLERANCE * np.abs(column).max() else None
 
 
 def residual(column: Floats, known: Floats) -> Floats:
     """What is left of a column after a linear fit to the known ones."""
     known = np.column_stack([np.ones(len(known)), np.nan_to_num(known)])
-    known = known / np.maximum(np.abs(known).max(axis=0), 1e-300)
+    known = known / np.maximum(np.abs(known).max(axis=0), np.finfo(float).tiny)
     return np.asarray(column - known @ np.linalg.lstsq(known, column, rcond=None)[0])
 
 
@@ -64,23 +87,24 @@ def follows(values: Floats, source: Floats) -> Mask:
     order = known[np.argsort(source[known], kind="stable")]
     ordered = values.T.take(order, axis=1)  # numpy is far quicker along rows than down columns.
     steps = ordered[:, 1:] - ordered[:, :-1]
-    moves = np.abs(steps) > 1e-12 * np.abs(ordered[:, 1:])
+    moves = np.abs(steps) > ROUNDING * np.abs(ordered[:, 1:])
     in_order = source[order]
     tied = in_order[1:] == in_order[:-1]
     is_function = ~(moves & tied).any(axis=1)
-    if not is_function.any() or tied.sum() >= max(MIN_ROWS * 2, len(known) * 0.6):
+    if not is_function.any() or tied.sum() >= max(MIN_REPEATS, len(known) * MIN_REPEATED_SHARE):
         return np.asarray(is_function, dtype=bool)
     rises, falls = (moves & (steps > 0)).any(axis=1), (moves & (steps < 0)).any(axis=1)
     return np.asarray(is_function & ~(rises & falls), dtype=bool)
 
 
 def is_varied(values: Floats) -> Mask:
+    """For each column, whether more than a few rows differ from its median."""
     middle = np.sort(values, axis=0)[len(values) // 2]
     others = ((values != middle) & np.isfinite(values)).sum(axis=0)
     return np.asarray((others >= MIN_VARIED_ROWS) & (np.isfinite(middle)), dtype=bool)
 
 
-def sources(values: Floats, ids: Ints, table: Table) -> Mask:
+def sources(values: Floats, ids: Ints, table: ReferenceTable) -> Mask:
     """A grid of the matrix's columns by the table's: true where one follows the other."""
     rows = np.flatnonzero(ids >= 0)
     if len(rows) < MIN_ROWS:
@@ -91,15 +115,18 @@ def sources(values: Floats, ids: Ints, table: Table) -> Mask:
     return np.asarray(grid & is_varied(sample)[:, np.newaxis], dtype=bool)
 
 
-def agreement(values: Floats, ids: Ints, table: Table) -> int:
-    """How well a guess at a matrix's rows is borne out: 0 not at all, 1 weakly, 2 beyond doubt."""
+def agreement(values: Floats, ids: Ints, table: ReferenceTable) -> Agreement:
     followed = sources(values, ids, table).any(axis=1)
     if not followed.any():
-        return 0
+        return Agreement.NONE
     distinct = distinct_counts(values[spaced(len(values), MAX_ROWS)])
     if distinct[followed].max() < min(MIN_ROWS, distinct.max()):
-        return 1
+        return Agreement.WEAK
     # Only a sample was compared, and a frame may have lost a row near its end.
     last = slice(-2 * MAX_ROWS // 3, None)
     tail_agrees = len(values) <= MAX_ROWS or sources(values[last], ids[last], table).any()
-    return 2 if tail_agrees else 0
+    return Agreement.CERTAIN if tail_agrees else Agreement.NONE
+
+
+# Former names.
+line_between = affine_between

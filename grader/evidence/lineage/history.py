@@ -7,33 +7,39 @@ import numpy as np
 
 from grader.assignment.scores import Floats, Mask
 from grader.evidence import events as ev
+from grader.evidence.events import ArrayId
+from grader.evidence.lineage.columns import MIN_ROWS
 from grader.evidence.lineage.lineage import Lineage, Rows
-from grader.evidence.lineage.table import spaced
+from grader.evidence.lineage.reference import ROUNDING, spaced
 
-MAX_EARLIER_OUTPUTS = 40
-MAX_DEPTH = 60
-COMPARED_ROWS = 60
+# A copied column keeps its numbers, but for one conversion to float32.
+COPY_TOLERANCE = 2e-7
+# These bound the time: the outputs that a root may have copied from, steps back, and rows.
+MAX_EARLIER_OUTPUTS, MAX_DEPTH, COMPARED_ROWS = 40, 60, 60
 
 
 @dataclass(frozen=True)
-class Past:
+class Provenance:
+    """Everything that went into a matrix."""
+
     fits: frozenset[int] = frozenset()
     """The transformers and resamplers that shaped the matrix."""
-    roots: frozenset[int] = frozenset()
+    roots: frozenset[ArrayId] = frozenset()
     """The matrices behind it, or itself, that the notebook put together by hand."""
 
-    def __or__(self, other: "Past") -> "Past":
-        return Past(self.fits | other.fits, self.roots | other.roots)
+    def __or__(self, other: "Provenance") -> "Provenance":
+        return Provenance(self.fits | other.fits, self.roots | other.roots)
 
 
 class History:
+    """The provenance of each matrix of a trace, worked out when first asked for."""
+
     def __init__(self, lineage: Lineage) -> None:
         self.lineage, self.trace = lineage, lineage.trace
         self.fits = {fit.id: fit for fit in self.trace.events(ev.Fit)}
-        self.borrowed: dict[int, Mask] = {}
-        """For a root, the columns that were copied from a transformer's output."""
-        self._makers: dict[int, list[tuple[int, int, int | None]]] = defaultdict(list)
-        self._known: dict[tuple[int, int], Past] = {}
+        self._copies: dict[ArrayId, list[tuple[ev.Transform, Mask]]] = {}
+        self._makers: dict[ArrayId, list[tuple[int, ArrayId, int | None]]] = defaultdict(list)
+        self._known: dict[tuple[ArrayId, int], Provenance] = {}
         for split in self.trace.events(ev.Split):
             for piece in split.pieces:
                 for part in (piece.train, piece.test):
@@ -43,27 +49,33 @@ class History:
             if event.out.values != event.x.values:  # An imputer with nothing to fill did nothing.
                 self._makers[event.out.values].append((event.order, event.x.values, event.fit))
         self.first_use = self._first_uses()
+        """For each matrix, the first event that was given it."""
 
-    def of(self, values: int, before: int, depth: int = 0) -> Past:
-        """`before` is when the matrix was used: of two ways to make it, the later holds."""
-        makers = [maker for maker in self._makers[values] if maker[0] < before]
-        order, parent, fit = max(makers, key=lambda maker: maker[0], default=(-1, -1, None))
+    def of(self, array: ArrayId, before: int, depth: int = 0) -> Provenance:
+        """A matrix's provenance when it was used: of two ways to make it, the later holds."""
+        makers = [maker for maker in self._makers[array] if maker[0] < before]
+        order, parent, fit = max(makers, key=lambda maker: maker[0], default=(-1, array, None))
         if depth > MAX_DEPTH:
-            return Past()
-        if (values, order) not in self._known:
-            if makers:
-                past = self.of(parent, order, depth + 1) | _made_by(fit)
-            else:
-                past = self._of_root(values, depth)
-            self._known[values, order] = past
-        return self._known[values, order]
+            return Provenance()
+        if (array, order) not in self._known:
+            self._known[array, order] = (
+                self.of(parent, order, depth + 1) | _made_by(fit)
+                if makers
+                else self._of_root(array, depth)
+            )
+        return self._known[array, order]
 
-    def steps(self, past: Past) -> set[str]:
-        return {
-            step for fit in past.fits & self.fits.keys() for step in self.fits[fit].estimator.steps
-        }
+    def steps(self, provenance: Provenance) -> set[str]:
+        """The classes of the transformers and resamplers in a provenance."""
+        fits = provenance.fits & self.fits.keys()
+        return {step for fit in fits for step in self.fits[fit].estimator.steps}
 
-    def _first_uses(self) -> dict[int, ev.Event]:
+    def copied_columns(self, root: ArrayId) -> Mask:
+        """Which columns of a root came out of a transformer, as in `df[columns] = scaled`."""
+        none = np.zeros(self.trace.values(root).shape[1], dtype=bool)
+        return np.asarray(np.any([none, *(mask for _, mask in self._copies_in(root))], axis=0))
+
+    def _first_uses(self) -> dict[ArrayId, ev.Event]:
         trace = self.trace
         uses: list[tuple[ev.Event, ev.Matrix]] = [
             *((e, piece.whole) for e in trace.events(ev.Split) for piece in e.pieces),
@@ -76,34 +88,43 @@ class History:
         uses.sort(key=lambda use: -use[0].order)
         return {matrix.values: event for event, matrix in uses}
 
-    def _of_root(self, number: int, depth: int) -> Past:
-        """Look for columns that came out of a transformer, as in `df[columns] = scaled`."""
-        past = Past(roots=frozenset([number]))
-        rows, values = self.lineage.rows(number), self.trace.values(number)
-        borrowed = self.borrowed[number] = np.zeros(values.shape[1], dtype=bool)
+    def _first_order(self, array: ArrayId) -> int:
+        return self.first_use[array].order if array in self.first_use else 0
+
+    def _of_root(self, root: ArrayId, depth: int) -> Provenance:
+        found, rows = Provenance(roots=frozenset([root])), self.lineage.rows(root)
         if rows is None:
-            return past
-        when = self.first_use[number].order if number in self.first_use else 0
+            return found
+        values, when = self.trace.values(root), self._first_order(root)
+        for event, _ in self._copies_in(root):
+            found |= self.of(event.out.values, event.order + 1, depth + 1)
+        for resampled in self.trace.events(ev.Resample):
+            if resampled.order < when and self._holds_synthetic(values, rows, resampled):
+                found |= self.of(resampled.out.values, resampled.order + 1, depth + 1)
+        for fit in self.fits.values():
+            if fit.kept is not None and fit.order < when and self._is_choice(values, rows, fit):
+                found |= _made_by(fit.id)
+        return found
+
+    def _copies_in(self, root: ArrayId) -> list[tuple[ev.Transform, Mask]]:
+        """The transformations that a root copied columns from, each with those columns."""
+        rows = self.lineage.rows(root)
+        if rows is None or root in self._copies:
+            return self._copies.get(root, [])
+        values, when = self.trace.values(root), self._first_order(root)
         earlier = [event for event in self.trace.events(ev.Transform) if event.order < when]
         earlier = earlier[::-1][:MAX_EARLIER_OUTPUTS]
         # An output of just these rows is a likelier source than one that only includes them.
         earlier.sort(key=lambda event: self.trace.length(event.out.values) != len(values))
-        covered = np.zeros(values.shape, dtype=bool)
+        covered, copies = np.zeros(values.shape, dtype=bool), []
         for event in earlier:
             shared, copied = self._copied(values, rows, event)
             if copied.any() and not covered[np.ix_(shared, copied)].all():
                 covered[np.ix_(shared, copied)] = True
-                borrowed |= copied
-                past |= self.of(event.out.values, event.order + 1, depth + 1)
-        for resampled in self.trace.events(ev.Resample):
-            if resampled.order < when and self._holds_synthetic(values, rows, resampled):
-                past |= self.of(resampled.out.values, resampled.order + 1, depth + 1)
-        for fit in self.fits.values():
-            if fit.kept is not None and fit.order < when and self._is_choice(values, rows, fit):
-                past |= _made_by(fit.id)
-        return past
+                copies.append((event, copied))
+        return self._copies.setdefault(root, copies)
 
-    def _line_up(self, values: Floats, rows: Rows, other: int) -> tuple[Mask, Floats, Floats]:
+    def _line_up(self, values: Floats, rows: Rows, other: ArrayId) -> tuple[Mask, Floats, Floats]:
         """Which of our rows `other` has too, and a sample of them from each side."""
         theirs = self.lineage.rows(other)
         place = np.full(len(self.lineage.data) + 1, -1)
@@ -115,8 +136,9 @@ class History:
         return shared, values[chosen], self.trace.values(other)[place[rows.ids[chosen]]]
 
     def _copied(self, values: Floats, rows: Rows, event: ev.Transform) -> tuple[Mask, Mask]:
+        """The rows shared with a transformer's output, and the columns that are copies of it."""
         shared, ours, made = self._line_up(values, rows, event.out.values)
-        if len(ours) < 8:
+        if len(ours) < MIN_ROWS:
             return shared, np.zeros(values.shape[1], dtype=bool)
         if any("Imputer" in step for step in event.estimator.steps):
             filled = self._filled(values, rows, event)
@@ -129,7 +151,7 @@ class History:
         return shared, filled | (changed & telling)
 
     def _filled(self, values: Floats, rows: Rows, event: ev.Transform) -> Mask:
-        """An imputer changes only the rows with gaps, which a sample of all rows would miss."""
+        """The columns that an imputer filled, seen in the rows that had gaps."""
         theirs = self.lineage.rows(event.x.values)
         gaps = np.isnan(self.trace.values(event.x.values))
         filled = np.zeros(values.shape[1], dtype=bool)
@@ -152,14 +174,14 @@ class History:
         """Whether these are just the columns that a selector chose, picked out by hand."""
         _, ours, offered = self._line_up(values, rows, fit.x.values)
         kept = self.trace.positions(fit.kept) if fit.kept is not None else np.array([])
-        if len(ours) < 8 or not values.shape[1] == len(kept) < offered.shape[1]:
+        if len(ours) < MIN_ROWS or not values.shape[1] == len(kept) < offered.shape[1]:
             return False
         kept = kept[(kept >= 0) & (kept < offered.shape[1])]
         return bool(_among(ours, offered[:, kept]).all())
 
 
-def _made_by(fit: int | None) -> Past:
-    return Past() if fit is None else Past(fits=frozenset([fit]))
+def _made_by(fit: int | None) -> Provenance:
+    return Provenance() if fit is None else Provenance(fits=frozenset([fit]))
 
 
 def _among(ours: Floats, theirs: Floats) -> Mask:
@@ -167,5 +189,9 @@ def _among(ours: Floats, theirs: Floats) -> Mask:
     if len(ours) != len(theirs):
         return np.zeros(ours.shape[1], dtype=bool)
     a, b = ours[:, :, np.newaxis], theirs[:, np.newaxis, :]
-    same = (np.abs(a - b) <= 2e-7 * np.abs(a) + 1e-12) | (np.isnan(a) & np.isnan(b))
+    same = (np.abs(a - b) <= COPY_TOLERANCE * np.abs(a) + ROUNDING) | (np.isnan(a) & np.isnan(b))
     return np.asarray(np.any(same.all(axis=0), axis=1), dtype=bool)
+
+
+# Former names.
+Past = Provenance

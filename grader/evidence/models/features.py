@@ -1,88 +1,95 @@
 """What a model's features were like when they reached it: their scales and their sources."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
+from grader.evidence.events import ArrayId
 from grader.evidence.lineage.columns import residual, sources
 from grader.evidence.lineage.history import History
-from grader.evidence.lineage.table import DataTable, distinct_counts, spaced
+from grader.evidence.lineage.lineage import Lineage, Rows
+from grader.evidence.lineage.reference import DataTable, distinct_counts, spaced
 from grader.evidence.models import kinds
-from grader.evidence.models.trials import Fitted
 
 # Scales within this factor are comparable: min-max scaled columns differ by several times too.
 COMPARABLE = 10
-PRODUCT_ROWS = 60
-MAX_FACTORS = 40
+# After a scaler, a raw column was left out if it is this many times as wide as the typical one,
+# which counts as at least as wide as a dummy column.
+LEFT_OUT, DUMMY_SPREAD = 5, 0.5
+# No scaling leaves a standard deviation above this.
+MAX_SCALED_SPREAD = 3
+# The data has one scale if all but this share of its columns (the blank margins of images) reach
+# this share of the widest.
+NARROW_COLUMNS, ONE_SCALE = 0.35, 0.8
+# A column is raw if more than this share of it is the data's numbers. Filling may change the rest.
+RAW_SHARE = 0.45
+# A category was blended into the features if a linear fit to them leaves less than this share of
+# its variance. The fit needs these rows, or it would explain anything.
+BLENDED_RESIDUAL, ROWS_PER_COLUMN, SPARE_ROWS = 0.3, 5, 20
+# How far from 1 the correlation with a product may be, and the rows that rule out chance.
+PRODUCT_GAP, PRODUCT_ROWS = 1e-9, 60
+# These bound the time.
+MAX_ROWS, RAW_ROWS, MAX_FACTORS = 2000, 60, 40
 
 
-class Features:
-    def __init__(self, model: Fitted, history: History) -> None:
-        event, trace = model.event, history.trace
-        self._lineage, self._data = history.lineage, history.lineage.data
-        self.past = history.of(event.x.values, event.order)
-        self.steps = set(event.estimator.steps) | history.steps(self.past)
-        self._given = None if event.inner.x else event.x.values
-        self.values = trace.values((event.inner.x or event.x).values)
-        """After the steps of the model's own Pipeline, if it has one."""
-        self.ids: Ints | None = None
-        if model.rows:
-            rows = model.rows
-            if isinstance(event, ev.CrossValidation) and event.inner.x:
-                rows = rows[trace.positions(event.last_trained)]
-            if len(rows) == len(self.values):  # A resampler in the Pipeline changes the rows.
-                self.ids = np.where(rows.sure, rows.ids, -1)
+@dataclass(frozen=True, eq=False)
+class ModelFeatures:
+    """The matrix that reached a model, after the steps of its own Pipeline if it has one."""
+
+    values: Floats
+    ids: Ints | None
+    """The data's row for each row, or -1. None where the rows are not traced."""
+    steps: frozenset[str]
+    """The classes of everything that the data passed through."""
+    roots: frozenset[ArrayId]
+    array: ArrayId | None
+    """The matrix's own id, unless a Pipeline made it."""
+    lineage: Lineage
 
     def sources(self) -> Mask:
         """For each column, the data's columns that it follows. Only where `ids` is known."""
         assert self.ids is not None
-        if self._given is None:
-            return sources(self.values, self.ids, self._data)
-        return self._lineage.sources(self._given)  # Most models share one matrix.
+        if self.array is None:
+            return sources(self.values, self.ids, self.lineage.data)
+        return self.lineage.sources(self.array)  # Most models share one matrix.
 
     def are_scaled(self) -> bool:
-        sample = self.values[spaced(len(self.values), 2000)]
+        """Whether the columns were brought to comparable scales, or needed no scaling."""
+        sample = self.values[spaced(len(self.values), MAX_ROWS)]
+        sample = sample[:, ~np.isnan(sample).all(axis=0)]
         spreads, ranges = np.nanstd(sample, axis=0), np.ptp(np.nan_to_num(sample), axis=0)
         varied = spreads > 0
         if not varied.any():
             return False
         sample, spreads, ranges = sample[:, varied], spreads[varied], ranges[varied]
-        raw = raw_columns(sample, self._data)
+        raw = raw_columns(sample, self.lineage.data)
         comparable = any(size.max() <= COMPARABLE * size.min() for size in (spreads, ranges))
         if self.steps & kinds.SCALERS:
             # PCA or powers after a scaler spread the scales again. Only a column left out counts.
             typical = np.median(spreads[~raw]) if not raw.all() else spreads.min()
-            return comparable or not (raw & (spreads > COMPARABLE / 2 * max(typical, 0.5))).any()
-        unchanged = raw.all() or (raw & (spreads > 3)).any()
-        return comparable and (not unchanged or self._data_has_one_scale())
-
-    def _data_has_one_scale(self) -> bool:
-        """Pixels, say, or data that was handed out standardised, need no scaling."""
-        values = np.nan_to_num(self._data.values[:, self._data.features])
-        sizes = (np.ptp(values, axis=0), values.std(axis=0))
-        return any(np.quantile(size, 0.35) >= 0.8 * size.max() for size in sizes)
+            return comparable or not (spreads[raw] > LEFT_OUT * max(typical, DUMMY_SPREAD)).any()
+        unchanged = raw.all() or (spreads[raw] > MAX_SCALED_SPREAD).any()
+        return comparable and (not unchanged or _has_one_scale(self.lineage.data))
 
     def categoricals(self) -> tuple[list[str], list[str]]:
         """The data's text columns that reach the model, and those that are one column of codes."""
-        data = self._data
+        lineage, data = self.lineage, self.lineage.data
         text = [k for k in data.features if k in data.text]
         if not text:
             return [], []
-        grids = []
-        if self.ids is not None:
-            grids.append((self.values, self.sources()))
+        grids = [] if self.ids is None else [(self.values, self.sources())]
         if self.ids is None or self.steps & (kinds.PROJECTIONS | {"Normalizer"}):
             # These blend their input's columns, so look at what they were given.
-            trace = self._lineage.trace
-            grids += [(trace.values(root), self._lineage.sources(root)) for root in self.past.roots]
+            grids += [(lineage.trace.values(root), lineage.sources(root)) for root in self.roots]
         reached = [k for k in text if any(grid[:, k].any() for _, grid in grids)]
         reached = reached or [k for k in text if self._is_blended_in(k)]
         coded = [
             k
+            for values, grid in grids[:1]
             for k in reached
-            if grids
-            and grids[0][1][:, k].sum() == 1
-            and distinct_counts(grids[0][0][:, grids[0][1][:, k]])[0] > 2
+            if grid[:, k].sum() == 1 and distinct_counts(values[:, grid[:, k]])[0] > 2
         ]
         return [data.names[k] for k in reached], [data.names[k] for k in coded]
 
@@ -90,19 +97,19 @@ class Features:
         """Whether a text column can be read back from features that were mixed by hand."""
         if self.ids is None:
             return False
-        rows = np.flatnonzero(self.ids >= 0)[:2000]
-        if len(rows) < 5 * self.values.shape[1] + 20:
+        rows = np.flatnonzero(self.ids >= 0)[:MAX_ROWS]
+        if len(rows) < ROWS_PER_COLUMN * self.values.shape[1] + SPARE_ROWS:
             return False
-        codes = self._data.values[self.ids[rows], column]
+        codes = self.lineage.data.values[self.ids[rows], column]
         is_first = (codes == codes[0]).astype(float)
-        return bool(residual(is_first, self.values[rows]).var() < 0.3 * is_first.var())
+        return bool(residual(is_first, self.values[rows]).var() < BLENDED_RESIDUAL * is_first.var())
 
     def has_products(self) -> bool:
         """Whether a square or an interaction was added by hand."""
         if self.ids is None:
             return False
-        rows = np.flatnonzero(self.ids >= 0)[:PRODUCT_ROWS]
-        ours, raw = self.values[rows], self._data.values[self.ids[rows]][:, self._data.features]
+        data, rows = self.lineage.data, np.flatnonzero(self.ids >= 0)[:PRODUCT_ROWS]
+        ours, raw = self.values[rows], data.values[self.ids[rows]][:, data.features]
         if len(rows) < PRODUCT_ROWS or not np.isfinite(ours).all():
             return False
         raw = raw[:, np.isfinite(raw).all(axis=0)][:, :MAX_FACTORS]
@@ -114,13 +121,44 @@ class Features:
         return bool((_lie_along(ours, products) & ~_lie_along(ours, factors)).any())
 
 
-def _lie_along(ours: Floats, theirs: Floats) -> Mask:
-    """For each of our columns, whether it is one of theirs, scaled and shifted."""
-    a, b = ((m - m.mean(axis=0)) / m.std(axis=0) for m in (ours, theirs))
-    return np.asarray((np.abs(a.T @ b) / len(a) > 1 - 1e-9).any(axis=1), dtype=bool)
+def features_of(
+    fit: ev.Fit | ev.CrossValidation, rows: Rows | None, history: History
+) -> ModelFeatures:
+    """The features of a model that was fitted on these rows."""
+    provenance = history.of(fit.x.values, fit.order)
+    values = history.trace.values((fit.inner.x or fit.x).values)
+    if rows and isinstance(fit, ev.CrossValidation) and fit.inner.x:
+        rows = rows[history.trace.positions(fit.last_trained)]
+    return ModelFeatures(
+        values=values,
+        # A resampler in the Pipeline changes the rows.
+        ids=rows.certain_ids if rows and len(rows) == len(values) else None,
+        steps=frozenset(fit.estimator.steps) | history.steps(provenance),
+        roots=provenance.roots,
+        array=None if fit.inner.x else fit.x.values,
+        lineage=history.lineage,
+    )
 
 
 def raw_columns(values: Floats, data: DataTable) -> Mask:
     """Which columns still hold the data's own numbers."""
-    sample = values[spaced(len(values), 60)]
-    return np.asarray((data.pooled.codes(sample) >= 0).mean(axis=0) > 0.45, dtype=bool)
+    sample = values[spaced(len(values), RAW_ROWS)]
+    return np.asarray((data.pooled.codes(sample) >= 0).mean(axis=0) > RAW_SHARE, dtype=bool)
+
+
+def _has_one_scale(data: DataTable) -> bool:
+    """Whether the data needs no scaling, like pixels or columns handed out standardised."""
+    values = np.nan_to_num(data.values[:, data.features])
+    sizes = (np.ptp(values, axis=0), values.std(axis=0))
+    return any(np.quantile(size, NARROW_COLUMNS) >= ONE_SCALE * size.max() for size in sizes)
+
+
+def _lie_along(ours: Floats, theirs: Floats) -> Mask:
+    """For each of our columns, whether it is one of theirs, scaled and shifted."""
+    a, b = ((m - m.mean(axis=0)) / m.std(axis=0) for m in (ours, theirs))
+    return np.asarray((np.abs(a.T @ b) / len(a) > 1 - PRODUCT_GAP).any(axis=1), dtype=bool)
+
+
+# Former names.
+def Features(model, history):  # type: ignore[no-untyped-def]
+    return features_of(model.event, model.rows, history)
