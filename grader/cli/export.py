@@ -50,7 +50,7 @@ def export(
     ] = Doubtful.REFUSE,
 ) -> None:
     """Write the marks for an LMS to import, and pack the reports to hand back."""
-    from grader.lms.export import export_class
+    from grader.export.writer import export_class
     from grader.reports.text import printable
 
     done = export_class(

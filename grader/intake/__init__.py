@@ -1,1 +1,1 @@
-"""What was handed in: folders, archives, LMS names and notebooks."""
+"""What one student handed in: folders, archives and notebooks."""

@@ -9,10 +9,9 @@ from unicodedata import normalize
 from grader.intake import limits
 from grader.intake.choosing import Chooser
 from grader.intake.files import File, Reader, stem
-from grader.intake.lms.upload import Upload
 from grader.intake.names import listed
 from grader.intake.reading import Unreadable, read_notebook
-from grader.intake.submission import Submission
+from grader.intake.submission import Submission, Upload
 from grader.intake.unpacking import check_size, unpack
 
 

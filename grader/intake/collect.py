@@ -1,81 +1,37 @@
-"""The way in: a class from a folder or a zip, or one notebook."""
+"""A submission made of one notebook, with the files beside it that it names or imports."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
-from grader.assignment.catalog import Assignment
 from grader.errors import InputError
-from grader.intake.attempts import assemble
-from grader.intake.choosing import Chooser
-from grader.intake.enrolling import Arrival, Class, enrol
-from grader.intake.files import File, Reader, stem, tidy_name, walk
-from grader.intake.identity import Identity
-from grader.intake.layout import Layout
-from grader.intake.lms.upload import Upload
+from grader.intake import limits
+from grader.intake.files import File, Reader, is_litter, stem, tidy_name, walk
 from grader.intake.names import safe_id
-from grader.intake.neighbours import named_files
-from grader.intake.reading import Unreadable
-from grader.intake.roster import Roster, read_roster
+from grader.intake.reading import Unreadable, read_notebook
 from grader.intake.submission import Submission
+from grader.intake.unpacking import check_size
 
-
-@contextmanager
-def collect(
-    source: Path,
-    assignment: Assignment,
-    roster: Path | None = None,
-    exclude: Sequence[Path] = (),
-    known: Iterable[Identity] = (),
-    kept: Iterable[Submission] = (),
-) -> Iterator[Class]:
-    """Find each student's work. It can be loaded, from any thread, until the block ends.
-
-    Those who are `known` keep their ids, which nobody else gets. `kept` is their earlier work: it
-    is given what the roster now says of it, unless this download has work of theirs.
-    """
-    people = read_roster(roster) if roster else None
-    known = list(known)
-    chooser = Chooser(assignment)
-    with Reader() as reader:
-        path = Path(os.path.realpath(source))
-        files = _list(source, path, reader, {Path(os.path.realpath(each)) for each in exclude})
-        root = tidy_name(path.name if path.is_dir() else stem(path.name))
-        layout = Layout(reader, chooser, assignment.rubric.name, _keys(known, people))
-        download = layout.read(files, root, path.is_file())
-        students: dict[str, list[Upload]] = defaultdict(list)
-        for upload in download.uploads:
-            students[upload.key].append(upload)
-        arrivals = [Arrival(assemble("", each, chooser), each[0]) for each in students.values()]
-        if all(e.submission.status == "missing" and not e.submission.lms for e in arrivals):
-            raise InputError(f"There are no notebooks (.ipynb) in {source}.")
-        found = enrol(arrivals, people, known, kept)
-        found.warnings[:0] = download.warnings
-        yield found
+_QUOTED = re.compile(r"""(?="([^"\n]{1,255})"|'([^'\n]{1,255})')""")
+_IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
+_COMMAND = re.compile(r"^[ \t]*[!%].*", re.MULTILINE)
 
 
 def single(notebook: Path) -> Submission:
     """One notebook, with the files beside it that it names or imports."""
-    file = _named_file(notebook)
+    file = given_file(notebook)
     submission = Submission(safe_id(stem(file.name)), notebook=file)
     try:
-        submission.files = named_files(file, notebook.absolute().parent.resolve())
+        submission.files = _named_files(file, notebook.absolute().parent.resolve())
     except Unreadable as error:
         submission.status, submission.problem = "unreadable", str(error)
     return submission
 
 
-def _keys(known: list[Identity], roster: Roster | None) -> set[str]:
-    """What a download could call the students whom we know of."""
-    keys = {key for each in known for key in (*each.keys, f"file:{each.student}")}
-    for person in roster.people if roster else ():
-        keys |= {person.key, *(f"file:{text}" for text in (person.name, *person.ids))}
-    return keys
-
-
-def _named_file(path: Path) -> File:
+def given_file(path: Path) -> File:
     """A file that the user gave, so a link to it is theirs and is followed."""
     try:
         if path.is_dir():
@@ -87,18 +43,68 @@ def _named_file(path: Path) -> File:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def _list(source: Path, path: Path, reader: Reader, exclude: set[Path]) -> list[File]:
-    if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises where access is denied)
-        raise InputError(f"There is no folder or zip at {source}.")
-    if path.is_dir():
-        if not os.access(path, os.R_OK | os.X_OK):
-            raise InputError(f"Cannot read {source}: permission denied.")
-        return list(walk(path, exclude))
-    file = _named_file(source)
-    if file.is_notebook:
-        raise InputError(f"{source} is one notebook. Use `grader check`, or give its folder.")
-    try:
-        return reader.members_of_class(file)
-    except Unreadable as error:
-        cause = str(error) if file.is_zip else f"{source} is neither a folder nor a zip."
-        raise InputError(cause) from error
+def _named_files(notebook: File, folder: Path) -> dict[str, File]:
+    """The files in a resolved folder that a notebook names, or its modules do in their turn."""
+    found: dict[str, File] = {}
+    tried: set[str] = set()
+    waiting = [notebook]
+    with Reader() as reader:
+        while waiting:
+            names = set(_names(_code(waiting.pop(), reader))) - tried
+            tried |= names
+            for name in sorted(names):
+                for file in _files_at(folder, name, tried):
+                    if file.path not in found and file.origin != notebook.origin:
+                        found[file.path] = file
+                        if file.is_notebook or file.name.endswith(".py"):
+                            waiting.append(file)
+            check_size([notebook, *found.values()])
+    return found
+
+
+def _code(file: File, reader: Reader) -> str:
+    with suppress(Unreadable):
+        content = reader.read(file, limits.NOTEBOOK_BYTES)
+        if file.name.endswith(".py"):
+            return content.decode("utf-8-sig", "replace")
+        cells = read_notebook(content, file.name).cells
+        return "\n".join(cell.source for cell in cells if cell.kind == "code")
+    return ""
+
+
+def _names(code: str) -> Iterator[str]:
+    for double, single in _QUOTED.findall(code):
+        yield double or single
+        if (double or single).isidentifier():  # importlib.import_module("helper")
+            yield f"{double or single}.py"
+    for command in _COMMAND.findall(code):
+        for word in command.split()[1:]:
+            yield from (word, f"{word}.py")
+    for package, listed in _IMPORT.findall(code):
+        for module in re.findall(r"(?:^|,)\s*(\w+)", package or listed):
+            yield from (module, f"{module}.py")
+
+
+def _files_at(folder: Path, name: str, named: set[str]) -> list[File]:
+    parts = tuple(part for part in re.split(r"[/\\]", name) if part not in ("", "."))
+    if not parts or name[0] in "/\\" or ":" in name or any(map(is_litter, parts)):
+        return []
+    path, parts = folder.joinpath(*parts), tuple(map(tidy_name, parts))
+    with suppress(OSError, ValueError):
+        if path.exists() and (real := Path(os.path.realpath(path))).is_relative_to(folder):
+            if real.is_file():
+                return [File(parts, real.stat().st_size, real)]
+            inside = islice(walk(real, above=parts), limits.SUBMISSION_FILES + 1)
+            files = [file for file in inside if file.kind == "file"]
+            try:
+                check_size(files)
+            except Unreadable:  # a large folder that a string happens to name
+                return [file for file in files if file.name in named]
+            return files
+    return []
+
+
+def collect(*arguments, **options):  # type: ignore
+    from grader.enrolment import collection
+
+    return collection.collect(*arguments, **options)

@@ -1,18 +1,59 @@
-"""One student's work: an explicit list of files."""
+"""One student's work: who they are, what they uploaded, and the files that are graded."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
 
+from pydantic import BaseModel
+
 from grader.intake import limits
 from grader.intake.files import File, Reader
-from grader.intake.identity import Identity
 from grader.intake.reading import Unreadable
+
+
+class Identity(BaseModel):
+    """Who a student id stands for: one student, or one group that hands in together."""
+
+    student: str
+    name: str | None = None
+    lms: str | None = None
+    lms_id: str | None = None
+    login: str | None = None
+    upload_name: str | None = None
+    """What they called the file that `lms_id` stands for. Canvas hands feedback back under it."""
+    keys: list[str] = []
+    """What downloads have called them, as `KIND:VALUE`: `canvas:102`, `file:ada.ipynb`."""
+    roster_key: str | None = None
+    """The `Person.key` of their row on the roster."""
+
+
+@dataclass
+class Upload:
+    """Files that one student handed in at one time."""
+
+    key: str
+    """The same for all of a student's uploads, and for nobody else's."""
+    label: str
+    """What the student's id is made from."""
+    files: list[File]
+    name: str | None = None
+    lms: str | None = None
+    lms_id: str | None = None
+    submitted_at: datetime | None = None
+    late: bool = False
+    order: int = 0
+    """Within one attempt, higher is newer."""
+    login: str | None = None
+    """A username that the download gives beside the LMS's id."""
+    is_id_guessed: bool = False
+    """`lms_id` was cut out of a longer name, by comparison with the rest of the download."""
+    alias: str | None = None
+    """A second key for the student, as `KIND:VALUE`, that holds even where `lms_id` is guessed."""
 
 
 @dataclass(eq=False)
 class Submission:
-    """Holds names only, so that a class of thousands costs little. `load` reads the files."""
+    """The work that is graded, as a list of files: a class of thousands then costs little."""
 
     student: str
     """Unique in the class, and safe as a folder's name on every platform."""
@@ -42,6 +83,9 @@ class Submission:
     @property
     def notebook_name(self) -> str | None:
         return self.notebook.name if self.notebook else None
+
+    def drop_flags(self, *kinds: str) -> None:
+        self.flags = [flag for flag in self.flags if flag[0] not in kinds]
 
     def load(self) -> tuple[bytes, dict[str, bytes]]:
         """The notebook and the other files. Raises `Unreadable`."""

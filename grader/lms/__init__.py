@@ -1,1 +1,1 @@
-"""Marks and feedback in the form that an LMS imports."""
+"""Each LMS in one file: how it names a download, lists a class and takes marks back."""

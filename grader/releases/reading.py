@@ -11,9 +11,8 @@ from grader.errors import InputError
 from grader.intake.attempts import assemble
 from grader.intake.choosing import Chooser
 from grader.intake.files import stem, walk
-from grader.intake.lms.upload import Upload
 from grader.intake.names import safe_id
-from grader.intake.submission import Submission
+from grader.intake.submission import Submission, Upload
 
 KIT = ".grader"
 """Hidden, so that intake takes nothing in it for a student's work."""

@@ -19,8 +19,8 @@ from pydantic import BaseModel, ValidationError
 
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
-from grader.intake.identity import Identity
 from grader.intake.notebook import Cell
+from grader.intake.submission import Identity
 from grader.results.files import read_if_there, replacing, write_atomically, writing_to
 from grader.results.register import Register, entry_from
 from grader.results.result import Result

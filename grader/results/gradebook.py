@@ -1,9 +1,9 @@
 """`gradebook.csv`: a row for each student and a column for each criterion."""
 
 from grader.assignment.rubric import Rubric
+from grader.lms.spreadsheet import to_csv
 from grader.results.overrides import LATE_PENALTY
 from grader.results.result import Result, tidy
-from grader.results.spreadsheet import to_csv
 
 
 def gradebook_header(rubric: Rubric) -> str:

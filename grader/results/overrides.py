@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 from grader.assignment.rubric import Rubric
 from grader.assignment.table import Table, read_rows, write_rows
 from grader.errors import InputError
+from grader.lms.spreadsheet import guarded, plain
 from grader.results.result import tidy
-from grader.results.spreadsheet import guarded, plain
 
 NAME = "marks.csv"
 COLUMNS = ("student", "criterion", "points", "comment")

@@ -6,8 +6,8 @@ from typing import Any, get_type_hints
 from pydantic import BaseModel, TypeAdapter
 
 from grader.assignment.rubric import Rubric
-from grader.intake.identity import Identity, identity_of
-from grader.intake.submission import Submission
+from grader.intake.submission import Identity, Submission
+from grader.lms.systems import identity_of
 from grader.results.result import Result
 
 _ADAPTERS: dict[str, TypeAdapter[Any]] = {

@@ -5,7 +5,7 @@ import json
 import zipfile
 
 from grader.assignment.catalog import find_assignment
-from grader.intake.collect import collect
+from grader.enrolment.collection import collect
 from grader.intake.reading import read_notebook
 
 

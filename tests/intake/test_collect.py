@@ -9,9 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.assignment.catalog import find_assignment
+from grader.enrolment.collection import collect
 from grader.errors import InputError
 from grader.intake import limits
-from grader.intake.collect import collect, single
+from grader.intake.collect import single
 from grader.intake.names import fold, unique_ids
 from grader.intake.reading import Unreadable
 from tests.intake.handins import code, flags, gather, notebook, write_files, zipped

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from grader.intake.identity import identity_of
+from grader.lms.systems import identity_of
 from tests.intake.downloads import BEN, CY, DOWNLOADS, GROUP_WORKSHEET, GROUPS, IDS, ROSTERS
 from tests.intake.handins import code, flags, gather, notebook, write_files, zipped
 

@@ -15,9 +15,9 @@ from typer.testing import CliRunner
 import grader
 from grader.cli.export import export
 from grader.errors import InputError
+from grader.export.eligibility import review_note
+from grader.export.writer import export_class
 from grader.grading.publish import publish
-from grader.lms.export import export_class
-from grader.lms.selection import review_note
 from grader.results.result import CriterionResult, Result
 from tests.intake.downloads import CY, DOWNLOADS, GROUP_WORKSHEET, GROUPS, IDS, ROSTERS
 from tests.intake.handins import notebook, write_files, zipped

@@ -13,8 +13,8 @@ from packaging.requirements import Requirement
 
 from grader.assignment.catalog import builtin_course, find_assignment, list_assignments
 from grader.assignment.data import load_dataset
+from grader.enrolment.collection import collect
 from grader.errors import InputError
-from grader.intake.collect import collect
 from grader.releases import targets
 from grader.releases.reading import choose
 from grader.releases.targets import release

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
+from grader.lms.spreadsheet import guarded, plain
 from grader.results.overrides import Mark, MarkSheet
-from grader.results.spreadsheet import guarded, plain
 from tests.grading.course import RUBRIC
 
 TINY = Rubric.model_validate(yaml.safe_load(RUBRIC))

@@ -4,19 +4,31 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from grader.assignment.rubric import Rubric
 from grader.assignment.table import Table, write_rows
 from grader.errors import InputError
 from grader.intake.names import words_of
-from grader.results.spreadsheet import guarded
+from grader.lms.spreadsheet import guarded
 
 EXCUSED = ("ex", "exempt", "excused")
 
 
+@dataclass(frozen=True)
+class GradeItem:
+    """The assignment whose marks are exported, as a gradebook would know it."""
+
+    name: str
+    title: str
+    out_of: int | float
+    column: str | None
+    """The heading that the instructor asked for."""
+
+
 @dataclass
-class Sheet:
-    table: Table
-    """The roster, with the column for the marks added if it had none."""
+class ImportTable:
+    """A roster with a column for the marks, and the rules by which its LMS takes it back."""
+
+    roster: Table
+    """With the column for the marks added, if it had none."""
     keep: list[int]
     """The columns to write. Other assignments stay out, or an import would undo newer marks."""
     marks: int
@@ -35,14 +47,14 @@ class Sheet:
     """The rows that were given a mark."""
 
     def written(self) -> str:
-        """No other student's row: an LMS may post a blank or an old value over a newer mark."""
-        rows = [self.table.rows[at] for at in (*self.preamble, *sorted(self.filled))]
+        """The CSV of the filled rows alone: an LMS may post any other over a newer mark."""
+        rows = [self.roster.rows[at] for at in (*self.preamble, *sorted(self.filled))]
         # For the same reason, a column of comments that has none is left out.
         keep = [at for at in self.keep if at not in self.comments or any(row[at] for row in rows)]
         # A lone dash is Moodle's "never", and no formula.
         return write_rows(
             [row[at] if at in self.comments or row[at] == "-" else guarded(row[at]) for at in keep]
-            for row in (self.table.header, *rows)
+            for row in (self.roster.header, *rows)
         )
 
 
@@ -56,13 +68,24 @@ def with_column(table: Table, heading: str, values: Mapping[int, str] | None = N
     return Table(table.name, [*table.header, heading], rows, table.lines)
 
 
-def choose_column(
-    table: Table, titles: Mapping[int, str], rubric: Rubric, wanted: str | None
-) -> int | None:
-    """Which of the gradebook's assignments, given as position and title, is to be filled in.
+def positions(table: Table, *headings: str) -> list[int]:
+    return sorted(at for heading in headings if (at := table.column(heading)) is not None)
 
-    None if the gradebook has no assignments.
+
+def maximum_in(heading: str, pattern: re.Pattern[str]) -> float | None:
+    """The points that a column is out of: the second group of the pattern of its heading."""
+    found = pattern.fullmatch(heading)
+    return number(found[2] or "") if found else None
+
+
+def choose_column(table: Table, pattern: re.Pattern[str], item: GradeItem) -> int | None:
+    """Which of the gradebook's assignments is to be filled in; None if it has no assignments.
+
+    `pattern` matches an assignment's heading, and its first group is the title.
     """
+    wanted = item.column
+    headings = enumerate(map(pattern.fullmatch, table.header))
+    titles = {at: found[1] for at, found in headings if found}
     if not titles:
         return None
     if wanted:
@@ -70,7 +93,7 @@ def choose_column(
         fitting = fitting or [at for at in titles if words_of(wanted) == words_of(titles[at])]
     else:
         # "Assignment 2: predicting charges" is also known as "Assignment 2".
-        names = [words_of(name) for name in (rubric.title, *rubric.title.split(":"), rubric.name)]
+        names = [words_of(name) for name in (item.title, *item.title.split(":"), item.name)]
         fitting = [at for at, title in titles.items() if words_of(title) in filter(None, names)]
         if not fitting and len(titles) == 1:
             fitting = [at for at in titles if not _has_marks(table, at)]

@@ -1,11 +1,11 @@
-"""What every layout is reduced to."""
+"""A bulk download: the entries at its top, and the uploads that a system finds in them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from datetime import datetime
 
-from grader.intake.files import File
+from grader.intake.files import File, Reader
+from grader.intake.submission import Upload
 
 
 @dataclass(frozen=True)
@@ -28,30 +28,26 @@ class Entry:
         return [file.moved(name) for file in self.files]
 
 
-@dataclass
-class Upload:
-    """Files that one student handed in at one time."""
+@dataclass(frozen=True)
+class Listing:
+    """One folder of a download, with what a system may need to recognise its own names there."""
 
-    key: str
-    """The same for all of a student's uploads, and for nobody else's."""
-    label: str
-    """What the student's id is made from."""
-    files: list[File]
-    name: str | None = None
-    lms: str | None = None
-    lms_id: str | None = None
-    submitted_at: datetime | None = None
-    late: bool = False
-    order: int = 0
-    """Within one attempt, higher is newer."""
-    login: str | None = None
-    """A username that the download gives beside the LMS's id."""
-    is_id_guessed: bool = False
-    """`lms_id` was cut out of a longer name, by comparison with the rest of the download."""
+    entries: list[Entry]
+    root: str
+    """The name of the folder or zip that holds the entries."""
+    reader: Reader
+    known: Collection[str]
+    """The keys of the students who are on the roster or were graded before."""
+    assignment: str
+    """The rubric's name."""
+    on_topic: Callable[[File], bool]
+    """Whether a notebook looks like work on this assignment."""
 
 
 @dataclass
 class Download:
+    """What a system made of a listing. It has no uploads if the names are not that system's."""
+
     uploads: list[Upload] = field(default_factory=list)
     rest: list[Entry] = field(default_factory=list)
     """What does not follow the system's naming."""

@@ -1,14 +1,15 @@
 """Working out how a folder or zip is laid out, and so whose each file is."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 
 from grader.intake.choosing import Chooser
 from grader.intake.files import File, Reader, stem
-from grader.intake.lms import blackboard, brightspace, canvas, classroom, moodle, nbgrader
-from grader.intake.lms.upload import Download, Entry, Upload, entries_of
 from grader.intake.names import listed
 from grader.intake.reading import Unreadable
+from grader.intake.submission import Upload
+from grader.lms.download import Download, Entry, Listing, entries_of
+from grader.lms.systems import SYSTEMS
 
 _MAX_WRAPPERS = 3
 _CLASS_NAME = re.compile(r"submissions|^submitted$|^class\b|^students$|download", re.IGNORECASE)
@@ -18,6 +19,8 @@ _OTHER_WORK = (".pdf", ".html", ".py", ".doc", ".docx", ".rar", ".7z", ".gz", ".
 
 
 class Layout:
+    """Tells which system made a download, looking inside any folder or zip that wraps it."""
+
     def __init__(
         self, reader: Reader, chooser: Chooser, assignment: str, known: Collection[str]
     ) -> None:
@@ -26,7 +29,7 @@ class Layout:
         self._reader, self._chooser, self._assignment = reader, chooser, assignment
 
     def read(self, files: list[File], root: str, zipped: bool) -> Download:
-        """`root` is the name of the folder or zip that holds the files."""
+        """Sort into uploads the files of the folder or zip that is called `root`."""
         entries = entries_of(files)
         download = self._named(entries, root) or self._wrapped(entries, root, zipped) or Download()
         if not download.uploads:
@@ -40,17 +43,11 @@ class Layout:
 
     def _named(self, entries: list[Entry], root: str) -> Download | None:
         """The download as an LMS named it, if most of the work in it follows that naming."""
-        reader, name = self._reader, self._assignment
-        systems: list[Callable[[], Download]] = [
-            lambda: moodle.read(entries),
-            lambda: blackboard.read(entries, reader, self._known),
-            lambda: brightspace.read(entries),
-            lambda: canvas.read(entries, self._known),
-            lambda: classroom.read(entries, root, reader),
-            lambda: nbgrader.read(entries, root, reader, name, self._on_topic),
-        ]
-        for system in systems:
-            download = system()
+        listing = Listing(
+            entries, root, self._reader, self._known, self._assignment, self._on_topic
+        )
+        for system in SYSTEMS.values():
+            download = system.read_download(listing)
             strays = sum(entry.may_hold_work for entry in download.rest)
             if download.uploads and len(download.uploads) >= strays:
                 return download
@@ -101,7 +98,7 @@ class Layout:
 
 
 def _add_plain(download: Download) -> None:
-    """A folder, a notebook or a zip is one student. A loose file belongs to nobody."""
+    """Make one student of each remaining folder, notebook or zip. Other files are nobody's."""
     named = bool(download.uploads)
     loose = []
     for entry in download.rest:

@@ -12,13 +12,15 @@ Doubtful = Literal["refuse", "blank", "keep"]
 
 
 @dataclass(frozen=True)
-class Selection:
+class Eligible:
+    """The scores that may be exported, by student, and notes on the others."""
+
     scores: dict[str, float]
     notes: list[str]
 
 
-def select(results: list[Result], unmarked: Unmarked, doubtful: Doubtful) -> Selection:
-    """A student with no mark is left out, never given a zero."""
+def select(results: list[Result], unmarked: Unmarked, doubtful: Doubtful) -> Eligible:
+    """Choose the marks to export. A student with no mark is left out, never given a zero."""
     scored = [each for each in results if each.score is not None]
     waiting = [e.student for e in scored if any(c.manual and not c.bonus for c in e.criteria)]
     left_out = set(waiting) if unmarked == "blank" else set()
@@ -57,7 +59,7 @@ def select(results: list[Result], unmarked: Unmarked, doubtful: Doubtful) -> Sel
     scores = {
         e.student: e.score for e in results if e.score is not None and e.student not in left_out
     }
-    return Selection(scores, notes)
+    return Eligible(scores, notes)
 
 
 def review_note(results: list[Result]) -> str:

@@ -1,23 +1,29 @@
 """Matching submissions to a roster. A match is exact and has no rival, or it is not made."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from grader.intake.identity import Identity, kind_of, user_of
-from grader.intake.names import fold, safe_id, suffixed, unpadded, words_of
-from grader.intake.roster import CHOICE_COLUMN, Person, Roster
+from grader.intake.names import safe_id, suffixed, unpadded, words_of
+from grader.intake.submission import Identity
+from grader.lms.roster import (
+    CHOICE_COLUMN,
+    LookupKey,
+    Person,
+    Roster,
+    kind_of,
+    name_keys,
+    spelling_keys,
+)
+from grader.lms.systems import system_of
 
 BY_HAND = f'To settle it, add a column "{CHOICE_COLUMN}" to the roster and put the id there.'
-_NUMBERED_SYSTEMS = ("canvas", "moodle", "blackboard")
-
-Key = tuple[str, str]
 
 
 @dataclass
 class Matches:
+    """Who on a roster each submission belongs to."""
+
     people: dict[str, list[Person]] = field(default_factory=dict)
     """By student id: one person, or the members of a group."""
     groups: set[str] = field(default_factory=set)
@@ -63,11 +69,13 @@ def match(students: Sequence[Identity], roster: Roster) -> Matches:
 
 
 class _Index:
+    """A roster's people under every key by which a download could name them."""
+
     def __init__(self, roster: Roster, ids: set[str]) -> None:
         self._roster = roster
         self._kinds = {kind_of(person.key) for person in roster.people}
         self._chosen: dict[str, list[Person]] = defaultdict(list)
-        self._people: dict[Key, list[Person]] = defaultdict(list)
+        self._people: dict[LookupKey, list[Person]] = defaultdict(list)
         for person in roster.people:
             if person.choice in ids:
                 self._chosen[person.choice].append(person)
@@ -80,8 +88,7 @@ class _Index:
         chosen = self._chosen[student.student]
         own = next(filter(None, (self._people[key] for key in self._keys(student))), [])
         members = self._members(student)
-        # Canvas names a group's files by the group, and by one member's id.
-        is_shared = student.lms == "canvas" and set(own) <= set(members)
+        is_shared = system_of(student.lms).group_has_member_id and set(own) <= set(members)
         if members and (not own or is_shared):
             return chosen + members, True
         return chosen or own, len(chosen) > 1
@@ -89,13 +96,11 @@ class _Index:
     def _members(self, student: Identity) -> list[Person]:
         if student.roster_key and not student.keys:
             return []
-        name = student.name or student.lms_id or student.student
-        if student.lms == "canvas":
-            name = re.sub(r"-[0-9]+$", "", student.student)
-        return self._people["group", _squashed(name)]
+        return self._people["group", _squashed(system_of(student.lms).group_name(student))]
 
-    def _keys(self, student: Identity) -> Iterator[Key]:
+    def _keys(self, student: Identity) -> Iterator[LookupKey]:
         """What to look a student up by, the surest first."""
+        system = system_of(student.lms)
         listed = ("key", student.roster_key or "")
         if not student.keys and not student.lms:
             yield listed
@@ -103,50 +108,20 @@ class _Index:
                 return  # they have left the roster: a namesake is another person
             if student.name:
                 yield from (("id", student.student), ("text", student.student.casefold()))
-                yield from _spellings(student.name)
-        if student.lms == self._roster.lms and student.lms in _NUMBERED_SYSTEMS and student.lms_id:
+                yield from spelling_keys(student.name)
+        if student.lms == self._roster.lms and system.roster_has_ids and student.lms_id:
             # The LMS's own id is the last word: a namesake with another id is another person.
-            key = ("lms", _number(student))
-            if student.lms != "moodle" or any(_is_named(student, p) for p in self._people[key]):
-                yield key
-            if student.lms == "blackboard":
-                yield "lms-digits", unpadded(key[1])
+            yield from system.id_keys(student, self._people["lms", system.user_of(student.lms_id)])
             return
         if student.login:
             yield from (("text", student.login.casefold()), ("digits", unpadded(student.login)))
-        if student.lms in ("moodle", "brightspace"):
-            yield from _spellings(student.name or student.student)
-        elif student.lms == "canvas":  # its squashed names are not usernames
-            yield from _spellings(student.student)
-        else:
-            label = student.lms_id or student.student
-            yield "text", label.casefold()
-            yield "digits", unpadded(label)
-            is_named = student.lms == "blackboard" and student.name
-            yield from _spellings(student.name or label if is_named else label)
+        yield from system.other_keys(student)
         yield listed  # their name has changed since
 
 
-def _number(student: Identity) -> str:
-    return user_of(student.lms or "", student.lms_id or "")
-
-
-def _is_named(student: Identity, person: Person) -> bool:
-    """Whether a Moodle folder is this participant's, and not a group's with the same number."""
-    if student.roster_key == person.key:
-        return True
-    name = student.name or student.student
-    if not person.name:  # marking is anonymous, and the folder bears the identifier's word
-        return any(words_of(text)[:1] == words_of(name) for text in person.ids)
-    # A folder may add a username or a group to the name, and either may lack a middle name.
-    ours, theirs = set(words_of(name)), set(words_of(person.name))
-    is_within = theirs <= ours or (ours < theirs and len(ours) > 1) or ours == {"participant"}
-    return is_within or bool({*_spellings(name)} & {*_names_of(person)})
-
-
-def _keys_of(person: Person, roster: Roster) -> Iterator[Key]:
+def _keys_of(person: Person, roster: Roster) -> Iterator[LookupKey]:
     yield "key", person.key
-    yield "id", suffixed(safe_id(roster.label(person)), person.lms_id or str(person))
+    yield "id", suffixed(safe_id(system_of(roster.lms).label(person)), person.lms_id or str(person))
     if person.lms_id:
         yield "lms", person.lms_id.casefold()
         yield "lms-digits", unpadded(person.lms_id)
@@ -156,29 +131,9 @@ def _keys_of(person: Person, roster: Roster) -> Iterator[Key]:
         yield "text", text.casefold()
         if unpadded(text).isdecimal():  # a spreadsheet drops leading zeros
             yield "digits", unpadded(text)
-    yield from _names_of(person)
-
-
-def _names_of(person: Person) -> Iterator[Key]:
-    last, comma, first = person.name.partition(",")
-    spellings = [person.name, f"{first} {last}"] if comma else [person.name]
-    if not comma and " " in last:  # Canvas writes the family name first, with no space
-        given, _, family = last.rpartition(" ")
-        spellings.append(f"{family} {given}")
-    for spelling in spellings:
-        yield from _spellings(spelling)
+    yield from name_keys(person)
 
 
 def _squashed(name: str) -> str:
     """What is left of a group's name once an LMS has made a file name of it."""
     return "".join(words_of(name))
-
-
-def _spellings(name: str) -> Iterator[Key]:
-    """A name without its punctuation or the order of its words; then without accents too."""
-    exact = unicodedata.normalize("NFC", name).casefold()
-    for kind, text in (("text", exact), ("folded", fold(name))):
-        words = re.findall(r"[^\s_,.'\N{RIGHT SINGLE QUOTATION MARK}()-]+", text)
-        if words:
-            yield kind, " ".join(sorted(words))
-            yield kind, "".join(words)

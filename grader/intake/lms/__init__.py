@@ -1,1 +1,0 @@
-"""The names in bulk downloads: whose each file is, and from which attempt."""
