@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from grader.errors import InputError
+from grader.export.writer import export_class
 from grader.grading.publish import publish
-from grader.lms.export import export_class
 from grader.results.overrides import Mark
 from tests.grading.course import CAREFUL, CARELESS, Course
 

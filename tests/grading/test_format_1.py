@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from grader.export.writer import export_class
 from grader.grading.publish import publish
-from grader.lms.export import export_class
 from grader.results.folder import OutputFolder
 from tests.grading.course import CAREFUL, Course
 

@@ -3,8 +3,8 @@
 import pytest
 
 from grader.errors import InputError
+from grader.export.writer import export_class
 from grader.grading.publish import publish
-from grader.lms.export import export_class
 from grader.results.marks import Conflict
 from grader.results.overrides import NO_MARK, Mark
 from tests.grading.course import CAREFUL, CARELESS, grader
