@@ -29,7 +29,7 @@ def main():
         for spread in calibration.spreads(criterion.family, criterion.metric, None):
             print(
                 f"{criterion.id:16}{criterion.within:<8}{spread.share:<7.0%}{spread.gap():<8.3f}"
-                f"{spread.passing(criterion):<9.1%}{spread.recipe.label}"
+                f"{spread.passing(criterion):<9.1%}{spread.pipeline.label}"
             )
 
 

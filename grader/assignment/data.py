@@ -10,9 +10,9 @@ from grader.assignment.catalog import Assignment, builtin_course
 from grader.assignment.data_cleaning import clean, is_unnamed, require_numbers
 from grader.assignment.data_sources import matches, obtain
 from grader.assignment.dataset import Dataset
-from grader.assignment.families import Task
 from grader.assignment.rubric import DataSpec
 from grader.assignment.table import Table, heading_key, read_file, read_rows, write_rows
+from grader.definitions import task_named
 from grader.errors import InputError
 
 MIN_ROWS = 10
@@ -49,7 +49,7 @@ def make_dataset(
     saved: bytes,
     name: str,
     spec: DataSpec,
-    task: Task,
+    task: str | None,
     *,
     model: Table | None = None,
     practice: bool = False,
@@ -85,14 +85,14 @@ def _named(spec: DataSpec) -> list[str]:
     return [spec.target or "", *spec.ignore]
 
 
-def _target_position(rows: Table, target: str, task: Task) -> int:
+def _target_position(rows: Table, target: str, task: str | None) -> int:
     position = rows.header.index(target) if target in rows.header else rows.column(target)
     if position is None:
         raise InputError(
             f"{rows.name} has no column {target!r}, the rubric's target. "
             f"Its header is: {', '.join(rows.header)!r:.300}."
         )
-    if task == "regression":
+    if task_named(task).has_numeric_target:
         require_numbers(rows, position)
     return position
 

@@ -1,10 +1,11 @@
 """Par: what a family's standard pipeline predicts for each row, without having seen it."""
 
+import contextlib
 import functools
 import hashlib
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
-from types import ModuleType
 
 import numpy as np
 from filelock import FileLock
@@ -12,21 +13,22 @@ from filelock import FileLock
 from grader.assignment.cache import cache_folder
 from grader.assignment.dataset import Dataset
 from grader.assignment.scores import Floats, Ints, target_values
-from grader.definitions import FAMILIES, Predictions, Task, task_named
+from grader.definitions import FAMILIES, Lazy, Predictions, Task, columns, encoders, task_named
 
-
-@functools.cache
-def _recipe() -> bytes:
-    """Changes whenever the standard pipelines do."""
-    return Path(__file__).with_name("par_models.py").read_bytes()
+# scikit-learn is imported only when par is not yet cached.
+_predict = Lazy("grader.assignment.pipelines.predict")
+_standardised = Lazy("grader.assignment.pipelines.standardised")
+_clusters = Lazy("grader.assignment.pipelines.clusters")
 
 
 class Par:
+    """The standard pipelines' results on one data set, each computed once and kept on disk."""
+
     def __init__(self, dataset: Dataset, task: Task | str) -> None:
         self.dataset = dataset
         self.task = task_named(task) if isinstance(task, str) else task
-        self.target = target_values(dataset, task)
-        self._standard: dict[str, Floats] = {}
+        self.target = target_values(dataset, self.task)
+        self._on_own_target: dict[str, Predictions] = {}
 
     def covers(self, family: str) -> bool:
         return self.task.supervised and self.task.name in FAMILIES[family].tasks
@@ -34,47 +36,73 @@ class Par:
     def predictions(
         self, family: str, target: Floats | None = None, train: Ints | None = None
     ) -> Predictions:
-        if target is None:
-            return Predictions(self.standard(family))
-        return Predictions(self.afresh(family, target, train))
+        """Out-of-fold predictions for all rows or, with `train`, from those rows for the rest.
+
+        `target` replaces the data's own with a student's, which is NaN in rows that they dropped.
+        """
+        if target is None and train is None:
+            if family not in self._on_own_target:
+                self._on_own_target[family] = self.predictions(family, self.target)
+            return self._on_own_target[family]
+        truth, record = self.target if target is None else target, FAMILIES[family]
+        definition = (
+            record.par,
+            record.steps,
+            record.max_training_rows,
+            FAMILIES.plugin_of(family),
+        )
+        rows = b"" if train is None else np.unique(train).tobytes()
+        key = repr(definition).encode() + truth.astype(np.float32).tobytes() + rows
+        labels = self._cached(key, lambda: _predict(self.dataset, self.task, record, truth, train))
+        return Predictions(labels)
 
     def standard(self, family: str) -> Floats:
-        """Out-of-fold predictions of the data's own target, on all rows."""
-        if family not in self._standard:
-            self._standard[family] = self.afresh(family, self.target)
-        return self._standard[family]
+        return self.predictions(family).labels
 
     def afresh(self, family: str, target: Floats, train: Ints | None = None) -> Floats:
-        """The same for a student's own target, which is NaN in the rows that they dropped.
-
-        With `train`, the pipeline learns from those rows alone.
-        """
-        rows = b"" if train is None else np.unique(train).tobytes()
-        return self._cached(
-            family.encode() + target.astype(np.float32).tobytes() + rows,
-            lambda models: models.predict(self.dataset, self.task.name, family, target, train),
-        )
+        return self.predictions(family, target, train).labels
 
     @functools.cached_property
     def points(self) -> Floats:
         """The standardised features: the one space in which all clusterings are compared."""
-        return self._cached(b"points", lambda models: models.standardised(self.dataset))
+        return self._cached(b"points", lambda: _standardised(self.dataset))
 
-    def clusters(self, count: int) -> Floats:
-        """Each row's cluster, by K-means on the standardised features."""
-        return self._cached(b"%d" % count, lambda models: models.clusters(self.dataset, count))
+    def clusters(self, count: int, family: str = "kmeans") -> Floats:
+        """Each row's cluster, by the family's par estimator on the standardised features."""
+        estimator = FAMILIES[family].par[self.task.name]
+        key = repr((estimator, count, FAMILIES.plugin_of(family))).encode()
+        return self._cached(key, lambda: _clusters(self.dataset, estimator, count))
 
-    def _cached(self, what: bytes, compute: Callable[[ModuleType], Floats]) -> Floats:
-        setting = repr((self.dataset.digest, self.dataset.features, self.task.name)).encode()
-        key = hashlib.sha256(_recipe() + setting + what).hexdigest()[:32]
+    def _cached(self, what: bytes, compute: Callable[[], Floats]) -> Floats:
+        """Read the array from the cache, or compute it. Marking goes on without a usable cache."""
+        data = repr((self.dataset.digest, self.dataset.features, self.task.name)).encode()
+        key = hashlib.sha256(_code_version() + data + what).hexdigest()[:32]
         path = cache_folder() / "par" / f"{key}.npy"
-        if not path.exists():
-            from grader.assignment import par_models
-
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(path.with_suffix(".lock")):
-                if not path.exists():
+        if (found := _read(path)) is not None:
+            return found
+        with contextlib.ExitStack() as lock:
+            with contextlib.suppress(OSError):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                lock.enter_context(FileLock(path.with_suffix(".lock")))
+            if (found := _read(path)) is None:
+                found = compute()
+                with contextlib.suppress(OSError):
                     unfinished = path.with_suffix(".part.npy")
-                    np.save(unfinished, compute(par_models))
+                    np.save(unfinished, found)
                     unfinished.replace(path)
+            return found
+
+
+def _read(path: Path) -> Floats | None:
+    try:
         return np.asarray(np.load(path, allow_pickle=False), dtype=float)
+    except (OSError, ValueError, EOFError):
+        return None
+
+
+@functools.cache
+def _code_version() -> bytes:
+    """Bytes that change with scikit-learn, the standard pipelines and the kinds of column."""
+    sources = [Path(__file__).with_name("pipelines.py")]
+    sources += [Path(module.__file__ or "") for module in (columns, encoders)]
+    return version("scikit-learn").encode() + b"".join(map(Path.read_bytes, sources))

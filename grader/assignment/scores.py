@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grader.assignment.dataset import Dataset
-from grader.definitions import Predictions, Task, formulas, metrics_for, task_named
+from grader.definitions import Metric, Predictions, Task, formulas, metrics_for, task_named
 from grader.definitions.formulas import confusion as confusion
 from grader.definitions.formulas import scores_by_class as scores_by_class
 
@@ -27,21 +27,21 @@ def target_values(dataset: Dataset, task: Task | str) -> Floats:
     return np.asarray(column.map({label: i for i, label in enumerate(counts.index)}), dtype=float)
 
 
+def score_of(metric: Metric, truth: Floats, predicted: Predictions, classes: int) -> float | None:
+    """The metric's value, or None if it has no finite one for these predictions."""
+    if metric.compute is None or (metric.needs == "scores" and predicted.scores is None):
+        return None
+    with np.errstate(all="ignore"):
+        score = metric.compute(truth, predicted, classes)
+    return float(score) if score is not None and math.isfinite(score) else None
+
+
 def all_scores(
     task: Task, truth: Floats, predicted: Predictions, classes: int = 0
 ) -> dict[str, float]:
-    """Every metric of the task that has a finite value for these predictions."""
-    with np.errstate(all="ignore"):
-        scores = {
-            metric.name: metric.compute(truth, predicted, classes)
-            for metric in metrics_for(task.name)
-            if metric.compute and (metric.needs == "labels" or predicted.scores is not None)
-        }
-    return {
-        name: float(score)
-        for name, score in scores.items()
-        if score is not None and math.isfinite(score)
-    }
+    """Every metric of the task that has a value for these predictions."""
+    scores = {m.name: score_of(m, truth, predicted, classes) for m in metrics_for(task.name)}
+    return {name: score for name, score in scores.items() if score is not None}
 
 
 def regression_scores(truth: Floats, predicted: Floats) -> dict[str, float]:

@@ -2,64 +2,69 @@
 
 import contextlib
 import math
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
-import pandas as pd
-from sklearn.impute import SimpleImputer
-from threadpoolctl import threadpool_limits
 
 from grader.assignment.criteria import Model, Score
 from grader.assignment.dataset import Dataset
-from grader.assignment.families import Task
 from grader.assignment.par import Par
-from grader.assignment.par_models import MAX_TRAINING_ROWS, encode
-from grader.assignment.scores import Floats, classification_scores, regression_scores
-from grader.authoring.pipelines import Recipe, default_recipes, own_recipes
+from grader.assignment.pipelines import Pipeline, encode, filled, reproducibly
+from grader.assignment.scores import Floats, Ints, score_of
+from grader.authoring.variations import default_pipelines, solution_pipelines
 from grader.checks.settings import meets
+from grader.definitions import FAMILIES, METRICS, Lazy, Metric, Predictions, column_kind, task_named
 from grader.evidence.clustering import silhouettes
-from grader.evidence.facts import Facts, ModelFact
+from grader.evidence.facts import Facts, FittedModel
 
-SHARES = (0.1, 0.2, 0.3)
 PASS_RATE = 0.99
-# Harmless choices that no recipe covers, such as dropping a weak column, cost about this much.
+# Harmless choices that no pipeline covers, such as dropping a weak column, cost about this much.
 LEAST_MARGIN = 0.02
 
-# For each recipe: the time to aim for, the fits, and the test sets drawn from their held-out rows.
-SECONDS = 1.5
+# The work for one pipeline, in values learned from. It is no clock, so every machine agrees.
+BUDGET = 500_000
+SLOW_BUDGET = 50_000
 FEWEST_FITS, MOST_FITS = 4, 120
+FEWEST_ROWS, MOST_ROWS = 2000, 10_000
 TEST_SETS = 600
-MAX_ROWS = 10_000
-FEWEST_TREES = 20
-# For a second look at one recipe and share, with a split and a fit for every seed.
-RECOUNT_SECONDS = 25
-FEWEST_RECOUNTS, MOST_RECOUNTS = 100, 400
+RECOUNTS = 400
+
+Comparison = tuple[float | None, float, float]
+"""A test share, a pipeline's score, and par's score on the same rows."""
 
 
 @dataclass(frozen=True)
-class Spread:
-    """One recipe's scores, and par's on the same rows, over many seeds at one test share."""
+class ScoreSpread:
+    """One pipeline's scores, and par's on the same rows, over many seeds at one test share."""
 
-    recipe: Recipe
+    pipeline: Pipeline
+    metric: Metric
     share: float | None
     """None for a clustering, which holds nothing out."""
     scores: Floats
     pars: Floats
     logged: bool = False
 
+    @property
+    def recipe(self) -> Pipeline:
+        return self.pipeline
+
+    @property
+    def shortfalls(self) -> Floats:
+        return np.array(list(map(self.metric.shortfall, self.scores, self.pars)))
+
     def gap(self, rate: float = PASS_RATE) -> float:
         """The margin that passes this share of the seeds."""
-        return float(np.quantile(self.pars - self.scores, rate, method="higher"))
+        return float(np.quantile(self.shortfalls, rate, method="higher"))
 
     def passing(self, criterion: Score) -> float:
+        """The share of the seeds that meet the criterion."""
         floor = -math.inf if criterion.at_least is None else criterion.at_least
-        return float(np.mean(self.scores >= np.maximum(self.pars - criterion.within - 1e-9, floor)))
+        return float(np.mean((self.shortfalls <= criterion.within + 1e-9) & (self.scores >= floor)))
 
 
-def margin_for(spreads: list[Spread]) -> float:
+def margin_for(spreads: list[ScoreSpread]) -> float:
     """The tightest round margin that passes them all, with a little for the estimate's error."""
     widest = max((spread.gap((1 + PASS_RATE) / 2) for spread in spreads), default=0)
     return rounded_up(max(widest, LEAST_MARGIN))
@@ -69,14 +74,14 @@ def rounded_up(margin: float) -> float:
     return math.ceil(margin * 100 - 1e-6) / 100
 
 
-def best_model(facts: Facts, family: str, metric: str) -> tuple[ModelFact, float] | None:
-    """The solution's model that a `score` criterion rests on, and how far it is below par."""
+def best_model(facts: Facts, family: str, metric: str) -> tuple[FittedModel, float] | None:
+    """The solution's model that a `score` criterion rests on, and how far it falls short of par."""
     chosen = [
-        (model, reading.par[family][metric] - reading.scores[metric])
+        (model, METRICS[metric].shortfall(found.scores[metric], found.par[family][metric]))
         for model in facts.evaluated(family)
         for evaluation in model.evaluations
-        for reading in evaluation.readings[-1:]
-        if evaluation.is_honest and metric in reading.scores.keys() & reading.par.get(family, {})
+        for found in evaluation.score_sets[-1:]
+        if evaluation.is_honest and metric in found.scores.keys() & found.par.get(family, {})
     ]
     # A polynomial model counts as linear too, but it is the plain one that students will write.
     plain = [pair for pair in chosen if pair[0].family == family and not pair[0].variants]
@@ -84,182 +89,195 @@ def best_model(facts: Facts, family: str, metric: str) -> tuple[ModelFact, float
 
 
 class Calibration:
+    """Trains correct pipelines on many splits of one data set, and compares them with par."""
+
     def __init__(
-        self, dataset: Dataset, task: Task, *, effort: float = 1, logged: bool = False
+        self, dataset: Dataset, task: str | None, *, effort: float = 1, logged: bool = False
     ) -> None:
         """`effort` multiplies the number of fits. `logged` trains on the target's logarithm."""
-        self.dataset, self.task, self.effort, self.logged = dataset, task, effort, logged
-        self.par = Par(dataset, task)
+        self.dataset, self.task = dataset, task_named(task)
+        self.effort, self.logged = effort, logged
+        self.par = Par(dataset, self.task)
         self.target = np.log(self.par.target) if logged else self.par.target
-        known = np.flatnonzero(np.isfinite(self.target) | (task == "clustering"))
-        self._rows = np.sort(np.random.default_rng(0).permutation(known)[:MAX_ROWS])
-        self._classes = int(np.nanmax(self.target)) + 1 if task == "classification" else 0
+        known = np.flatnonzero(np.isfinite(self.target) | self.task.finds_clusters)
+        self._rows = np.sort(np.random.default_rng(0).permutation(known)[:MOST_ROWS])
+        self._classes = int(np.nanmax(self.target)) + 1 if self.task.has_classes else 0
 
     def spreads(
-        self, family: str, metric: str, solution: Facts | None, required: list[Model] | None = None
-    ) -> list[Spread]:
-        """Of the solution's own settings, and of the defaults unless the rubric rules them out."""
-        has_categories = any(self._text[name].nunique() > 2 for name in self._text)
-        recipes = [
-            recipe
-            for recipe in default_recipes(self.task, family, has_categories=has_categories)
-            if all(
-                meets(recipe.model().get_params().get(name), wanted)
-                for model in required or []
-                for name, wanted in model.settings.items()
-            )
-        ]
+        self, family: str, metric: str, solution: Facts | None, required: Sequence[Model] = ()
+    ) -> list[ScoreSpread]:
+        """Measure the solution's settings, and the defaults unless the rubric rules them out."""
+        pipelines = self._defaults(family, required)
         best = best_model(solution, family, metric) if solution else None
-        if self.task == "clustering":
-            recipes = _with_counts(recipes, best[0], solution) if best and solution else []
-        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-            own = self._likeliest(own_recipes(self.task, best[0]), family, metric) if best else []
-            recipes += [recipe for recipe in own if recipe not in recipes]
-            found = [each for recipe in recipes for each in self._measure(recipe, family, metric)]
-        reshaped = best and any(len(each.readings) > 1 for each in best[0].evaluations)
+        if self.task.finds_clusters:
+            pipelines = _with_counts(pipelines, best[0], solution) if best and solution else []
+        with reproducibly():
+            own = solution_pipelines(best[0], self.task) if best else []
+            if len(own) > 1:  # They are guesses, and the likeliest is the one that works best.
+                tried = [s for each in own for s in self._measure(each, family, metric, 1)[-1:]]
+                own = [spread.pipeline for spread in sorted(tried, key=ScoreSpread.gap)[:1]]
+            pipelines += [pipeline for pipeline in own if pipeline not in pipelines]
+            found = [s for pipeline in pipelines for s in self._measure(pipeline, family, metric)]
+        reshaped = best and any(len(each.score_sets) > 1 for each in best[0].evaluations)
         if reshaped and not self.logged and np.nanmin(self.target) > 0:
-            logged = Calibration(self.dataset, self.task, effort=self.effort, logged=True)
-            for spread in logged.spreads(family, metric, solution, required):
-                recipe = replace(spread.recipe, label=f"{spread.recipe.label}, target logged")
-                found.append(replace(spread, recipe=recipe, logged=True))
-            # Its own settings were chosen for that scale alone.
-            found = [s for s in found if s.recipe.label not in {recipe.label for recipe in own}]
+            # The solution's own settings were chosen for that scale alone.
+            found = [s for s in found if s.pipeline.label not in {each.label for each in own}]
+            for spread in self._on_logarithm().spreads(family, metric, solution, required):
+                pipeline = replace(spread.pipeline, label=f"{spread.pipeline.label}, target logged")
+                found.append(replace(spread, pipeline=pipeline, logged=True))
         return found
 
-    def recount(self, spread: Spread, family: str, metric: str) -> Spread:
-        """Test sets that share fits overstate bad luck. Count it exactly, if that is affordable."""
-        recipe, share, size = spread.recipe, spread.share, len(self._rows)
-        features = self._coded if recipe.codes else self._one_hot
-        fits = int(RECOUNT_SECONDS / recipe.seconds(size, features.shape[1], self._classes))
-        if share is None or fits < FEWEST_RECOUNTS:
+    def recount(self, spread: ScoreSpread, family: str, metric: str) -> ScoreSpread:
+        """Measure again with a fit for every test set, if that is quick.
+
+        Test sets that share fits overstate bad luck.
+        """
+        if spread.logged and not self.logged:
+            return self._on_logarithm().recount(spread, family, metric)
+        pipeline, share, size = spread.pipeline, spread.share, len(self._rows)
+        features = self._features(pipeline)
+        is_large = size > FEWEST_ROWS or size * pipeline.width(features.shape[1]) > SLOW_BUDGET
+        if share is None or pipeline.family.slow or is_large:
             return spread
-        target = np.log(self.target) if spread.logged else self.target
-        par, random, pairs = self.par.afresh(family, target), np.random.default_rng(1), []
-        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
-            for seed in range(min(fits, MOST_RECOUNTS)):
+        par, random = self.par.predictions(family, self.target), np.random.default_rng(1)
+        pairs: list[tuple[float, float]] = []
+        with reproducibly():
+            for seed in range(RECOUNTS):
                 test, train = np.split(random.permutation(self._rows), [math.ceil(share * size)])
-                with contextlib.suppress(ValueError, KeyError):  # A split with one class or value.
-                    model = recipe.pipeline(features.shape[1], seed)
-                    ours = model.fit(features[train], target[train]).predict(features[test])
-                    pairs.append([self._scores(target[test], p)[metric] for p in (ours, par[test])])
+                with contextlib.suppress(ValueError):  # A split with one class.
+                    predicted = self._fit(pipeline, features, train, test, seed)
+                    pairs += self._compare(predicted, par, [test], metric)
         if not pairs:
             return spread
         scores, pars = np.array(pairs).T
         return replace(spread, scores=scores, pars=pars)
 
-    def _likeliest(self, recipes: list[Recipe], family: str, metric: str) -> list[Recipe]:
-        """Of the guesses at a solution's model, the one that works best."""
-        if len(recipes) < 2:
-            return recipes
-        tried = [each for r in recipes for each in self._measure(r, family, metric, fits=1)[-1:]]
-        return [spread.recipe for spread in sorted(tried, key=Spread.gap)[:1]]
+    def _defaults(self, family: str, required: Sequence[Model]) -> list[Pipeline]:
+        columns = (self.dataset.table[name] for name in self.dataset.features)
+        labels = any(column_kind(column).is_label and column.nunique() > 2 for column in columns)
+        return [
+            pipeline
+            for pipeline in default_pipelines(FAMILIES[family], self.task, has_categories=labels)
+            if all(
+                meets(pipeline.estimator().get_params().get(name), wanted)
+                for model in required
+                for name, wanted in model.settings.items()
+            )
+        ]
+
+    def _on_logarithm(self) -> "Calibration":
+        return Calibration(self.dataset, self.task.name, effort=self.effort, logged=True)
+
+    def _features(self, pipeline: Pipeline) -> Floats:
+        return filled(encode(self.dataset, codes=pipeline.codes))
 
     def _measure(
-        self, recipe: Recipe, family: str, metric: str, fits: int | None = None
-    ) -> list[Spread]:
-        features = self._coded if recipe.codes else self._one_hot
-        lighter, rows, affordable = self._affordable(recipe, features.shape[1])
-        found: dict[float | None, list[tuple[float, float]]] = {}
-        if self.task == "clustering":
-            tests = self._cluster(lighter, features, fits or affordable)
+        self, pipeline: Pipeline, family: str, metric: str, fits: int | None = None
+    ) -> list[ScoreSpread]:
+        features = self._features(pipeline)
+        rows, affordable = self._affordable(pipeline, features.shape[1])
+        fits, quicker = fits or affordable, _capped(pipeline)
+        if self.task.finds_clusters:
+            comparisons = self._cluster(quicker, features, fits)
         else:
-            par = self.par.afresh(family, self.target)
-            tests = self._predict(lighter, features, rows, fits or affordable, par, metric)
+            par = self.par.predictions(family, self.target)
+            comparisons = self._predict(quicker, features, rows, fits, par, metric)
+        found: dict[float | None, list[tuple[float, float]]] = {}
         try:
-            for share, score, standard in tests:
+            for share, score, standard in comparisons:
                 found.setdefault(share, []).append((score, standard))
         except ValueError:  # Settings that suit only the solution's own features.
             return []
         columns = {share: np.array(pairs).T for share, pairs in found.items()}
-        return [Spread(recipe, share, both[0], both[1]) for share, both in columns.items()]
+        return [
+            ScoreSpread(pipeline, METRICS[metric], share, scores, pars)
+            for share, (scores, pars) in columns.items()
+        ]
 
-    def _affordable(self, recipe: Recipe, columns: int) -> tuple[Recipe, int, int]:
-        """The recipe, training rows and fits that keep to the time. Less only widens a margin."""
-        seconds = SECONDS * self.effort
+    def _affordable(self, pipeline: Pipeline, columns: int) -> tuple[int, int]:
+        """The rows and the fits that keep to the budget. Fewer rows only widen a margin."""
+        family = pipeline.family
+        all_rows = self.effort * (SLOW_BUDGET if family.slow else BUDGET) / pipeline.width(columns)
         # Where par learns from a sample, a fair rival needs no more rows than that.
-        rows = min(len(self._rows), MAX_TRAINING_ROWS.get(recipe.family, MAX_ROWS) * 5 // 4)
-
-        def fits() -> float:
-            return seconds / recipe.seconds(rows * 3 // 4, columns, self._classes)
-
-        while recipe.family == "forest" and fits() < 4 * FEWEST_FITS:
-            trees = recipe.model().n_estimators // 2
-            if trees < FEWEST_TREES:
-                break
-            recipe = replace(recipe, settings={**recipe.settings, "n_estimators": trees})
-        # Rows matter more than time: a fit may take twice its share before they are cut.
-        while fits() < FEWEST_FITS / 2 and rows > 2000:
-            rows = rows * 4 // 5
-        return recipe, rows, int(np.clip(fits(), FEWEST_FITS, MOST_FITS * self.effort))
+        most = (family.max_training_rows or MOST_ROWS) * 5 // 4
+        rows = min(len(self._rows), most, max(FEWEST_ROWS, int(all_rows)))
+        return rows, int(np.clip(all_rows / rows, FEWEST_FITS, MOST_FITS * self.effort))
 
     def _predict(
-        self, recipe: Recipe, features: Floats, rows: int, fits: int, par: Floats, metric: str
-    ) -> Iterator[tuple[float | None, float, float]]:
-        """Fits are dear and test sets cheap, so each fit's held-out rows give many test sets."""
-        random, target, size = np.random.default_rng(0), self.target, len(self._rows)
-        for seed in range(fits):
-            held_share = 0.3 if seed % 4 == 3 else 0.2
-            order = random.permutation(self._rows)
-            held, train = np.split(order, [math.ceil(held_share * size)])
-            train = train[: int(rows * (1 - held_share))]
-            if len(np.unique(target[train])) < 2:
-                continue
-            model = recipe.pipeline(features.shape[1], seed).fit(features[train], target[train])
-            predicted = np.full(len(target), np.nan)
-            predicted[held] = model.predict(features[held])
-            tests = [(held_share, held)]
-            if held_share == 0.2:
-                draws = math.ceil(TEST_SETS / fits)
-                smaller = (random.permutation(held)[: math.ceil(size / 10)] for _ in range(draws))
-                tests += [(0.1, test) for test in smaller]
-            for share, test in tests:
-                ours, theirs = (self._scores(target[test], p[test]) for p in (predicted, par))
-                if metric in ours and metric in theirs:
-                    yield share, ours[metric], theirs[metric]
+        self,
+        pipeline: Pipeline,
+        features: Floats,
+        rows: int,
+        fits: int,
+        par: Predictions,
+        metric: str,
+    ) -> Iterator[Comparison]:
+        """Score at test shares of 0.1, 0.2 and 0.3.
 
-    def _cluster(
-        self, recipe: Recipe, features: Floats, fits: int
-    ) -> Iterator[tuple[float | None, float, float]]:
+        Fits are dear and test sets cheap, so each fit's held-out rows give many test sets.
+        """
+        random, size = np.random.default_rng(0), len(self._rows)
         for seed in range(fits):
-            labels = recipe.pipeline(features.shape[1], seed).fit_predict(features[self._rows])
+            share = 0.3 if seed % 4 == 3 else 0.2
+            held, train = np.split(random.permutation(self._rows), [math.ceil(share * size)])
+            train = train[: int(rows * (1 - share))]
+            if len(np.unique(self.target[train])) < 2:
+                continue
+            predicted = self._fit(pipeline, features, train, held, seed)
+            draws = math.ceil(TEST_SETS / fits) if share == 0.2 else 0
+            tenths = [random.permutation(held)[: math.ceil(size / 10)] for _ in range(draws)]
+            yield from ((share, *pair) for pair in self._compare(predicted, par, [held], metric))
+            yield from ((0.1, *pair) for pair in self._compare(predicted, par, tenths, metric))
+
+    def _cluster(self, pipeline: Pipeline, features: Floats, fits: int) -> Iterator[Comparison]:
+        for seed in range(fits):
+            labels = pipeline.build(features.shape[1], seed).fit_predict(features[self._rows])
             score, standard = silhouettes(labels, self._rows, self.par)
             if score is not None and standard is not None:
                 yield None, score, standard
 
-    def _scores(self, truth: Floats, predicted: Floats) -> dict[str, float]:
-        if self._classes:
-            return classification_scores(truth, predicted, self._classes)
-        return regression_scores(truth, predicted)
+    def _fit(
+        self, pipeline: Pipeline, features: Floats, train: Ints, test: Ints, seed: int
+    ) -> Predictions:
+        """Predictions for all rows, which are NaN outside `test`."""
+        model = pipeline.build(features.shape[1], seed).fit(features[train], self.target[train])
+        labels = np.full(len(self.target), np.nan)
+        labels[test] = model.predict(features[test])
+        return Predictions(labels)
 
-    @cached_property
-    def _text(self) -> pd.DataFrame:
-        features = self.dataset.table[list(self.dataset.features)]
-        return features.select_dtypes(exclude=["number", "bool"])
-
-    @cached_property
-    def _one_hot(self) -> Floats:
-        return _filled(self.dataset)
-
-    @cached_property
-    def _coded(self) -> Floats:
-        table = self.dataset.table.copy()
-        for name, column in self._text.items():
-            table[name] = pd.factorize(column, sort=True)[0]
-        return _filled(replace(self.dataset, table=table))
+    def _compare(
+        self, predicted: Predictions, par: Predictions, tests: Iterable[Ints], metric: str
+    ) -> Iterator[tuple[float, float]]:
+        for test in tests:
+            ours, theirs = (
+                score_of(METRICS[metric], self.target[test], each[test], self._classes)
+                for each in (predicted, par)
+            )
+            if ours is not None and theirs is not None:
+                yield ours, theirs
 
 
-def _with_counts(recipes: list[Recipe], model: ModelFact, solution: Facts) -> list[Recipe]:
-    """Neither K nor a radius has a sensible default. After a sweep, K may be read a step off."""
+def _with_settings(pipeline: Pipeline, **settings: int) -> Pipeline:
+    estimator = pipeline.estimator
+    return replace(pipeline, estimator=Lazy(estimator.path, **{**estimator.keywords, **settings}))
+
+
+def _capped(pipeline: Pipeline) -> Pipeline:
+    settings, caps = pipeline.estimator().get_params(), pipeline.family.calibration_caps
+    return _with_settings(pipeline, **{n: min(settings[n], caps[n]) for n in caps if n in settings})
+
+
+def _with_counts(pipelines: list[Pipeline], model: FittedModel, solution: Facts) -> list[Pipeline]:
+    """The pipelines with the solution's K, which after a sweep may be read a step off.
+
+    Empty for a model with no K, since a radius has no sensible default either.
+    """
     count = model.settings.get("n_clusters")
     if not isinstance(count, int):
         return []
-    swept = len(solution.tried.get("kmeans", {}).get("n_clusters", [])) > 1
+    swept = len(solution.tried.get(model.family, {}).get("n_clusters", [])) > 1
     return [
-        replace(recipe, label=f"{recipe.label}, K = {k}", settings={"n_clusters": k})
+        replace(_with_settings(pipeline, n_clusters=k), label=f"{pipeline.label}, K = {k}")
         for k in (range(max(2, count - 1), count + 2) if swept else [count])
-        for recipe in recipes
+        for pipeline in pipelines
     ]
-
-
-def _filled(dataset: Dataset) -> Floats:
-    return np.asarray(SimpleImputer(strategy="median").fit_transform(encode(dataset)), dtype=float)

@@ -1,7 +1,7 @@
 """Runs a teacher's solution, and works out from it what the task and its data are."""
 
+import contextlib
 import re
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +10,9 @@ import pandas as pd
 
 from grader.assignment.data import make_dataset
 from grader.assignment.dataset import Dataset
-from grader.assignment.families import Task
-from grader.assignment.rubric import DataSpec, Limits
+from grader.assignment.rubric import DataSpec
 from grader.assignment.table import read_file
+from grader.definitions import TASKS, Task, column_kind
 from grader.errors import InputError
 from grader.evidence import events as ev
 from grader.evidence.errors import explain_errors
@@ -24,10 +24,10 @@ from grader.evidence.lineage.lineage import Lineage
 from grader.evidence.lineage.table import DataTable, spaced
 from grader.evidence.models import kinds
 from grader.evidence.trace import Trace
-from grader.execution.environment import find_environment
 from grader.execution.job import Job
 from grader.execution.run import Run
-from grader.grading.kernels import Kernels, run_job
+from grader.grading.options import Options
+from grader.grading.pipeline import make_executor
 from grader.intake.collect import single
 from grader.intake.notebook import Notebook
 from grader.intake.reading import Unreadable, read_notebook
@@ -40,33 +40,30 @@ Fits = list[ev.Fit | ev.CrossValidation]
 
 @dataclass(frozen=True)
 class Solution:
+    """A teacher's notebook, with the task and the data that its run shows."""
+
     content: bytes
     files: dict[str, bytes]
     """What it needs beside it, apart from the data."""
-    task: Task
+    task: str
     spec: DataSpec
     dataset: Dataset
     facts: Facts
 
 
 def study(path: Path, data: Path, target: str | None, python: Path | None = None) -> Solution:
-    """Raises InputError for a solution that fails, leaks or models nothing."""
+    """Run a solution on its data. One that fails, leaks or models nothing raises InputError."""
     saved = read_file(data)
-    # Any target will do for a classification, so this reads the file before the task is known.
     spec = DataSpec(file=f"{data.stem[:150]}.csv", target=target or None)
-    dataset = make_dataset(saved, str(data), spec, "classification")
+    dataset = make_dataset(saved, str(data), spec, None)
     content, notebook, files = _read(path)
     files = {name: file for name, file in files.items() if file != saved}
-    job = Job(notebook, files, dataset.file_name, dataset.content, Limits())
-    kernels = Kernels(find_environment(python, None), "if-available")
-    try:
-        run = run_job(job, kernels)
-    finally:
-        kernels.close()
+    with contextlib.closing(make_executor(Options(python=python))) as executor:
+        run = executor.run(Job(notebook, files, data_files={dataset.file_name: dataset.content}))
     _require_clean_run(path, run, notebook)
 
     history = History(Lineage(Trace(run.trace), DataTable(dataset)))
-    for task, fits in _tasks(history, dataset):
+    for task, fits in _tasks(history.trace, dataset):
         ignore = _not_features(dataset, history, fits)
         spec = DataSpec(file=spec.file, target=dataset.target, ignore=ignore)
         narrowed = make_dataset(dataset.content, str(data), spec, task)
@@ -118,26 +115,27 @@ def _require_honest_scores(path: Path, facts: Facts) -> None:
         )
 
 
-def _tasks(history: History, dataset: Dataset) -> list[tuple[Task, Fits]]:
+def _tasks(trace: Trace, dataset: Dataset) -> list[tuple[str, Fits]]:
     """The tasks that the solution's models suggest, likeliest first, each with its fits."""
-    target = dataset.table[dataset.target] if dataset.target else None
-    fits: dict[Task, Fits] = {"clustering": []}
-    if target is not None and target.nunique() <= MAX_CLASSES:
-        fits["classification"] = []
-    if target is not None and pd.api.types.is_numeric_dtype(target):
-        fits["regression"] = []
-    events: Fits = [*history.trace.events(ev.Fit), *history.trace.events(ev.CrossValidation)]
-    families: Counter[Task] = Counter()
+    fits: dict[Task, Fits] = {}
+    events: Fits = [*trace.events(ev.Fit), *trace.events(ev.CrossValidation)]
     for event in events:
-        task: Task = "classification" if kinds.is_classifier(event.estimator) else "regression"
-        task = "clustering" if kinds.is_clusterer(event.estimator) else task
-        if kinds.family_of(event.estimator) and task in fits:
-            families[task] += all(
-                e.estimator.classes != event.estimator.classes for e in fits[task]
-            )
-            fits[task].append(event)
-    order = sorted(families, key=lambda task: (task == "clustering", -families[task]))
-    return [(task, fits[task]) for task in order]
+        classes = set(event.estimator.classes)
+        task = next((t for t in TASKS.values() if classes & set(t.classes)), TASKS["regression"])
+        if kinds.family_of(event.estimator) and _suits(task, dataset):
+            fits.setdefault(task, []).append(event)
+
+    def rank(task: Task) -> tuple[bool, int]:
+        return task.finds_clusters, -len({tuple(fit.estimator.classes) for fit in fits[task]})
+
+    return [(task.name, fits[task]) for task in sorted(fits, key=rank)]
+
+
+def _suits(task: Task, dataset: Dataset) -> bool:
+    if not task.supervised or dataset.target is None:
+        return not task.supervised
+    target = dataset.table[dataset.target]
+    return target.nunique() <= MAX_CLASSES if task.has_classes else not column_kind(target).is_label
 
 
 def _not_features(dataset: Dataset, history: History, fits: Fits) -> list[str]:
@@ -167,7 +165,7 @@ def _is_rich(values: np.ndarray) -> np.ndarray:
 
 def _is_id(column: pd.Series) -> bool:
     distinct = column.nunique()
-    if not pd.api.types.is_numeric_dtype(column):
+    if column_kind(column).is_label:
         return bool(distinct > max(30, 0.9 * len(column)))
     if not pd.api.types.is_integer_dtype(column) or distinct < 0.95 * len(column):
         return False

@@ -3,7 +3,7 @@
 Reading these tables imports no numerical library.
 """
 
-from grader.definitions.columns import COLUMN_KINDS, ColumnKind
+from grader.definitions.columns import COLUMN_KINDS, ColumnKind, column_kind
 from grader.definitions.families import FAMILIES, Family, families_for
 from grader.definitions.lazy import Lazy
 from grader.definitions.metrics import METRICS, Metric, Predictions, metrics_for
@@ -23,6 +23,7 @@ __all__ = [
     "Predictions",
     "Registry",
     "Task",
+    "column_kind",
     "families_for",
     "installed_plugins",
     "metrics_for",

@@ -16,8 +16,10 @@ class ColumnKind:
     """Whether a pandas column is of this kind. The first kind that says so decides."""
     encode: Callable[[Any], Any]
     """Par's step: from a pandas table of such columns to one of numbers, with the same rows."""
-    as_codes: Callable[[Any], Any] | None = None
-    """The same with one integer for each value, for a kind that students may encode so."""
+    row_key: Callable[[Any], Any]
+    """From a pandas column to one float for each row, NaN for a gap, by which rows are found."""
+    is_label: bool = False
+    """The row key only stands for a label, so students may number the values in another way."""
 
 
 _BUILT_IN = (
@@ -25,13 +27,20 @@ _BUILT_IN = (
         name="number",
         holds=Lazy("pandas.api.types.is_numeric_dtype"),
         encode=lambda columns: columns,
+        row_key=Lazy("numpy.asarray", dtype=float),
     ),
     ColumnKind(
         name="category",
         holds=lambda column: True,
         encode=Lazy("grader.definitions.encoders.one_hot"),
-        as_codes=Lazy("grader.definitions.encoders.integer_codes"),
+        row_key=Lazy("grader.definitions.encoders.integer_codes"),
+        is_label=True,
     ),
 )
 
 COLUMN_KINDS: Mapping[str, ColumnKind] = {kind.name: kind for kind in _BUILT_IN}
+
+
+def column_kind(column: Any) -> ColumnKind:
+    """The kind of a pandas column."""
+    return next(kind for kind in COLUMN_KINDS.values() if kind.holds(column))

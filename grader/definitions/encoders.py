@@ -1,6 +1,8 @@
 """How the built-in kinds of column become numbers."""
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 MAX_CATEGORIES = 30
 
@@ -14,6 +16,7 @@ def one_hot(columns: pd.DataFrame) -> pd.DataFrame:
     return pd.get_dummies(pd.DataFrame(common), columns=list(columns), drop_first=True)
 
 
-def integer_codes(columns: pd.DataFrame) -> pd.DataFrame:
-    """Each value's place in sorted order."""
-    return columns.apply(lambda column: column.astype("category").cat.codes)
+def integer_codes(column: pd.Series) -> NDArray[np.float64]:
+    """Each value's place in sorted order, with NaN for a gap."""
+    codes = pd.factorize(column, sort=True)[0]
+    return np.where(codes < 0, np.nan, codes)

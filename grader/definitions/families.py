@@ -41,6 +41,10 @@ class Family:
     """Default settings are correct work, so a score can be asked of it."""
     max_training_rows: int | None = None
     """Par learns from a sample of larger data, to take seconds. That only makes it kinder."""
+    slow: bool = False
+    """One fit is many trees or passes over the data, so margins are measured on fewer fits."""
+    calibration_caps: Mapping[str, int] = field(default_factory=dict)
+    """Upper limits on settings while margins are measured. They save time, and only widen one."""
     hint: str = (
         "Check that every useful column reaches the model, and that features and target still "
         "line up row by row."
@@ -59,6 +63,9 @@ class Family:
     @property
     def tasks(self) -> tuple[str, ...]:
         return tuple(self.par)
+
+    def default_estimator(self, task: str) -> Lazy:
+        return self.default.get(task) or self.par[task]
 
 
 def _both(stem: str, **settings: object) -> dict[str, Lazy]:
@@ -156,6 +163,8 @@ _BUILT_IN = (
         ignores_scale=True,
         stochastic=True,
         max_training_rows=5200,
+        slow=True,
+        calibration_caps={"n_estimators": 25},
         hint="Check that every useful column reaches the model, and that it has enough trees "
         "and depth.",
     ),
@@ -173,6 +182,7 @@ _BUILT_IN = (
         par=_both("ensemble.HistGradientBoosting", max_depth=3, random_state=0),
         default=_both("ensemble.GradientBoosting"),
         settings=hyperparameters.BOOSTING,
+        slow=True,
         ignores_scale=True,
         stochastic=True,
     ),
@@ -232,6 +242,7 @@ _BUILT_IN = (
         needs_scaled_target=True,
         stochastic=True,
         max_training_rows=5200,
+        slow=True,
         hint="A network needs scaled data and enough iterations to converge.",
     ),
     Family(

@@ -19,5 +19,14 @@ class Lazy:
         self._target = self._target or pkgutil.resolve_name(self.path)
         return self._target(*arguments, **{**self.keywords, **keywords})
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Lazy) and (self.path, self.keywords) == (
+            other.path,
+            other.keywords,
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.path)
+
     def __repr__(self) -> str:
         return f"Lazy({self.path!r}, **{self.keywords!r})"

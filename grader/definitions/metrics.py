@@ -68,6 +68,11 @@ class Metric:
         """The score with a sign that makes higher better, for ranking."""
         return score if self.higher_is_better else -score
 
+    def shortfall(self, score: float, par: float) -> float:
+        """The margin that a score needs. It is negative for one that beats par."""
+        gap = self.merit(par - score)
+        return gap / max(abs(par), 1e-12) if self.margin == "share" else gap
+
     def needed(self, par: float, within: float) -> float:
         """The worst score that is within a margin of par."""
         return par - self.merit(within * abs(par) if self.margin == "share" else within)

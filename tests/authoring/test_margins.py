@@ -37,7 +37,7 @@ def test_a_margin_is_wide_enough_for_new_seeds_and_not_twice_that():
     measured = calibration()
     within = margin_for(measured.spreads("linear", "r2", None))
     x, y = diabetes_table().drop(columns="target").to_numpy(), measured.target
-    par, gaps = measured.par.standard("linear"), []
+    par, gaps = measured.par.predictions("linear").labels, []
     for seed in range(300):
         train, test = train_test_split(np.arange(len(y)), test_size=0.1, random_state=seed)
         predicted = LinearRegression().fit(x[train], y[train]).predict(x[test])
