@@ -15,6 +15,8 @@ _SUFFIXES = (".yaml", ".yml")
 
 @dataclass(frozen=True)
 class Assignment:
+    """A rubric, and where the files that go with it are."""
+
     rubric: Rubric
     rubric_path: Path
     course: Path
@@ -27,7 +29,7 @@ class Assignment:
 
 
 def builtin_course() -> Path:
-    """Inside the package in a wheel; the checkout under an editable install."""
+    """The built-in course's folder: inside an installed package, or else the checkout."""
     package = Path(__file__).resolve().parents[1]
     return package / "builtin" if (package / "builtin").is_dir() else package.parent
 

@@ -12,14 +12,13 @@ from grader.assignment.data_sources import matches, obtain
 from grader.assignment.dataset import Dataset
 from grader.assignment.rubric import DataSpec
 from grader.assignment.table import Table, heading_key, read_file, read_rows, write_rows
-from grader.definitions import task_named
 from grader.errors import InputError
 
 MIN_ROWS = 10
 
 
 def load_dataset(assignment: Assignment, data: str | Path | None = None) -> Dataset | None:
-    """Look in `data`, the assignment's folder and the cache, and last download it.
+    """Find the data: at `data`, in the assignment's folder, in the cache, or by download.
 
     Simulated data is used only when `data` is "practice" or the path of that file.
     """
@@ -38,11 +37,11 @@ def load_dataset(assignment: Assignment, data: str | Path | None = None) -> Data
     content = read_file(Path(data).expanduser())
     if spec.sha256 and matches(content, spec.sha256):
         return make_dataset(content, str(data), spec, task)
-    model = _model(assignment, spec)
+    layout = _layout(assignment, spec)
     practice = False
     if simulated is not None:
         practice = matches(content, hashlib.sha256(read_file(simulated)).hexdigest())
-    return make_dataset(content, str(data), spec, task, model=model, practice=practice)
+    return make_dataset(content, str(data), spec, task, layout=layout, practice=practice)
 
 
 def make_dataset(
@@ -51,14 +50,14 @@ def make_dataset(
     spec: DataSpec,
     task: str | None,
     *,
-    model: Table | None = None,
+    layout: Table | None = None,
     practice: bool = False,
 ) -> Dataset:
-    """Clean a file as it was saved. `model` shows the layout that notebooks were written for."""
-    rows = clean(read_rows(saved, name, model.header if model else _named(spec)), model)
+    """Clean a file as it was saved. `layout` is a table like the one that students got."""
+    rows = clean(read_rows(saved, name, layout.header if layout else _named_columns(spec)), layout)
     position = None if spec.target is None else _target_position(rows, spec.target, task)
-    if model:
-        _require_columns(rows, model, spec)
+    if layout:
+        _require_columns(rows, layout, spec)
     if len(rows.rows) < MIN_ROWS:
         raise InputError(f"{name} has too few rows to mark on: {len(rows.rows)} of {MIN_ROWS}.")
     content = write_rows([rows.header, *rows.rows]).encode("utf-8")
@@ -81,7 +80,7 @@ def make_dataset(
     return Dataset(spec.file, content, digest, table, target, features, practice)
 
 
-def _named(spec: DataSpec) -> list[str]:
+def _named_columns(spec: DataSpec) -> list[str]:
     return [spec.target or "", *spec.ignore]
 
 
@@ -92,14 +91,14 @@ def _target_position(rows: Table, target: str, task: str | None) -> int:
             f"{rows.name} has no column {target!r}, the rubric's target. "
             f"Its header is: {', '.join(rows.header)!r:.300}."
         )
-    if task_named(task).has_numeric_target:
+    if task_named_columns(task).has_numeric_target:
         require_numbers(rows, position)
     return position
 
 
-def _require_columns(rows: Table, model: Table, spec: DataSpec) -> None:
-    """Without one of the assignment's features, every correct notebook would fail."""
-    needed = [name for name in model.header if not is_unnamed(name) and name not in spec.ignore]
+def _require_columns(rows: Table, layout: Table, spec: DataSpec) -> None:
+    """Refuse data that lacks one of the assignment's features: correct notebooks would fail."""
+    needed = [name for name in layout.header if not is_unnamed(name) and name not in spec.ignore]
     if absent := [name for name in needed if rows.column(name) is None]:
         raise InputError(
             f"{rows.name} lacks columns that the assignment's data has: {', '.join(absent):.300}. "
@@ -136,11 +135,11 @@ def _practice_file(assignment: Assignment, spec: DataSpec) -> Path | None:
     return next((path for path in paths if path.is_file()), None)
 
 
-def _model(assignment: Assignment, spec: DataSpec) -> Table | None:
+def _layout(assignment: Assignment, spec: DataSpec) -> Table | None:
     """A copy of the data, real or simulated, that can be had without a download."""
     own = assignment.folder / spec.file
     path = own if own.is_file() else _practice_file(assignment, spec)
     content = read_file(path) if path else obtain(spec) if spec.from_sklearn else None
     if content is None:
         return None
-    return clean(read_rows(content, str(path or spec.file), _named(spec)))
+    return clean(read_rows(content, str(path or spec.file), _named_columns(spec)))

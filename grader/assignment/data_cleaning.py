@@ -40,8 +40,8 @@ def is_unnamed(heading: str) -> bool:
     return re.fullmatch(r"(unnamed: \d+)?", heading.lower()) is not None
 
 
-def clean(table: Table, model: Table | None = None) -> Table:
-    """Make numbers plain and, given a `model` of the assignment's data, follow its spelling."""
+def clean(table: Table, layout: Table | None = None) -> Table:
+    """Make numbers plain and, given a table with the expected `layout`, follow its spelling."""
     table = _without_units(_without_footer(table))
     if table.cut_at in table.lines:
         raise InputError(f"{table.name}, line {table.cut_at}: the file is cut off in mid-row.")
@@ -51,8 +51,8 @@ def clean(table: Table, model: Table | None = None) -> Table:
     if not table.rows:
         raise InputError(f"{table.name} has a header but no rows.")
     columns = _plain_numbers(_columns(table), table)
-    if model is not None:
-        columns = _follow(columns, _columns(model), table)
+    if layout is not None:
+        columns = _in_layout(columns, _columns(layout), table)
     rows = [list(row) for row in zip(*(column.values for column in columns), strict=True)]
     return replace(table, header=[column.name for column in columns], rows=rows, delimiter=",")
 
@@ -124,10 +124,10 @@ def _plain_numbers(columns: list[_Column], table: Table) -> list[_Column]:
     return cleaned
 
 
-def _follow(columns: list[_Column], model: list[_Column], table: Table) -> list[_Column]:
-    """Notebooks name columns, count on their order and spell out categories."""
-    keys = ["" if is_unnamed(column.name) else heading_key(column.name) for column in model]
-    expected = dict(zip(keys, model, strict=True))
+def _in_layout(columns: list[_Column], layout: list[_Column], table: Table) -> list[_Column]:
+    """The columns with the layout's names, order and spelling, which notebooks count on."""
+    keys = ["" if is_unnamed(column.name) else heading_key(column.name) for column in layout]
+    expected = dict(zip(keys, layout, strict=True))
     known: dict[str, _Column] = {}
     extra: list[_Column] = []
     for position, column in enumerate(columns):
@@ -135,16 +135,16 @@ def _follow(columns: list[_Column], model: list[_Column], table: Table) -> list[
         if key and key in expected:
             if key in known:
                 raise InputError(f"{table.name} has two columns named {expected[key].name!r}.")
-            known[key] = _like(column, expected[key], table)
+            known[key] = _spelt_like(column, expected[key], table)
         elif _is_index(column, position):
             if not keys[0]:
-                known[""] = _Column(model[0].name, column.values)
+                known[""] = _Column(layout[0].name, column.values)
         elif column.present() or not is_unnamed(column.name):
             extra.append(column)
-    if len(known) * 2 < len(model):
+    if len(known) * 2 < len(layout):
         return columns  # another data set altogether
     ordered = []
-    for key, column in zip(keys, model, strict=True):
+    for key, column in zip(keys, layout, strict=True):
         if not key and not column.present():
             ordered.append(_Column(column.name, [""] * len(table.rows)))
         elif key in known:
@@ -161,17 +161,17 @@ def _is_index(column: _Column, position: int) -> bool:
     return position == 0 and values in counts
 
 
-def _like(column: _Column, model: _Column, table: Table) -> _Column:
-    if model.is_numeric():
+def _spelt_like(column: _Column, layout: _Column, table: Table) -> _Column:
+    if layout.is_numeric():
         gaps = _GAPS_AMONG_NUMBERS
-        column = _Column(model.name, ["" if v.lower() in gaps else v for v in column.values])
+        column = _Column(layout.name, ["" if v.lower() in gaps else v for v in column.values])
         _require_numbers(column, table)
         return column
-    words = model.present()
+    words = layout.present()
     spelling = {word.casefold(): word for word in words}
     if len(spelling) < len(words) or len(words) > 50:  # case matters, or this is free text
         spelling = {}
-    return _Column(model.name, [spelling.get(value.casefold(), value) for value in column.values])
+    return _Column(layout.name, [spelling.get(value.casefold(), value) for value in column.values])
 
 
 def _require_numbers(column: _Column, table: Table) -> None:

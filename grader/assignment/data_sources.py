@@ -22,16 +22,16 @@ def matches(content: bytes, sha256: str | None) -> bool:
 
 def obtain(spec: DataSpec) -> bytes | None:
     """The data from the cache, else built or downloaded. None if the rubric names no source."""
-    recipe = spec.from_sklearn
-    key = hashlib.sha256(recipe.model_dump_json().encode()).hexdigest() if recipe else spec.sha256
+    bundled = spec.from_sklearn
+    key = hashlib.sha256(bundled.model_dump_json().encode()).hexdigest() if bundled else spec.sha256
     if key is None:
         return None
     path = cache_folder() / "data" / key[:16] / spec.file
     with suppress(OSError):
         if matches(content := path.read_bytes(), spec.sha256):
             return content
-    if recipe:
-        content = _build(recipe)
+    if bundled:
+        content = _build(bundled)
     elif spec.url:
         content = _download(spec.url, spec.sha256)
     else:
@@ -63,23 +63,27 @@ def _download(url: str, sha256: str | None) -> bytes:
     return content
 
 
-def _build(recipe: SklearnCopy) -> bytes:
+def _build(bundled: SklearnCopy) -> bytes:
     from sklearn import datasets
 
-    features, target = getattr(datasets, f"load_{recipe.dataset}")(return_X_y=True)
-    names = [name for name in recipe.columns if name not in ("", recipe.row_number, recipe.label)]
+    features, target = getattr(datasets, f"load_{bundled.dataset}")(return_X_y=True)
+    names = [
+        name for name in bundled.columns if name not in ("", bundled.row_number, bundled.label)
+    ]
     if len(set(names)) != len(names) or len(names) != features.shape[1]:
         raise InputError(
             f"In the rubric, data: from_sklearn: columns must name the {features.shape[1]} "
-            f"features of {recipe.dataset}, once each; it has {len(names)} such names."
+            f"features of {bundled.dataset}, once each; it has {len(names)} such names."
         )
-    if recipe.labels and set(target) != set(range(len(recipe.labels))):
+    if bundled.labels and set(target) != set(range(len(bundled.labels))):
         raise InputError(
-            f"In the rubric, data: from_sklearn: labels must name each class of {recipe.dataset}."
+            f"In the rubric, data: from_sklearn: labels must name each class of {bundled.dataset}."
         )
     columns: dict[str | None, list[object]] = dict(zip(names, features.T.tolist(), strict=True))
     columns[""] = [""] * len(target)
-    columns[recipe.row_number] = list(range(1, len(target) + 1))
-    columns[recipe.label] = [recipe.labels[int(y)] if recipe.labels else y for y in target.tolist()]
-    rows = zip(*(columns[name] for name in recipe.columns), strict=True)
-    return write_rows([recipe.columns, *rows]).encode("utf-8")
+    columns[bundled.row_number] = list(range(1, len(target) + 1))
+    columns[bundled.label] = [
+        bundled.labels[int(y)] if bundled.labels else y for y in target.tolist()
+    ]
+    rows = zip(*(columns[name] for name in bundled.columns), strict=True)
+    return write_rows([bundled.columns, *rows]).encode("utf-8")

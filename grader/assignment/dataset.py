@@ -7,6 +7,8 @@ import pandas as pd
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
+    """A data file's bytes, and the table that the grader analyses."""
+
     file_name: str
     content: bytes
     """What a notebook reads: a plain comma-separated UTF-8 file."""

@@ -31,6 +31,8 @@ Row = tuple[int, list[str]]
 
 @dataclass(frozen=True)
 class Table:
+    """The text cells of a CSV file, under its header."""
+
     name: str
     header: list[str]
     rows: list[list[str]]
@@ -113,7 +115,7 @@ def _text(content: bytes, name: str) -> str:
 
 
 def _records(text: str, delimiter: str, name: str | None = None) -> Iterator[Row]:
-    """Rows that hold something. With no name to complain of, a fault just ends them."""
+    """The rows that are not empty. Without a file `name`, a fault ends them silently."""
     lines = io.StringIO(text, newline=None)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1

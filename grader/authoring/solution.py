@@ -21,7 +21,7 @@ from grader.evidence.gathering import gather_facts
 from grader.evidence.lineage.columns import is_varied
 from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Lineage
-from grader.evidence.lineage.table import DataTable, spaced
+from grader.evidence.lineage.reference import DataTable, spaced
 from grader.evidence.models import kinds
 from grader.evidence.trace import Trace
 from grader.execution.job import Job
@@ -149,7 +149,7 @@ def _not_features(dataset: Dataset, history: History, fits: Fits) -> list[str]:
             used |= grid.any(axis=0)
             # A ratio, say, follows no single column, so any of them may be behind it.
             values = history.trace.values(root)
-            unexplained = _is_rich(values) & ~grid.any(axis=1) & ~history.borrowed[root]
+            unexplained = _is_rich(values) & ~grid.any(axis=1) & ~history.copied_columns(root)
             made_from_others |= lineage.rows(root) is not None and bool(unexplained.any())
     clear = _is_rich(data.values) & ~used & used.any() & (not made_from_others)
     unused = {data.names[k] for k in np.flatnonzero(clear)}
