@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from typing import Literal
 
 from grader.errors import GraderError
 from grader.execution import bounds
@@ -9,21 +10,24 @@ from grader.execution.job import Job, SandboxPolicy
 from grader.execution.run import Run
 from grader.grading.cluster.recipe import Recipe
 
-# Far above what a runner keeps of one notebook, even with every character escaped.
+# Far above what an executor keeps of one notebook, even with every character escaped.
 _MOST_BYTES = 512 * bounds.MB
 
 
+AnswerKind = Literal["run", "refused", "fault"]
+Answer = tuple[str, AnswerKind, object]
+"""A worker's address, and a packed run or the reason why there is none."""
+
+
 @dataclass(frozen=True)
-class Terms:
-    """Sent once to each worker, which must meet them all."""
+class WorkerConfig:
+    """What every worker of a batch must provide."""
 
     recipe: Recipe
     sandbox: SandboxPolicy
     fork: bool
     private: tuple[str, ...]
-    """The instructor's folders, in case the worker can see them after all."""
-    data: bytes | None
-    """The jobs then travel without it."""
+    """The instructor's folders, which a notebook must not read even if the worker can."""
 
 
 def pack(run: Run) -> tuple[bytes, bytes]:
@@ -31,7 +35,7 @@ def pack(run: Run) -> tuple[bytes, bytes]:
 
 
 def unpack(answer: object, job: Job, sandbox: SandboxPolicy) -> Run:
-    """Raises `GraderError` unless this is a run of that very notebook, on those terms."""
+    """Read a worker's run. Raises `GraderError` unless it is of this job, sandboxed if required."""
     match answer:
         case (bytes(fields), bytes(trace)) if len(fields) + len(trace) <= _MOST_BYTES:
             try:

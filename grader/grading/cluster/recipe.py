@@ -1,7 +1,6 @@
 """The course's environment, described so that another machine can build it or be held to it."""
 
 import json
-import os
 import re
 import subprocess
 import sys
@@ -9,9 +8,13 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.assignment.cache import cache_folder
 from grader.errors import InputError
-from grader.execution.environment import INCLUDE, Environment, find_environment
+from grader.execution.environment import (
+    PYTHON_VERSION,
+    Environment,
+    find_environment,
+    read_requirements,
+)
 from grader.execution.variables import kernel_variables
 
 _LIST = """
@@ -30,38 +33,29 @@ _DIFFERENCES_SHOWN = 6
 
 @dataclass(frozen=True)
 class Recipe:
+    """An environment as its package versions, and the way to get it."""
+
     platform: str
     versions: dict[str, str]
-    """Of every package, and of `python` itself without its patch number."""
+    """The version of every package, and of `python` itself without its patch number."""
     python: str | None
     """A path that was given, and that the worker must have too."""
-    requirements: str | None
-    files: dict[str, bytes]
-    """`requirements` and what goes with it, by relative POSIX path."""
+    requirements: dict[str, bytes]
+    """`requirements.txt` and the files that go with it, if the environment is built from them."""
 
 
-def describe(environment: Environment, requirements: Path | None) -> Recipe:
-    python = environment.python
-    platform, versions = _installed(python)
-    if requirements is None or not python.is_relative_to(cache_folder()):
-        given = None if python == Path(sys.executable) else str(python)
-        return Recipe(platform, versions, given, None, {})
-    paths = [requirements.resolve()]
-    for path in paths:
-        included = (path.parent / os.fsdecode(name) for name in INCLUDE.findall(path.read_bytes()))
-        paths += {each.resolve() for each in included if each.is_file()}.difference(paths)
-    root = os.path.commonpath([path.parent for path in paths])
-    files = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
-    return Recipe(platform, versions, None, next(iter(files)), files)
+def describe(environment: Environment) -> Recipe:
+    python, file = environment.python, environment.requirements
+    given = None if file or python == Path(sys.executable) else str(python)
+    files = {each.name: each.content for each in read_requirements(file)} if file else {}
+    return Recipe(*_installed(python), given, files)
 
 
 def follow(recipe: Recipe) -> Environment:
-    """The same environment on this machine. Raises `InputError` if it cannot be had."""
-    if recipe.requirements is None:
-        environment = find_environment(Path(recipe.python) if recipe.python else None, None)
-    else:
-        with tempfile.TemporaryDirectory() as folder:
-            environment = find_environment(None, _write_requirements(recipe, Path(folder)))
+    """Get the recipe's environment on this machine. Raises `InputError` if it cannot be had."""
+    with tempfile.TemporaryDirectory() as folder:
+        file = _write_requirements(recipe, Path(folder)) if recipe.requirements else None
+        environment = find_environment(Path(recipe.python) if recipe.python else None, file)
     if found := differences(recipe, *_installed(environment.python)):
         more = len(found) - _DIFFERENCES_SHOWN
         raise InputError(
@@ -73,7 +67,7 @@ def follow(recipe: Recipe) -> Environment:
 
 
 def differences(recipe: Recipe, platform: str, versions: dict[str, str]) -> list[str]:
-    """An extra package counts: a notebook's marks must not depend on which worker it met."""
+    """How a machine's packages differ from the recipe's. An extra one can change marks too."""
     found = []
     for name in sorted({*recipe.versions, *versions} - _INSTALLERS):
         wanted, there = recipe.versions.get(name), versions.get(name)
@@ -87,21 +81,17 @@ def differences(recipe: Recipe, platform: str, versions: dict[str, str]) -> list
 
 
 def _write_requirements(recipe: Recipe, folder: Path) -> Path:
-    """Held to the instructor's versions, which loose requirements would not give a week later."""
-    for name, content in recipe.files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    original = folder / (recipe.requirements or "")
+    """Write the requirements, pinned: loose ones would give other versions a week later."""
     pins = [f"{name}=={version}" for name, version in recipe.versions.items() if name != "python"]
-    texts = {
-        "grader-pins.txt": "\n".join(sorted(pins)),
-        "grader-requirements.txt": f"-r {original.name}\n-c grader-pins.txt\n",
+    files = recipe.requirements | {
+        "pins.txt": "\n".join(sorted(pins)).encode(),
+        "pinned.txt": b"-r requirements.txt\n-c pins.txt\n",
     }
     if recipe.versions["python"] != "{}.{}".format(*sys.version_info):
-        texts[".python-version"] = recipe.versions["python"]
-    for name, text in texts.items():
-        original.with_name(name).write_text(text, encoding="utf-8")
-    return original.with_name("grader-requirements.txt")
+        files[PYTHON_VERSION] = recipe.versions["python"].encode()
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+    return folder / "pinned.txt"
 
 
 def _installed(python: Path) -> tuple[str, dict[str, str]]:

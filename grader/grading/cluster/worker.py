@@ -1,97 +1,102 @@
-"""What runs in a Dask worker's process: one warm parent for each batch that it is admitted to."""
+"""The grader inside a Dask worker: one local executor for each batch that sends it jobs."""
 
 import dataclasses
 import pickle
 import threading
-import time
 from pathlib import Path
+from typing import Any
 
 import dask.config
 import distributed
 
-from grader.assignment.rubric import Limits
 from grader.errors import InputError
-from grader.execution.executor import Stopped
+from grader.execution.executor import LocalExecutor, Stopped
 from grader.execution.job import Job
 from grader.execution.protections import missing_sandbox
 from grader.execution.run import Run
-from grader.grading.cluster.messages import Terms, pack
+from grader.grading.cluster.messages import AnswerKind, WorkerConfig, pack
 from grader.grading.cluster.recipe import follow
-from grader.grading.kernels import Kernels, run_job
 from grader.intake.notebook import Cell, Notebook
 
 IDLE_SECONDS = 600.0
-"""A batch whose client was killed never says that it is over."""
+"""How long an unused fork server is kept: a client that was killed never ends its batch."""
 
-_TRIAL = Job(
-    notebook=Notebook(name="trial.ipynb", cells=[Cell(number=1, kind="code", source="pass")]),
-    files={},
-    data_name=None,
-    data=None,
-    limits=Limits(),
-)
+_EMPTY_JOB = Job(Notebook(name="empty.ipynb", cells=[Cell(number=1, kind="code", source="0")]), {})
+
+
+def run(plugin_name: str, message: bytes) -> tuple[AnswerKind, object]:
+    """Run one job of the batch whose plug-in has this name."""
+    try:
+        plugin: Any = distributed.get_worker().plugins[plugin_name]
+        batch: _Batch = vars(plugin).setdefault("batch", _Batch(plugin.message))
+        plugin.teardown = lambda worker: batch.close()
+        return "run", pack(batch.run(*pickle.loads(message)))
+    except InputError as error:
+        return "refused", str(error)
+    except Exception as error:
+        return "fault", f"{type(error).__name__}: {error}"
 
 
 class _Batch:
-    def __init__(self, terms: Terms) -> None:
-        private = [*map(Path, terms.private), *_secrets()]
-        self.kernels = Kernels(
-            follow(terms.recipe), terms.sandbox, fork=terms.fork, private=private
-        )
-        self._data = terms.data
-        self._running: list[None] = []
-        self._last_used = time.monotonic()
+    """One batch on this worker. Its first job checks that the worker is fit for it."""
 
-    def run(self, job: Job) -> Run:
-        self._running.append(None)
+    def __init__(self, message: bytes) -> None:
+        self._message = message
+        self._lock = threading.Lock()
+        self._executor: LocalExecutor | None = None
+        self._idle: threading.Timer | None = None
+        self._running = 0
+        self._closed = False
+
+    def run(self, job: Job, with_shared_data: bool) -> Run:
+        with self._lock:
+            executor = self._executor or self._open()
+            self._running += 1
         try:
-            return run_job(dataclasses.replace(job, data=self._data), self.kernels)
+            data_files = self._data_files if with_shared_data else job.data_files
+            return executor.run(dataclasses.replace(job, data_files=data_files))
         finally:
-            self._last_used = time.monotonic()
-            self._running.pop()
+            with self._lock:
+                self._running -= 1
+                if self._idle:
+                    self._idle.cancel()
+                if not self._closed:
+                    self._idle = threading.Timer(IDLE_SECONDS, self._close_if_idle)
+                    self._idle.daemon = True
+                    self._idle.start()
 
-    @property
-    def abandoned(self) -> bool:
-        return not self._running and time.monotonic() - self._last_used > IDLE_SECONDS
+    def close(self) -> None:
+        """End the batch's kernels. Takes no lock, as Dask's event loop calls it."""
+        self._closed = True
+        if executor := self._executor:
+            executor.close()
 
+    def _close_if_idle(self) -> None:
+        with self._lock:
+            if self._executor and not self._running:
+                self._executor.close()
+                self._executor = None
 
-_batches: dict[str, _Batch] = {}
-
-
-def admit(name: str, pickled_terms: bytes) -> None:
-    """Raises `InputError` with the reason why this worker cannot take part."""
-    terms: Terms = pickle.loads(pickled_terms)
-    if terms.sandbox == "required" and (missing := missing_sandbox()):
-        raise InputError(f"It cannot sandbox notebooks. {missing}")
-    finish(name)
-    batch = _batches[name] = _Batch(terms)
-    threading.Thread(target=_finish_when_abandoned, args=(name, batch), daemon=True).start()
-    try:
-        if errors := run_job(_TRIAL, batch.kernels).errors:
-            raise InputError(f"It failed on an empty notebook: {errors[0].message}")
-    except BaseException:
-        finish(name)
-        raise
-
-
-def run(name: str, pickled_job: bytes) -> tuple[bytes, bytes] | None:
-    """None if this worker has to be admitted again, as after a restart."""
-    try:
-        return pack(batch.run(pickle.loads(pickled_job))) if (batch := _batches.get(name)) else None
-    except Stopped:
-        return None
-
-
-def finish(name: str) -> None:
-    if batch := _batches.pop(name, None):
-        batch.kernels.close()
-
-
-def _finish_when_abandoned(name: str, batch: _Batch) -> None:
-    while not batch.kernels._closed:
-        if batch.abandoned:
-            finish(name)
-        time.sleep(1)
+    def _open(self) -> LocalExecutor:
+        """Raises `InputError` with the reason why this worker cannot take part."""
+        config: WorkerConfig
+        config, self._data_files = pickle.loads(self._message)
+        if config.sandbox == "required" and (missing := missing_sandbox()):
+            raise InputError(f"It cannot sandbox notebooks. {missing}")
+        private = [*map(Path, config.private), *_secrets()]
+        self._executor = executor = LocalExecutor(
+            follow(config.recipe), config.sandbox, fork=config.fork, private=private
+        )
+        try:
+            if self._closed:  # While the environment was being built.
+                raise Stopped
+            if errors := executor.run(_EMPTY_JOB).errors:
+                raise InputError(errors[0].message)
+        except Exception as error:
+            executor.close()
+            self._executor = None
+            raise InputError(f"It failed on an empty notebook: {error}") from error
+        return executor
 
 
 def _secrets() -> list[Path]:
