@@ -18,9 +18,9 @@ import numpy as np
 import pandas as pd
 
 from grader.assignment.data import make_dataset
-from grader.assignment.families import TASK_FAMILIES
 from grader.assignment.par import Par
 from grader.assignment.rubric import DataSpec
+from grader.definitions import families_for, task_named
 
 MODELS = {
     "regression": "linear_model.LinearRegression(), tree.DecisionTreeRegressor(max_depth=6), "
@@ -64,10 +64,10 @@ def time_new(task, rows, folder):
 
 def time_par(task, rows):
     spec = DataSpec(file="data.csv", target="y")
-    par = Par(make_dataset(simulated(task, rows), spec.file, spec, task), task)
-    for family in TASK_FAMILIES[task]:
+    par = Par(make_dataset(simulated(task, rows), spec.file, spec, task), task_named(task))
+    for family in families_for(task):
         start = time.perf_counter()
-        par.standard(family)
+        par.predictions(family)
         print(
             f"par, {task}, {family}, {rows:,} rows: {time.perf_counter() - start:.1f} s", flush=True
         )

@@ -20,10 +20,12 @@ from pathlib import Path
 
 import grader
 from grader.assignment.catalog import find_assignment, list_assignments
-from grader.evidence.prose.sentences import shown_text
-from grader.execution.runner import Runner
+from grader.evidence.text import output_text
+from grader.execution.environment import find_environment
+from grader.execution.executor import LocalExecutor
 from grader.grading import marking
-from grader.grading.setting import Setting
+from grader.grading.loaded_assignment import LoadedAssignment
+from grader.grading.options import Options
 from grader.intake.reading import read_notebook
 
 FAMILIES = {"linear", "logistic", "tree", "forest", "svm", "knn", "mlp", "kmeans", "dbscan"}
@@ -138,17 +140,17 @@ def behaviour(run):
     *cells, last = run.cells
     numbers = {}
     for cell in cells:
-        lines = (line for line in shown_text(cell).splitlines() if not CLOCK.search(line))
+        lines = (line for line in output_text(cell).splitlines() if not CLOCK.search(line))
         numbers[cell.number] = NUMBER.findall("\n".join(lines))
     errors = [(error.cell, error.kind, error.name) for error in run.errors]
-    return errors, numbers, float(shown_text(last) or "nan")
+    return errors, numbers, float(output_text(last) or "nan")
 
 
-def gathering_seconds(notebook, run, setting):
+def gathering_seconds(notebook, run, loaded):
     """CPU time for lineage and every other fact: the first time, and once par is cached."""
     for _ in range(2):
         start = time.process_time()
-        marking.gather(notebook, run, setting.rubric, setting.dataset, setting.given)
+        marking.gather(notebook, run, loaded.rubric, loaded.dataset, loaded.given)
         yield time.process_time() - start
 
 
@@ -156,10 +158,12 @@ def probe_costs(groups, options):
     """For each notebook, whether it behaves the same, and its times unless it met a limit."""
     for name, labels in groups.items():
         data, timeout = data_for(name, options), options.cell_timeout
-        setting = Setting(name, data=data, python=options.python, cell_timeout=timeout)
+        loaded = LoadedAssignment(name, Options(data=data, cell_timeout=timeout))
+        python = Path(options.python) if options.python else None
+        environment = find_environment(python, loaded.assignment.requirements)
         with (
-            Runner(setting.environment, "required") as probed,
-            Runner(setting.environment, "required", probe=False) as plain,
+            LocalExecutor(environment, "required") as probed,
+            LocalExecutor(environment, "required", probe=False) as plain,
             ThreadPoolExecutor(2) as pool,  # At once, so that both meet the same noise.
         ):
             for label in labels:
@@ -167,11 +171,13 @@ def probe_costs(groups, options):
                 notebook = read_notebook(path.read_bytes(), path.name)
                 clock = {"number": len(notebook.cells) + 1, "kind": "code", "source": CPU_CELL}
                 notebook.cells.append(notebook.cells[0].model_copy(update=clock))
-                runs = list(pool.map(Runner.run, (probed, plain), [setting.job(notebook, {})] * 2))
+                runs = list(
+                    pool.map(LocalExecutor.run, (probed, plain), [loaded.job(notebook, {})] * 2)
+                )
                 (errors, numbers, cpu), (plain_errors, plain_numbers, plain_cpu) = map(
                     behaviour, runs
                 )
-                first, facts = gathering_seconds(notebook, runs[0], setting)
+                first, facts = gathering_seconds(notebook, runs[0], loaded)
                 stopped = any(kind != "exception" for _, kind, _ in errors + plain_errors)
                 print(
                     f"{label['id']}: {cpu:.2f} s of CPU with the probe, {plain_cpu:.2f} without, "

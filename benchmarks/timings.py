@@ -24,8 +24,11 @@ from measuring import GRADER, compile_bytecode, measure, plain_variables, race, 
 from typical import write_notebook
 
 import grader
-from grader.execution.runner import Runner
-from grader.grading.setting import Setting
+from grader.assignment.catalog import find_assignment
+from grader.execution.environment import find_environment
+from grader.execution.executor import LocalExecutor
+from grader.grading.loaded_assignment import LoadedAssignment
+from grader.grading.options import Options
 from grader.intake.reading import read_notebook
 
 SEARCH = """\
@@ -150,15 +153,16 @@ class Cases:
         took = measure(
             *GRADER, "grade", folder, "-a", "insurance", "-o", out, "--data", self._data, "-j", jobs
         )
-        setting = Setting("insurance", data=self._data)
+        loaded = LoadedAssignment("insurance", Options(data=self._data))
+        environment = find_environment(None, None)
         notebooks = [read_notebook(path.read_bytes(), path.name) for path in paths]
-        work = [setting.job(notebook, {}) for notebook in notebooks]
+        work = [loaded.job(notebook, {}) for notebook in notebooks]
         start = time.perf_counter()
         with (
-            Runner(setting.environment, "required", probe=False) as runner,
+            LocalExecutor(environment, "required", probe=False) as executor,
             ThreadPoolExecutor(jobs) as pool,
         ):
-            list(pool.map(runner.run, work))
+            list(pool.map(executor.run, work))
         baseline, note = time.perf_counter() - start, f"{sum(map(bool, scores(out)))} graded"
         what = f"grader grade: {len(paths)} public notebooks"
         row(what, took.seconds, "only running them, no probe", baseline, note)
@@ -172,7 +176,7 @@ class Cases:
 
     def validate(self) -> None:
         seconds = measure(*GRADER, "validate", "insurance", "--data", self._data).seconds
-        reference = Setting("insurance").assignment.reference
+        reference = find_assignment("insurance").reference
         row("grader validate", seconds, "nbclient, on the reference", self._nbclient(reference))
 
     def review(self) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.cli import options
+from grader.cli import arguments
 
 if TYPE_CHECKING:
     from grader.intake.submission import Submission
@@ -43,14 +43,14 @@ def check(
     fail_under: Annotated[
         float | None, typer.Option(metavar="N", help="Exit with 1 if the score is below N.")
     ] = None,
-    data: options.Data = None,
-    python: options.Python = None,
-    cell_timeout: options.CellTimeout = None,
-    memory: options.Memory = None,
-    no_sandbox: options.NoSandbox = False,
+    data: arguments.Data = None,
+    python: arguments.Python = None,
+    cell_timeout: arguments.CellTimeout = None,
+    memory: arguments.Memory = None,
+    no_sandbox: arguments.NoSandbox = False,
 ) -> None:
     """Run one notebook and show its marks."""
-    from grader.cli.check_view import View
+    from grader.cli.check_view import ResultView
     from grader.grading.checker import Checker
     from grader.intake.collect import single
     from grader.releases import actions, reading
@@ -75,7 +75,7 @@ def check(
                 memory=memory,
                 sandbox=not no_sandbox,
             )
-            view = View(checker.assignment, format.value, out, report, open_)
+            view = ResultView(checker.assignment, format.value, out, report, open_)
             submission = find()
             stack.enter_context(checker)
             if watch:

@@ -12,14 +12,17 @@ import typer
 
 from grader.assignment.catalog import Assignment
 from grader.errors import InputError
-from grader.grading.checker import Checker, Examined
+from grader.grading.checker import Checker
+from grader.grading.pipeline import Examined
 from grader.intake.submission import Submission
 from grader.releases.lines import notes_of
 from grader.reports.text import one_line
 from grader.results.files import writing_to
 
 
-class View:
+class ResultView:
+    """Prints a result in one format, and writes its report if one was asked for."""
+
     def __init__(
         self, assignment: Assignment, format: str, out: TextIO, report: Path | None, open_: bool
     ) -> None:

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from grader.cli import options
+from grader.cli import arguments
 from grader.errors import InputError
 
 _PACKAGE = Path(__file__).parent.parent
 
 
-def demo(out: options.Out = Path("grader-demo")) -> None:
+def demo(out: arguments.Out = Path("grader-demo")) -> None:
     """Grade a small sample class, offline."""
     from grader.assignment.catalog import builtin_course
     from grader.cli.batch_view import progress_bar, show_class

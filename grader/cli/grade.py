@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from grader.cli import options
+from grader.cli import arguments
 
 
 def grade(
     submissions: Annotated[
         Path, typer.Argument(metavar="FOLDER_OR_ZIP", help="The submissions, or an LMS's download.")
     ],
-    assignment: options.Assignment,
-    out: options.Out,
+    assignment: arguments.Assignment,
+    out: arguments.Out,
     jobs: Annotated[
         int | None,
         typer.Option("--jobs", "-j", metavar="N", help="Notebooks at once. Default: one a core."),
@@ -29,18 +29,18 @@ def grade(
         str | None,
         typer.Option(metavar="ADDRESS", help="Run the notebooks on this Dask cluster."),
     ] = None,
-    data: options.Data = None,
-    python: options.Python = None,
-    cell_timeout: options.CellTimeout = None,
-    memory: options.Memory = None,
-    no_sandbox: options.NoSandbox = False,
+    data: arguments.Data = None,
+    python: arguments.Python = None,
+    cell_timeout: arguments.CellTimeout = None,
+    memory: arguments.Memory = None,
+    no_sandbox: arguments.NoSandbox = False,
 ) -> None:
     """Grade a class. Run it again to resume, to add late work or to regrade."""
     from grader.cli.batch_view import progress_bar, show_class
     from grader.grading.batch import grade_class
     from grader.grading.options import Options
 
-    chosen = Options(
+    options = Options(
         data=data,
         python=python,
         cell_timeout=cell_timeout,
@@ -54,7 +54,7 @@ def grade(
             submissions,
             assignment,
             out,
-            chosen,
+            options,
             jobs=jobs,
             roster=roster,
             prune=prune,

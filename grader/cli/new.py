@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from grader.cli import options
+from grader.cli import arguments
 
 
 def new(
@@ -18,7 +18,7 @@ def new(
         str | None,
         typer.Option(metavar="COLUMN", help="The column to predict; for clustering, any labels."),
     ] = None,
-    python: options.Python = None,
+    python: arguments.Python = None,
 ) -> None:
     """Draft a rubric, a handout and a starter from your solution, in this folder."""
     from grader.authoring.creating import create_assignment

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from grader.cli import options
+from grader.cli import arguments
 
 
 class Target(StrEnum):
@@ -33,7 +33,7 @@ def release(
     out: Annotated[
         Path, typer.Option("--out", "-o", metavar="DIR", help="New, empty or an earlier release.")
     ],
-    data: options.Data = None,
+    data: arguments.Data = None,
 ) -> None:
     """Pack an assignment, with a copy of the grader, for students or for a platform."""
     from grader.releases import targets

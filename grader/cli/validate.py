@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from grader.cli import options
+from grader.cli import arguments
 
 LABELS = {"ok": "ok", "note": "note", "fault": "FAULT"}
 
@@ -13,8 +13,8 @@ def validate(
     assignment: Annotated[
         str, typer.Argument(help="A name from `grader list`, or a rubric's path.")
     ],
-    data: options.Data = None,
-    python: options.Python = None,
+    data: arguments.Data = None,
+    python: arguments.Python = None,
 ) -> None:
     """Check that the reference earns all, the starter nothing, and no seed fails correct work."""
     from grader.authoring.validating import validate_assignment

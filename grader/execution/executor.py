@@ -22,13 +22,13 @@ from grader.execution.environment import Environment
 from grader.execution.job import Job, SandboxPolicy
 from grader.execution.launchers import Command, ForkLauncher, FreshLauncher
 from grader.execution.protections import missing_sandbox
-from grader.execution.pytest_bridge.driver.testers import Testers
+from grader.execution.pytest_bridge.driver.processes import PytestPool
 from grader.execution.run import Run
 from grader.execution.variables import home_variables, kernel_variables
 from grader.execution.workspace import Workspace, remove, workspace
 
 if TYPE_CHECKING:
-    from grader.execution.pytest_bridge.driver.examination import Examination
+    from grader.execution.pytest_bridge.driver.suite_run import SuiteRun
     from grader.execution.session import Session
 
 PACKAGE = Path(__file__).resolve().parent.parent
@@ -119,11 +119,11 @@ class LocalExecutor:
 
         try:
             with contextlib.ExitStack() as stack:
-                examination = self._examination(job, stack)
+                suite_run = self._suite_run(job, stack)
                 session, folder = stack.enter_context(self._kernel(job))
-                if examination:
-                    examination.prepare()  # pytest has been starting alongside the kernel.
-                return record(job, session, folder, examination, sandboxed=self.sandboxed)
+                if suite_run:
+                    suite_run.prepare()  # pytest has been starting alongside the kernel.
+                return record(job, session, folder, suite_run, sandboxed=self.sandboxed)
         except (OSError, psutil.Error) as error:
             raise GraderError(f"The notebook could not be run: {error}") from error
         finally:
@@ -137,18 +137,19 @@ class LocalExecutor:
             with contextlib.suppress(GraderError):
                 session.end()
         if launcher:
-            self._testers.close()
+            self._pytest_pool.close()
             launcher.close()
             remove(self._scratch)
 
-    def _examination(self, job: Job, stack: contextlib.ExitStack) -> "Examination | None":
-        from grader.execution.pytest_bridge.driver.examination import Examination
+    def _suite_run(self, job: Job, stack: contextlib.ExitStack) -> "SuiteRun | None":
+        from grader.execution.pytest_bridge.driver.suite_run import SuiteRun
 
         if (suite := job.suite) is None:
             return None
         self.start()
-        data = (job.data_name, job.data) if job.data_name and job.data is not None else None
-        return Examination(job, self._kernel, lambda: self._testers.lend(suite, data), stack)
+        return SuiteRun(
+            job, self._kernel, lambda: self._pytest_pool.acquire(suite, job.data_files), stack
+        )
 
     @contextlib.contextmanager
     def _kernel(self, job: Job) -> Iterator[tuple["Session", Workspace]]:
@@ -193,7 +194,7 @@ class LocalExecutor:
                         "your files and network, pass --no-sandbox."
                     )
                 self._scratch = _make_scratch()
-                self._testers = Testers(self._scratch, fork=self._fork)
+                self._pytest_pool = PytestPool(self._scratch, fork=self._fork)
                 command = self._command()
                 self._launcher = ForkLauncher(command) if self._fork else FreshLauncher(command)
             return self._launcher

@@ -6,15 +6,15 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.enrolment.collection import collect
 from grader.errors import InputError
 from grader.execution.executor import Executor
-from grader.grading.admitting import Admission
+from grader.grading.admission import Admission
 from grader.grading.loaded_assignment import LoadedAssignment
 from grader.grading.options import Options
 from grader.grading.pipeline import make_executor
 from grader.grading.plan import PlannedSubmission, plan
 from grader.grading.reuse import Keys
-from grader.intake.collect import collect
 from grader.intake.names import fold, listed
 from grader.results.files import read_if_there
 from grader.results.folder import Manifest, OutputFolder
@@ -27,6 +27,8 @@ Progress = Callable[[int, int], None]
 
 @dataclass(frozen=True)
 class GradedClass:
+    """What one batch gave."""
+
     folder: OutputFolder
     results: list[Result]
     warnings: list[str]
@@ -51,6 +53,7 @@ def grade_class(
     prune: bool = False,
     progress: Progress | None = None,
 ) -> GradedClass:
+    """Take a download into the output folder, and grade what is new or out of date there."""
     if jobs is not None and jobs < 1:
         raise InputError(f"The number of jobs must be 1 or more, not {jobs}.")
     loaded, folder = LoadedAssignment(assignment, options), OutputFolder(out)
@@ -71,10 +74,10 @@ def grade_class(
             class_plan = plan(submissions, keys, folder.store.entries(), executor)
         without_files = _match_copies(class_plan, entries)
 
-        # The data and these imports take a while, which the fork server spends warming up.
+        # The data and these imports take a while, in which the fork server starts.
         loaded.load()
-        from grader.grading.pairing import find_pairs
         from grader.grading.publish import Publisher
+        from grader.grading.similar_pairs import find_pairs
         from grader.grading.student import StudentGrader
 
         templates = loaded.assignment.course / "templates"
@@ -99,10 +102,10 @@ def grade_class(
         folder.keep_only(manifest.students)
 
         student_grader = StudentGrader(loaded, keys, executor, publisher)
-        with _working(
+        with _in_background(
             student_grader.grade, class_plan, jobs or executor.capacity, executor, progress
         ):
-            publisher.pages.compile()  # While the fork server still warms up.
+            publisher.pages.compile()  # While the fork server is still starting.
             pairs = find_pairs(class_plan, loaded, folder, manifest, last)
         publisher.finish(pairs)
         folder.store.keep_only(student_grader.keys_in_use)
@@ -131,14 +134,14 @@ def _match_copies(
 
 
 @contextlib.contextmanager
-def _working(
+def _in_background(
     work: Callable[[PlannedSubmission], None],
     class_plan: Sequence[PlannedSubmission],
     jobs: int,
     executor: Executor,
     progress: Progress | None,
 ) -> Iterator[None]:
-    """Work through the class_plan during the block, and wait for the rest at its end."""
+    """Work through the submissions during the block, and wait for the rest at its end."""
     pool = ThreadPoolExecutor(jobs, thread_name_prefix="grader")
     try:
         if progress:

@@ -56,9 +56,9 @@ class LoadedAssignment:
         """Read everything now, so that bad input stops the command and not one student."""
         data_files, _ = self.data_files, self.given
         if self.suite:
-            from grader.execution.pytest_bridge.driver.testers import check_suite
+            from grader.execution.pytest_bridge.driver.processes import check_suite
 
-            check_suite(self.suite, next(iter(data_files.items()), None))
+            check_suite(self.suite, data_files)
 
     def job(self, notebook: Notebook, files: Mapping[str, bytes]) -> Job:
         return Job(

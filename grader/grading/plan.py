@@ -23,13 +23,15 @@ _COSTS = [
 
 @dataclass
 class PlannedSubmission:
+    """A submission, with what the batch knows of it before it is graded."""
+
     submission: Submission
     digest: str = ""
-    """Of its files; empty if they cannot be read."""
+    """The digest of its files; empty if they cannot be read."""
     cost: int = 0
     """A guess at the running time; 0 if there is nothing to run."""
     evidence_for: str | None = None
-    """Set if the files are not in the folder, so that only stored evidence can be marked."""
+    """What the stored facts were gathered for, if the folder lacks the files to run it again."""
 
 
 def plan(
@@ -37,11 +39,11 @@ def plan(
 ) -> list[PlannedSubmission]:
     """Order the work, and start the fork server at the first notebook that needs it.
 
-    What needs no kernel goes first, while the fork server warms up. Then the longest, so that the
+    What needs no kernel goes first, while the fork server starts. Then the longest, so that the
     batch does not end with one core on a grid search and the rest idle.
     """
     done = keys.jobs_among(stored)
-    class_plan = []
+    ordered = []
     for submission in submissions:
         planned = PlannedSubmission(submission)
         if submission.status == "ready":
@@ -54,8 +56,8 @@ def plan(
                     planned.cost = _cost(read_notebook(content, name))
         if planned.cost:
             executor.start()
-        class_plan.append(planned)
-    return sorted(class_plan, key=lambda planned: (planned.cost > 0, -planned.cost))
+        ordered.append(planned)
+    return sorted(ordered, key=lambda planned: (planned.cost > 0, -planned.cost))
 
 
 def _cost(notebook: Notebook) -> int:

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
 
+from grader.definitions import installed_plugins
 from grader.execution.environment import Environment
 from grader.execution.job import Suite
 from grader.grading.loaded_assignment import LoadedAssignment
@@ -30,11 +31,17 @@ def submission_digest(notebook: bytes, files: Mapping[str, bytes]) -> str:
 
 
 @cache
-def code_digest(*folders: str) -> str:
-    """Of these folders of the package, or all of it. A version number would miss a local edit."""
-    roots = [_PACKAGE / folder for folder in folders] or [_PACKAGE]
-    sources = sorted(path for root in roots for path in root.rglob("*.py"))
-    return digest(*(path.read_bytes() for path in sources))
+def code_digest(*packages: str) -> str:
+    """A digest of the code and data files of these packages, or of all.
+
+    A version number would miss a local edit. The demo and the built-in course are no packages.
+    """
+    names = packages or sorted(file.parent.name for file in _PACKAGE.glob("*/__init__.py"))
+    files = [path for name in names for path in (_PACKAGE / name).rglob("[!.]*.*")]
+    files += _PACKAGE.glob("*.py")
+    # Sorted as text, so that every system gives the same order.
+    wanted = sorted((path for path in files if path.suffix != ".pyc"), key=Path.as_posix)
+    return digest(*(path.read_bytes() for path in wanted))
 
 
 def _suite_digest(suite: Suite | None) -> str:
@@ -45,6 +52,8 @@ def _suite_digest(suite: Suite | None) -> str:
 
 
 class Keys:
+    """The keys of one batch. Each digests the one before: a job, its run, the run's view."""
+
     def __init__(self, loaded: LoadedAssignment, environment: Environment) -> None:
         self._loaded = loaded
         self._conditions = digest(
@@ -66,7 +75,7 @@ class Keys:
         return run == self.run(run.partition("-")[0])
 
     def view(self, run: str) -> str:
-        """For the facts and the notebook's HTML, which points and margins do not touch."""
+        """The key of a run's facts and HTML, which points and margins do not touch."""
         return digest(run, self._judging)
 
     def pairs(self, submissions: Mapping[str, str]) -> str:
@@ -88,5 +97,6 @@ class Keys:
             json.dumps(self._loaded.given),
             self._loaded.rubric.model_dump_json(include={"task", "data"}),
             code_digest(),
+            *map(str, installed_plugins()),
             *(version(library) for library in _JUDGING_LIBRARIES),
         )

@@ -1,4 +1,4 @@
-"""One submission of a batch, from its files to its report, reusing what is stored."""
+"""Grades one student of a batch, reusing what the output folder has stored."""
 
 import contextlib
 from collections.abc import Callable

@@ -42,7 +42,7 @@ def test_help_imports_nothing_heavy():
     assert not {"numpy", "pydantic", "jinja2", "nbclient", "yaml"} & set(done.stderr.split())
 
 
-def test_the_api_loads_no_data_library_before_it_can_start_a_parent():
+def test_the_api_loads_no_data_library_before_it_can_start_a_fork_server():
     script = "import grader, sys; grader.check, grader.grade; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "grader.grading.batch" in loaded.split()
@@ -112,7 +112,7 @@ def test_a_batch_ends_with_what_needs_doing(course, call):
 
 
 def test_without_a_sandbox_grade_refuses_until_told_and_check_goes_on(course, call, monkeypatch):
-    monkeypatch.setattr("grader.execution.runner.missing_sandbox", lambda: "It needs Linux.")
+    monkeypatch.setattr("grader.execution.executor.missing_sandbox", lambda: "It needs Linux.")
     arguments = ["grade", course.submissions, "-a", course.rubric, "-o", course.out]
     status, _, err = call(*arguments)
     assert (status, course.out.exists()) == (2, False)

@@ -5,8 +5,8 @@ import socket
 import pytest
 
 from grader.execution.environment import find_environment
+from grader.execution.executor import LocalExecutor
 from grader.execution.protections import missing_sandbox
-from grader.execution.runner import Runner
 from tests.execution.jobs import job
 
 
@@ -17,8 +17,8 @@ def own_environment():
 
 @pytest.fixture(scope="session")
 def warm_runner(own_environment):
-    with Runner(own_environment, "if-available") as runner:
-        yield runner
+    with LocalExecutor(own_environment, "if-available") as executor:
+        yield executor
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from grader.errors import InputError
-from grader.execution.environment import find_environment
+from grader.execution.environment import find_environment, read_requirements
 
 
 def make_wheel(folder, name, version):
@@ -57,6 +57,18 @@ def test_requirements_that_cannot_be_met_are_named_every_time(requirements):
     for _ in range(2):
         with pytest.raises(InputError, match=r"(?s)requirements\.txt.*sample"):
             find_environment(None, requirements)
+
+
+def test_included_files_are_read_once_and_renamed_side_by_side(tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "a.txt").write_bytes(b"\xef\xbb\xbf-r sub/b.txt # first\r\n-c https://host/c.txt")
+    (tmp_path / "sub" / "b.txt").write_bytes(b"pandas\n--requirement=../a.txt")
+    (tmp_path / ".python-version").write_bytes(b"3.9")
+    assert {file.name: file.content for file in read_requirements(tmp_path / "a.txt", "r")} == {
+        "r.txt": b"-r r-2.txt # first\r\n-c https://host/c.txt",
+        "r-2.txt": b"pandas\n--requirement=r.txt",
+        ".python-version": b"3.9",
+    }
 
 
 def test_a_given_python_overrides_the_requirements(own_environment, tmp_path):

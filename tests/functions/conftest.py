@@ -3,7 +3,8 @@ import copy
 import pytest
 
 import grader
-from grader.grading.setting import Setting
+from grader.grading.loaded_assignment import LoadedAssignment
+from grader.grading.options import Options
 from tests.functions.course import write_course
 from tests.notebooks import write_notebook
 
@@ -16,12 +17,14 @@ def foundations():
 
 @pytest.fixture(scope="session")
 def mark(foundations, tmp_path_factory):
-    """Marks a notebook by a rubric of its own, on the one warm parent."""
+    """Marks a notebook by a rubric of its own, on the one fork server."""
 
     def run(notebook, files, criteria, beside=None, **rubric):
         folder = tmp_path_factory.mktemp("course")
         checker = copy.copy(foundations)
-        checker.setting = Setting(write_course(folder, files, criteria, **rubric))
+        checker.loaded = LoadedAssignment(
+            write_course(folder, files, criteria, **rubric), Options()
+        )
         for name, text in (beside or {}).items():
             (folder / name).write_text(text, encoding="utf-8")
         result = checker.check(write_notebook(folder / "answer.ipynb", notebook))

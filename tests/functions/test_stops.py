@@ -6,7 +6,7 @@ import pytest
 
 import grader
 from grader.grading.batch import grade_class
-from grader.grading.setting import Setting
+from grader.grading.options import Options
 from tests.functions.course import by_id, one_each, passed, write_course
 from tests.notebooks import write_notebook
 
@@ -116,9 +116,7 @@ def test_a_class_is_run_again_for_new_tests_and_not_for_new_points(foundations, 
     def grade(answer, points):
         files = {"test_hw.py": f"def test_a(notebook):\n    assert notebook.answer == {answer}"}
         rubric = write_course(tmp_path, files, {"a": {"tests": "test_hw.py", "points": points}})
-        graded = grade_class(
-            tmp_path / "class", Setting(rubric), tmp_path / "out", jobs=1, sandbox="if-available"
-        )
+        graded = grade_class(tmp_path / "class", rubric, tmp_path / "out", Options(), jobs=1)
         return [result.score for result in graded.results], len(graded.ran)
 
     assert grade(1, 10) == ([10, 0], 2)

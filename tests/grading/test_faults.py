@@ -8,7 +8,7 @@ import pytest
 
 import grader
 from grader.errors import GraderError, InputError
-from grader.grading import line, marking, pairing
+from grader.grading import marking, similar_pairs, student
 from grader.grading.publish import publish
 from grader.reports.pages import Pages
 from tests.grading.course import CAREFUL, gradebook
@@ -16,7 +16,7 @@ from tests.grading.course import CAREFUL, gradebook
 STAGES = {
     "gather": (marking, "gather", lambda notebook, *_: notebook.name == "dee.ipynb"),
     "mark": (marking, "mark", lambda facts, rubric, student, name: student == "dee"),
-    "notebook": (line, "render_notebook", lambda cells: True),
+    "notebook": (student, "render_notebook", lambda cells: True),
     "report": (Pages, "student", lambda pages, result, *_: result.student == "dee"),
 }
 
@@ -78,11 +78,11 @@ def test_check_gives_a_fault_a_result_too(course, kernels, monkeypatch):
 def test_a_fault_in_comparing_is_a_warning_and_is_tried_again(course, caplog):
     (course.submissions / "dee.ipynb").write_bytes(b"")
     with pytest.MonkeyPatch.context() as monkeypatch, caplog.at_level(logging.WARNING):
-        monkeypatch.setattr(pairing, "find_similar", lambda *_: 1 / 0)
+        monkeypatch.setattr(similar_pairs, "find_similar", lambda *_: 1 / 0)
         results = grader.grade(course.submissions, course.rubric, course.out, sandbox=False)
     assert results[0].score == 10
     assert "could not be compared" in caplog.text
-    assert course.grade("off").warnings == []
+    assert course.grade(sandbox=False).warnings == []
 
 
 @pytest.mark.parametrize("victim", [".zip", "result.json", "gradebook.csv", "index.html"])

@@ -51,7 +51,7 @@ def test_prune_removes_the_absent_and_their_files_but_not_their_marks(course):
     assert [each.student for each in results] == ["ada", "cyd"]
     assert len(contents(course.out / ".grader" / "submissions")) == 2
     assert publish(course.out).problems == []
-    course.download("back", {"bob": CARELESS}).grade("off")
+    course.download("back", {"bob": CARELESS}).grade(sandbox=False)
     assert (course.scores()["bob"], publish(course.out).result("bob").doubtful) == ("11", [])
 
 

@@ -1,10 +1,13 @@
 import pytest
 
-from grader.grading import line, marking, reuse
+from grader.definitions.registry import Plugin
+from grader.enrolment.collection import collect
+from grader.execution.environment import find_environment
+from grader.grading import marking, pipeline, reuse, student
+from grader.grading.loaded_assignment import LoadedAssignment
+from grader.grading.options import Options
 from grader.grading.plan import plan
 from grader.grading.reuse import Keys
-from grader.grading.setting import Setting
-from grader.intake.collect import collect
 from tests.grading.course import CAREFUL, CARELESS, contents
 from tests.notebooks import write_notebook
 
@@ -22,7 +25,7 @@ def gathered(monkeypatch):
     return names
 
 
-def test_an_unchanged_rerun_starts_no_parent_and_changes_nothing(course, kernels, gathered):
+def test_an_unchanged_rerun_starts_no_fork_server_and_changes_nothing(course, kernels, gathered):
     before = contents(course.out)
     graded = course.grade()
     assert (kernels.starts, gathered, graded.reused) == (0, [], 2)
@@ -30,7 +33,7 @@ def test_an_unchanged_rerun_starts_no_parent_and_changes_nothing(course, kernels
 
 
 def test_new_points_only_rescore(course, kernels, gathered, monkeypatch):
-    monkeypatch.setattr(line, "render_notebook", None)
+    monkeypatch.setattr(student, "render_notebook", None)
     report = course.report("ada")
     course.change_rubric("points: 3", "points: 4.5")
     course.grade()
@@ -59,7 +62,34 @@ def test_a_change_to_the_grader_redoes_what_it_touches(
     assert (len(kernels.runs), len(gathered)) == (runs, 2)
 
 
-@pytest.mark.parametrize("options", [{"cell_timeout": 99}, {"memory": 3000}, {"sandbox": "off"}])
+def test_a_new_version_of_a_plugin_has_facts_gathered_again(course, kernels, gathered, monkeypatch):
+    for version in ("1", "1", "2"):
+        monkeypatch.setattr(reuse, "installed_plugins", lambda v=version: [Plugin("own", v, None)])
+        course.grade()
+    assert (kernels.starts, len(gathered)) == (0, 4)
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("evidence/errors/rules.yaml", True),
+        ("errors.py", True),
+        ("evidence/__pycache__/facts.pyc", False),
+        ("evidence/.DS_Store", False),
+        ("builtin/rubrics/insurance.yaml", False),
+    ],
+)
+def test_the_code_digest_covers_data_files_but_no_course(tmp_path, monkeypatch, name, counts):
+    monkeypatch.setattr(reuse, "_PACKAGE", tmp_path)
+    digests = []
+    for path in (tmp_path / "evidence" / "__init__.py", tmp_path / name):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("1", encoding="utf-8")
+        digests.append(reuse.code_digest.__wrapped__())
+    assert (digests[0] != digests[1]) == counts
+
+
+@pytest.mark.parametrize("options", [{"cell_timeout": 99}, {"memory": 3000}, {"sandbox": False}])
 def test_other_conditions_run_everything_again(course, options):
     assert course.grade(**options).ran == {"ada", "bob"}
 
@@ -67,10 +97,8 @@ def test_other_conditions_run_everything_again(course, options):
 def test_other_packages_run_everything_again(course, monkeypatch):
     from dataclasses import replace
 
-    from grader.grading import setting
-
-    find = setting.find_environment
-    monkeypatch.setattr(setting, "find_environment", lambda *a: replace(find(*a), fingerprint="x"))
+    find = pipeline.find_environment
+    monkeypatch.setattr(pipeline, "find_environment", lambda *a: replace(find(*a), fingerprint="x"))
     assert course.grade().ran == {"ada", "bob"}
 
 
@@ -118,15 +146,15 @@ def test_damaged_stores_are_made_again(course):
     assert course.report("ada") == before
 
 
-def test_long_work_starts_first_and_the_parent_before_the_data(course):
-    class Kernels:
+def test_long_work_starts_first_and_the_fork_server_before_the_data(course):
+    class Executor:
         def start(self):
-            self.data_was_loaded = "dataset" in vars(setting)
+            self.data_was_loaded = "dataset" in vars(loaded)
 
     course.hand_in("amy", CARELESS)
     course.hand_in("zed", CARELESS + "GridSearchCV(model, grid)")
-    setting, kernels = Setting(course.rubric), Kernels()
-    with collect(course.submissions, setting.assignment) as found:
-        tasks = plan(found.submissions, Keys(setting, "off", True), [], kernels)
+    loaded, kernels = LoadedAssignment(course.rubric, Options()), Executor()
+    with collect(course.submissions, loaded.assignment) as found:
+        tasks = plan(found.submissions, Keys(loaded, find_environment(None, None)), [], kernels)
     assert [task.submission.student for task in tasks] == ["cyd", "zed", "ada", "amy", "bob"]
     assert kernels.data_was_loaded is False

@@ -1,1 +1,1 @@
-"""Putting the instructor's tests to a notebook: the grader stands between tester and kernel."""
+"""The grader's end of the bridge: starts pytest, and relays its questions to the kernel."""

@@ -1,1 +1,1 @@
-"""The process in which the instructor's pytest tests run. It holds no student's code."""
+"""The code inside the pytest process."""

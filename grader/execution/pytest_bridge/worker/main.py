@@ -1,4 +1,4 @@
-"""Starts a tester, in the folder of its tests, with the grader on standard input and output."""
+"""Starts pytest, in the folder of its tests, with the grader on standard input and output."""
 
 import contextlib
 import faulthandler
@@ -10,23 +10,23 @@ import sys
 from typing import NoReturn
 
 from grader.execution import bounds
+from grader.execution.pytest_bridge.channel import Channel
 from grader.execution.pytest_bridge.worker.shared import from_runtime, seeding
-from grader.execution.pytest_bridge.worker.wire import Wire
 
 UNUSED_PLUGINS = "cacheprovider faulthandler stepwise junitxml pastebin doctest unraisableexception"
 
 
 def main() -> NoReturn:
-    wire = _take_pipes()
-    setup = wire.receive()
-    faulthandler.dump_traceback_later(setup["backstop"], exit=True)
+    channel = _take_pipes()
+    setup = channel.receive()
+    faulthandler.dump_traceback_later(setup["wall_seconds"], exit=True)
     gc.disable()
     # Where each student gets a fork, whatever is imported now is imported once for all of them.
     for name in ["numpy.random", *(["numpy.testing", "pandas"] if setup["fork"] else [])]:
         importlib.import_module(name)
     import pytest
 
-    from grader.execution.pytest_bridge.worker.plugin import Plugin
+    from grader.execution.pytest_bridge.worker.plugin import BridgePlugin
 
     gc.freeze()
     gc.enable()
@@ -41,20 +41,20 @@ def main() -> NoReturn:
         *(part for name in UNUSED_PLUGINS.split() for part in ("-p", f"no:{name}")),
         *(f"./{file}" for file in setup["files"]),
     ]
-    plugin = Plugin(wire, setup["data"], fork=setup["fork"])
+    plugin = BridgePlugin(channel, setup["data"], fork=setup["fork"])
     with contextlib.redirect_stderr(io.StringIO()) as said:
         pytest.main(arguments, plugins=[plugin])
     # pytest returns only if it never got as far as its tests, as with a broken conftest.py.
     problems = plugin.problems or [said.getvalue().strip()[-2000:] or "pytest stopped early."]
     with contextlib.suppress(OSError):
-        wire.send("collected", tests=[], problems=problems)
+        channel.send("collected", tests=[], problems=problems)
     os._exit(1)
 
 
-def _take_pipes() -> Wire:
+def _take_pipes() -> Channel:
     """Keep the pipes from whatever a test prints or reads."""
-    wire = Wire(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    channel = Channel(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1):
         os.dup2(nowhere, descriptor)
-    return wire
+    return channel

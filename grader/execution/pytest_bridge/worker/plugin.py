@@ -1,4 +1,4 @@
-"""The pytest plugin of a tester: collects once, then runs whichever test the grader names."""
+"""The pytest plugin of the bridge: collects once, then runs whichever test the grader names."""
 
 import builtins
 import dis
@@ -16,33 +16,33 @@ from typing import Any, NoReturn
 
 import pytest
 
-from grader.execution.pytest_bridge.worker import notebook
+from grader.execution.pytest_bridge.channel import Channel
+from grader.execution.pytest_bridge.worker import proxies
 from grader.execution.pytest_bridge.worker.shared import seeding
 from grader.execution.pytest_bridge.worker.verdicts import ROOT, verdict_of
-from grader.execution.pytest_bridge.worker.wire import Wire
 
 FINISHED = 86
-"""The exit code of a sitting that ended in order. A test that exits is unlikely to choose it."""
+"""The exit code after a student's last test. A test that exits is unlikely to choose it."""
 
 
-class Plugin:
-    def __init__(self, wire: Wire, data: str | None, *, fork: bool) -> None:
+class BridgePlugin:
+    def __init__(self, channel: Channel, data: str | None, *, fork: bool) -> None:
         self.problems: list[str] = []
-        self._wire = wire
+        self._channel = channel
         self._data = data
         self._fork = fork
-        self._link = notebook.Link(wire)
+        self._client = proxies.NotebookClient(channel)
         self._deadline = math.inf
         self._errors: list[BaseException] = []
         self._reports: list[pytest.TestReport] = []
 
     @pytest.fixture(scope="session")
     def notebook(self) -> Any:
-        return notebook.Notebook(self._link)
+        return proxies.NotebookProxy(self._client)
 
     @pytest.fixture(scope="session")
     def arguments_after(self) -> Callable[..., Any]:
-        return notebook.arguments_after
+        return proxies.arguments_after
 
     @pytest.fixture(scope="session")
     def data_file(self) -> Path:
@@ -73,28 +73,30 @@ class Plugin:
         faulthandler.cancel_dump_traceback_later()
         items = {item.nodeid: item for item in session.items}
         problems = [*self.problems, *_undefined_names()]
-        self._wire.send("collected", tests=list(items), problems=problems)
+        self._channel.send("collected", tests=list(items), problems=problems)
         while self._fork:
             # A copy for each student: nothing that one's tests leave behind reaches the next.
-            first = self._wire.receive()
+            first = self._channel.receive()
             if not (child := os.fork()):
-                self._sit(items, first)
+                self._serve_student(items, first)
             if os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) != FINISHED:
                 os._exit(1)
-            self._wire.send("finished")
-        self._sit(items, self._wire.receive())
+            self._channel.send("finished")
+        self._serve_student(items, self._channel.receive())
 
-    def _sit(self, items: dict[str, pytest.Item], order: dict[str, Any]) -> NoReturn:
+    def _serve_student(self, items: dict[str, pytest.Item], request: dict[str, Any]) -> NoReturn:
         try:
             threading.Thread(target=self._watch_time, daemon=True).start()
-            while order["kind"] == "test":
-                self._deadline = time.process_time() + order["seconds"]
-                faulthandler.dump_traceback_later(order["backstop"], exit=True, file=2)
-                verdict = self._run(items[order["test"]], items.get(order["next"]), order["dry"])
+            while request["kind"] == "test":
+                self._deadline = time.process_time() + request["seconds"]
+                faulthandler.dump_traceback_later(request["wall_seconds"], exit=True, file=2)
+                verdict = self._run(
+                    items[request["test"]], items.get(request["next"]), request["dry"]
+                )
                 faulthandler.cancel_dump_traceback_later()
                 self._deadline = math.inf
-                self._wire.send("verdict", verdict=verdict)
-                order = self._wire.receive()
+                self._channel.send("verdict", verdict=verdict)
+                request = self._channel.receive()
             os._exit(FINISHED)
         except BaseException:
             os.write(2, traceback.format_exc().encode(errors="replace"))
@@ -107,7 +109,7 @@ class Plugin:
 
     def _run(self, item: pytest.Item, following: pytest.Item | None, dry: bool) -> dict[str, Any]:
         self._errors, self._reports = [], []
-        self._link.begin_test()
+        self._client.begin_test()
         seeding.reseed()
         item.ihook.pytest_runtest_protocol(item=item, nextitem=following)
         error = next(iter(self._errors), None)
@@ -118,7 +120,7 @@ class Plugin:
             error = pytest.skip.Exception("It is marked as expected to fail.")
         elif error is None and not (called and all(report.passed for report in self._reports)):
             error = AssertionError()
-        return verdict_of(error, self._link, dry=dry)
+        return verdict_of(error, self._client, dry=dry)
 
 
 def _last_lines(report: pytest.CollectReport) -> str:
@@ -130,7 +132,7 @@ def _last_lines(report: pytest.CollectReport) -> str:
 
 
 def _undefined_names() -> Iterator[str]:
-    """A misspelt name on a line that only a right answer reaches would fail the best students."""
+    """The undefined names in the tests, also on lines that only a right answer reaches."""
     for module in list(sys.modules.values()):
         file = Path(getattr(module, "__file__", None) or "")
         if file.suffix == ".py" and file.is_relative_to(ROOT):

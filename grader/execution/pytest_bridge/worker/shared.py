@@ -1,4 +1,4 @@
-"""The parts of the runtime that a tester needs too. The runtime is only ever loaded by path."""
+"""The parts of the runtime that pytest needs too. The runtime is only ever loaded by path."""
 
 import importlib.util
 from pathlib import Path

@@ -6,8 +6,16 @@ from typing import Any
 
 import pytest
 
-from grader.execution.pytest_bridge.worker.notebook import Failure, Link, Missing, NotPlain, Raised
+from grader.execution.pytest_bridge.worker.proxies import (
+    MissingName,
+    NotebookClient,
+    NotebookFailure,
+    NotPlain,
+    StudentError,
+)
 
+ROOT = Path.cwd()
+"""The folder of the tests, in which this process starts."""
 MAX_TEXT = 600
 # No value that a student's function returns leads to one of these in a sound test.
 FAULTS = (
@@ -16,28 +24,28 @@ FAULTS = (
 )
 
 
-def verdict_of(error: BaseException | None, link: Link, *, dry: bool) -> dict[str, Any]:
+def verdict_of(error: BaseException | None, client: NotebookClient, *, dry: bool) -> dict[str, Any]:
     """The fields of a `Verdict`. In a `dry` run the notebook is empty."""
-    error = link.failure or error or _swallowed(link.missing)
-    fields = {"outcome": "passed"} if error is None else _explain(error, link, dry)
-    return {key: _tidy(text) for key, text in fields.items()} | {"names": link.names[:20]}
+    error = client.failure or error or _swallowed(client.missing)
+    fields = {"outcome": "passed"} if error is None else _explain(error, client, dry)
+    return {key: _tidy(text) for key, text in fields.items()} | {"names": client.names[:20]}
 
 
-def _swallowed(missing: Missing | None) -> Missing | None:
-    """`pytest.raises(Exception)` must not pass for a function that was never written.
+def _swallowed(missing: MissingName | None) -> MissingName | None:
+    """The missing name that a test caught, as `pytest.raises(Exception)` would, if there is one.
 
     `hasattr` and `getattr` catch the error before it reaches a frame of the test.
     """
     frame = missing.__traceback__.tb_frame if missing and missing.__traceback__ else None
-    return missing if frame and frame.f_globals["__name__"] != Missing.__module__ else None
+    return missing if frame and frame.f_globals["__name__"] != MissingName.__module__ else None
 
 
-def _explain(error: BaseException, link: Link, dry: bool) -> dict[str, str]:
-    if isinstance(error, Raised):
+def _explain(error: BaseException, client: NotebookClient, dry: bool) -> dict[str, str]:
+    if isinstance(error, StudentError):
         return _failed(error.summary, error.detail) | {"exception": error.known}
-    if isinstance(error, Missing):
+    if isinstance(error, MissingName):
         return _failed(str(error), error.detail) | {"exception": "NameError"}
-    if isinstance(error, Failure):
+    if isinstance(error, NotebookFailure):
         return _failed(*error.args)
     if isinstance(error, pytest.skip.Exception | pytest.xfail.Exception):
         return {"outcome": "skipped", "message": error.msg or ""}
@@ -49,9 +57,9 @@ def _explain(error: BaseException, link: Link, dry: bool) -> dict[str, str]:
     said = f"{type(error).__name__}: {error}"
     if isinstance(error, pytest.FixtureLookupError):
         said = f"There is no fixture named {error.argname!r}."
-    if isinstance(error, FAULTS) or (dry and not link.names):
+    if isinstance(error, FAULTS) or (dry and not client.names):
         return {"outcome": "fault", "detail": f"{_place(error)}{said}"}
-    seen = f"{link.last_value}, and the" if link.last_value else "The"
+    seen = f"{client.last_value}, and the" if client.last_value else "The"
     advice = "Check the type and shape of your result, and that the function ends with `return`."
     return _failed(f"{seen} test could not work with that.", f"{said}.") | {"hint": advice}
 
@@ -87,7 +95,3 @@ def _place(error: BaseException) -> str:
 def _tidy(text: str) -> str:
     line = " ".join(text[: 4 * MAX_TEXT].encode(errors="replace").decode().split())
     return line if len(line) <= MAX_TEXT else f"{line[: MAX_TEXT - 3]}..."
-
-
-ROOT = Path.cwd()
-"""A tester starts in the folder of its tests."""

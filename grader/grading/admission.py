@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from grader.assignment.rubric import Rubric
+from grader.enrolment.student_ids import Enrolment
 from grader.grading.reuse import submission_digest
-from grader.intake.enrolling import Class
 from grader.intake.files import File
-from grader.intake.identity import Identity, kind_of, user_of
 from grader.intake.names import listed
 from grader.intake.reading import Unreadable
-from grader.intake.submission import Submission
+from grader.intake.submission import Identity, Submission
+from grader.lms.roster import kind_of
+from grader.lms.systems import system_of
 from grader.results.folder import OutputFolder
 from grader.results.register import Entry, details_of, evidence_terms
 
@@ -52,7 +53,7 @@ class Admission:
         return [notice.format(listed(names)) for notice, names in self._notices.items()]
 
     def admit(
-        self, found: Class, is_marked: Callable[[str], bool], *, old_roster: bool
+        self, found: Enrolment, is_marked: Callable[[str], bool], *, old_roster: bool
     ) -> Iterator[Submission]:
         """The whole class, each with the work that stands, read from the folder's own copies."""
         away = dict(self.kept)
@@ -62,11 +63,11 @@ class Admission:
             away.pop(student, None)
             entry = self.entries[student] = self._choose(submission, before)
             is_new = entry.digest and entry.digest != (before.digest if before else "")
-            if old_roster and is_new and submission.lms == "moodle":
+            if old_roster and is_new and system_of(submission.lms).lateness_in_roster:
                 self._notices[_OLD_ROSTER].append(student)
             yield self._with_files(entry)
         for student in away:
-            entry = self.entries[student] = self._still(student)
+            entry = self.entries[student] = self._kept_entry(student)
             has_work = entry.submission().status != "missing"
             if self._prune or (student in found.replaced and not (has_work or is_marked(student))):
                 self.entries[student] = Entry(identity=entry.identity, removed=True)
@@ -83,14 +84,14 @@ class Admission:
             return entry
         old = before.submission()
         if old.status == "missing":
-            return self._still(new.student) if new.roster_only and old.lms else entry
+            return self._kept_entry(new.student) if new.roster_only and old.lms else entry
         notice = self._notices
         if new.status == "missing":
             if self._prune:
                 notice[_REMOVED].append(new.student)
                 return entry
             notice[_ABSENT if new.roster_only else _EMPTY].append(new.student)
-            return self._still(new.student)
+            return self._kept_entry(new.student)
 
         order = _order(new, old)
         changed = entry.digest != before.digest
@@ -99,7 +100,7 @@ class Admission:
         is_older = order < 0 or (is_back and self._source != before.source)
         if is_older and not self._prune:
             notice[_OLDER].append(new.student)
-            return self._still(new.student)
+            return self._kept_entry(new.student)
         if is_older or is_back:
             notice[_REVERTED].append(new.student)
             new.flags.append(("earlier-attempt", "This work has replaced a newer attempt."))
@@ -118,7 +119,7 @@ class Admission:
         entry.details = details_of(new)
         return entry
 
-    def _still(self, student: str) -> Entry:
+    def _kept_entry(self, student: str) -> Entry:
         kept = self.kept[student]
         update = {"details": details_of(kept), "identity": kept.identity}
         return self.entries[student].model_copy(update=update)
@@ -140,7 +141,7 @@ class Admission:
         return entry
 
     def _keep(self, content: bytes) -> str:
-        """Named by content, so that data which everyone hands in is kept once."""
+        """Copy a file under the digest of its content, so that one that all hand in is kept once."""
         name = hashlib.sha256(content).hexdigest()[:32]
         self._folder.write(self._folder.copies / name, content)
         return name
@@ -161,12 +162,5 @@ def _order(new: Submission, old: Submission) -> int:
     if new.submitted_at and old.submitted_at:
         first, second = new.submitted_at.timestamp(), old.submitted_at.timestamp()
     else:
-        first, second = _file_number(new), _file_number(old)
+        first, second = (system_of(s.lms).attempt_number(s.lms_id or "") for s in (new, old))
     return (first > second) - (first < second) if first and second else 0
-
-
-def _file_number(submission: Submission) -> int:
-    """Canvas gives no times, but numbers files as they come."""
-    if submission.lms != "canvas" or not submission.lms_id:
-        return 0
-    return int(submission.lms_id.removeprefix(user_of("canvas", submission.lms_id))[1:] or 0)

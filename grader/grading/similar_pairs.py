@@ -19,7 +19,7 @@ def find_pairs(
     manifest: Manifest,
     last: Manifest | None,
 ) -> list[SimilarPair]:
-    """A fault here costs no marks: it becomes a warning in `manifest`."""
+    """Find the pairs. A fault here costs no marks: it becomes a warning in `manifest`."""
     if last and last.finished and last.pairs_key == manifest.pairs_key:
         return [SimilarPair.model_validate(pair) for pair in last.pairs]
     try:

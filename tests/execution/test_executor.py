@@ -13,7 +13,7 @@ import pytest
 
 from grader.errors import GraderError
 from grader.execution.environment import Environment, find_environment
-from grader.execution.runner import RUNTIME, Runner
+from grader.execution.executor import RUNTIME, LocalExecutor, Stopped
 from tests.execution.jobs import errors, job, pictures, printed
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks kernels")
@@ -40,8 +40,8 @@ UNSEEDED = """
 def test_an_ordinary_unconfined_kernel_gives_the_same_run(own_environment, warm_runner):
     work = job(UNSEEDED, cell_seconds=2)
     forked = warm_runner.run(work)
-    with Runner(own_environment, "off", fork=False) as runner:
-        ordinary = runner.run(work)
+    with LocalExecutor(own_environment, "off", fork=False) as executor:
+        ordinary = executor.run(work)
     assert errors(forked) == [(1, "ModuleNotFoundError"), (3, "timeout"), (4, "ZeroDivisionError")]
     assert pictures(forked) == 1 and not ordinary.sandboxed
     assert ordinary.model_dump(exclude={"sandboxed"}) == forked.model_dump(exclude={"sandboxed"})
@@ -51,8 +51,8 @@ def test_many_kernels_at_once_agree_and_the_probe_changes_nothing(own_environmen
     work = job(UNSEEDED.partition("# %%")[0])
     with ThreadPoolExecutor(6) as pool:
         runs = list(pool.map(warm_runner.run, [work] * 6))
-    with Runner(own_environment, "if-available", probe=False) as runner:
-        unwatched = runner.run(work)
+    with LocalExecutor(own_environment, "if-available", probe=False) as executor:
+        unwatched = executor.run(work)
     assert len(printed(unwatched).splitlines()) == 3
     assert all(run.cells == unwatched.cells for run in runs)
     assert runs[0].trace and not unwatched.trace
@@ -77,21 +77,21 @@ def test_it_runs_inside_an_event_loop(execute):
 
 
 @linux_only
-def test_a_lost_parent_is_our_fault_and_closing_ends_kernels(own_environment, monkeypatch):
+def test_a_lost_fork_server_is_our_fault_and_closing_ends_kernels(own_environment, monkeypatch):
     from grader.execution.session import Session
 
     running = threading.Event()
     run_all = Session.run_all
     monkeypatch.setattr(Session, "run_all", lambda *args: running.set() or run_all(*args))
     slow = job("import time; time.sleep(120)")
-    with Runner(own_environment, "if-available") as runner, ThreadPoolExecutor(1) as pool:
-        parent = int(printed(runner.run(job("import os; print(os.getppid())"))))
-        for stop in (psutil.Process(parent).kill, runner.close):
+    with LocalExecutor(own_environment, "if-available") as executor, ThreadPoolExecutor(1) as pool:
+        parent = int(printed(executor.run(job("import os; print(os.getppid())"))))
+        for stop, raised in ((psutil.Process(parent).kill, GraderError), (executor.close, Stopped)):
             running.clear()
-            future = pool.submit(runner.run, slow)
-            assert running.wait(120)  # The second time, under a new parent.
+            future = pool.submit(executor.run, slow)
+            assert running.wait(120)  # The second time, under a new fork server.
             stop()
-            with pytest.raises(GraderError):
+            with pytest.raises(raised):
                 future.result(60)
 
 
@@ -101,9 +101,9 @@ def test_a_kernel_that_cannot_start_is_retried_and_then_our_fault(tmp_path, fork
     python = tmp_path / "python"
     python.write_text(f"#!/bin/sh\necho x >> {tmp_path}/tries; echo broken; exit 1", "utf-8")
     python.chmod(0o755)
-    runner = Runner(Environment(python, "broken"), "off", fork=fork)
-    with runner, pytest.raises(GraderError, match="broken"):
-        runner.run(job("1"))
+    executor = LocalExecutor(Environment(python, "broken"), "off", fork=fork)
+    with executor, pytest.raises(GraderError, match="broken"):
+        executor.run(job("1"))
     assert len((tmp_path / "tries").read_text("utf-8").split()) >= 3
 
 
@@ -111,9 +111,9 @@ def test_an_older_python_runs_a_notebook():
     python = os.environ.get("GRADER_TEST_OLD_PYTHON")
     if not python:
         pytest.skip("needs an older course environment: set GRADER_TEST_OLD_PYTHON to its Python")
-    with Runner(find_environment(Path(python), None), "if-available") as runner:
+    with LocalExecutor(find_environment(Path(python), None), "if-available") as executor:
         work = job(UNSEEDED.replace("120", "0"))
-        run, again = runner.run(work), runner.run(work)
+        run, again = executor.run(work), executor.run(work)
     assert errors(run) == [(1, "ModuleNotFoundError"), (4, "ZeroDivisionError")]
     assert pictures(run) == 1 and b"RandomForestRegressor" in run.trace
     assert printed(run) == printed(again)

@@ -1,4 +1,4 @@
-"""Messages on the pipes between the grader and a tester: a line of JSON, then any bytes."""
+"""Messages on the pipes between the grader and pytest: a line of JSON, then any bytes."""
 
 import json
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import IO, Any
 
 
 @dataclass(frozen=True)
-class Wire:
+class Channel:
     incoming: IO[bytes]
     outgoing: IO[bytes]
 

@@ -1,4 +1,4 @@
-"""What a test sees of a student's notebook: copies of plain data, and stand-ins for the rest."""
+"""What a test sees of a student's notebook: copies of plain data, and proxies for the rest."""
 
 import builtins
 import re
@@ -6,21 +6,21 @@ import reprlib
 from collections.abc import Iterator
 from typing import Any, NoReturn
 
+from grader.execution.pytest_bridge.channel import Channel
 from grader.execution.pytest_bridge.worker.shared import plain
-from grader.execution.pytest_bridge.worker.wire import Wire
 
 
-class Failure(BaseException):
-    """What the notebook did fails the test, whatever exceptions the test expects."""
+class NotebookFailure(BaseException):
+    """A failure of the test that no `pytest.raises` can catch, such as a call that never ends."""
 
 
-class Missing(AttributeError):
+class MissingName(AttributeError):
     """The notebook has no such name."""
 
     detail = ""
 
 
-class Raised(Exception):
+class StudentError(Exception):
     """The student's code raised an exception. Each is also of that exception's built-in class."""
 
     known: str
@@ -33,43 +33,43 @@ class NotPlain(Exception):
     """A test passed in something that cannot reach the notebook."""
 
 
-class Link:
+class NotebookClient:
     """Puts questions to the notebook, through the grader, and remembers what a test asked."""
 
-    def __init__(self, wire: Wire) -> None:
-        self._wire = wire
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
         self.begin_test()
 
     def begin_test(self) -> None:
         self.names: list[str] = []
         self.last_value = ""
-        self.missing: Missing | None = None
-        """The last question's, if it was for a name that the notebook lacks."""
-        self.failure: Failure | None = None
-        self.functions: dict[str, StandIn] = {}
-        """Those found so far, which spares a question for each call."""
+        self.missing: MissingName | None = None
+        """The error for the last question, if that asked for a name that the notebook lacks."""
+        self.failure: NotebookFailure | None = None
+        self.functions: dict[str, Proxy] = {}
+        """The functions found so far, which spares a question for each call."""
 
     def ask(self, label: str, *question: Any) -> Any:
-        """`label` is how the test wrote what it asks about, such as `model.predict`."""
+        """Ask the notebook about `label`, which is as the test wrote it: `model.predict`."""
         name = re.split(r"[.(\[]", label)[0]
         if name not in self.names:
             self.names.append(name)
         try:
-            self._wire.send("question", plain.write(question, _number_of))
+            self._channel.send("question", plain.write(question, _number_of))
         except plain.Refused as refusal:
             raise NotPlain(f"What the test passes to `{label}` {refusal}.") from None
-        reply = self._wire.receive()
+        reply = self._channel.receive()
         if reply["kind"] == "stopped":
             self.fail(f"`{label}` {reply['why']}.")
         found = f"{label}()" if question[0] == "call" else label
         try:
-            answer = plain.read(reply["payload"], lambda *other: StandIn(self, found, *other))
+            answer = plain.read(reply["payload"], lambda *other: Proxy(self, found, *other))
         except plain.Refused as refusal:
             answer = "refused", str(refusal)
         return self._take(answer, label, question[0])
 
     def fail(self, message: str) -> NoReturn:
-        self.failure = Failure(message)
+        self.failure = NotebookFailure(message)
         raise self.failure
 
     def _take(self, answer: Any, label: str, verb: str) -> Any:
@@ -81,7 +81,7 @@ class Link:
             case (str("missing"), str()) if verb == "has":
                 return False
             case (str("missing"), str(similar)):
-                self.missing = Missing(f"Your notebook does not define `{label}`.")
+                self.missing = MissingName(f"Your notebook does not define `{label}`.")
                 self.missing.detail = similar and f"It has `{similar[:100]}`: check the spelling."
                 raise self.missing
             case (str("raised"), str(known), str(name), str(message), str(line)):
@@ -91,21 +91,21 @@ class Link:
         self.fail(f"The value from `{label}` could not be read.")
 
 
-class Notebook:
+class NotebookProxy:
     """The `notebook` fixture: `notebook.name`, `notebook["name"]` and `"name" in notebook`."""
 
-    def __init__(self, link: Link) -> None:
-        self.__link = link
+    def __init__(self, client: NotebookClient) -> None:
+        self.__client = client
 
     def __getitem__(self, name: str) -> Any:
         if not isinstance(name, str):
             raise NotPlain(f"A name in a notebook is text, not {name!r}.")
-        link = self.__link
-        if name in link.functions:
-            return link.functions[name]
-        value = link.ask(name, "variable", name)
-        if isinstance(value, StandIn) and value._kind == "function":
-            link.functions[name] = value
+        client = self.__client
+        if name in client.functions:
+            return client.functions[name]
+        value = client.ask(name, "variable", name)
+        if isinstance(value, Proxy) and value._kind == "function":
+            client.functions[name] = value
         return value
 
     def __getattr__(self, name: str) -> Any:
@@ -114,38 +114,38 @@ class Notebook:
         return self[name]
 
     def __contains__(self, name: str) -> bool:
-        return self.__link.ask(name, "has", name) is True
+        return self.__client.ask(name, "has", name) is True
 
     def __repr__(self) -> str:
         return "notebook"
 
 
-class StandIn:
+class Proxy:
     """A function, class or other object that stays in the notebook.
 
     It can be called, asked for its parts or passed back. It is never equal or unequal to anything:
     the notebook would be deciding its own mark.
     """
 
-    def __init__(self, link: Link, label: str, number: int, kind: str) -> None:
-        self._link, self._label, self._number, self._kind = link, label, number, kind
+    def __init__(self, client: NotebookClient, label: str, number: int, kind: str) -> None:
+        self._client, self._label, self._number, self._kind = client, label, number, kind
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
-        return self._link.ask(self._label, "call", self, arguments, keywords)
+        return self._client.ask(self._label, "call", self, arguments, keywords)
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):
             raise AttributeError(name)
-        return self._link.ask(f"{self._label}.{name}", "attribute", self, name)
+        return self._client.ask(f"{self._label}.{name}", "attribute", self, name)
 
     def __getitem__(self, key: Any) -> Any:
-        return self._link.ask(f"{self._label}[...]", "item", self, key)
+        return self._client.ask(f"{self._label}[...]", "item", self, key)
 
     def __len__(self) -> int:
-        return int(self._link.ask(self._label, "length", self))
+        return int(self._client.ask(self._label, "length", self))
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(list(self._link.ask(self._label, "items", self)))
+        return iter(list(self._client.ask(self._label, "items", self)))
 
     def __bool__(self) -> bool:
         """`assert notebook.model` asks whether there is one. A result has to be plain."""
@@ -155,7 +155,7 @@ class StandIn:
         return self._label
 
     def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
-        raise Failure(
+        raise NotebookFailure(
             f"`{self._label}` is not plain data, such as a number, text, a list, an array or a "
             "data frame, so the test cannot check it.",
             f"Its class is {self._kind}.",
@@ -167,18 +167,18 @@ class StandIn:
 
 def arguments_after(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     """Call a student's function, and give its positional arguments as the call left them."""
-    if not isinstance(function, StandIn):
+    if not isinstance(function, Proxy):
         raise TypeError(f"{type(function).__name__!r} object is not callable")
-    return function._link.ask(function._label, "arguments", function, arguments, keywords)
+    return function._client.ask(function._label, "arguments", function, arguments, keywords)
 
 
 def _number_of(value: Any) -> int:
-    if not isinstance(value, StandIn):
+    if not isinstance(value, Proxy):
         raise NotPlain(f"Only plain data can be passed to a notebook, not {reprlib.repr(value)}.")
     return value._number
 
 
-def _exception(label: str, known: str, name: str, message: str, line: str) -> Raised:
+def _exception(label: str, known: str, name: str, message: str, line: str) -> StudentError:
     base = getattr(builtins, known, None)
     if not (isinstance(base, type) and issubclass(base, BaseException)):
         known, base = "Exception", Exception
@@ -186,8 +186,8 @@ def _exception(label: str, known: str, name: str, message: str, line: str) -> Ra
     usable = issubclass(base, Exception) and not issubclass(base, StopIteration | ExceptionGroup)
     while issubclass(base, UnicodeError) and base is not UnicodeError:
         base = base.__mro__[1]
-    bases = (base, Raised) if usable and base is not Exception else (Raised,)
-    error: Raised = type(known, bases, {})(message)
+    bases = (base, StudentError) if usable and base is not Exception else (StudentError,)
+    error: StudentError = type(known, bases, {})(message)
     error.known = known
     if known == "NotImplementedError":
         error.summary, error.detail = f"`{label}` is not written yet.", ""
@@ -201,6 +201,6 @@ def _exception(label: str, known: str, name: str, message: str, line: str) -> Ra
 def _a(value: Any) -> str:
     if value is None:
         return "None"
-    if isinstance(value, StandIn):
+    if isinstance(value, Proxy):
         return "an object that is not plain data"
     return f"a value of type {type(value).__name__}"
