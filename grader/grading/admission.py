@@ -158,7 +158,7 @@ class Admission:
 
 
 def _order(new: Submission, old: Submission) -> int:
-    """1 if the LMS shows `new` to be the later attempt, -1 if the earlier, 0 if it does not say."""
+    """1 if the LMS shows `new` to be the later attempt, -1 if the earlier, else 0."""
     if new.submitted_at and old.submitted_at:
         first, second = new.submitted_at.timestamp(), old.submitted_at.timestamp()
     else:
