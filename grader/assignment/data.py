@@ -91,7 +91,7 @@ def _target_position(rows: Table, target: str, task: str | None) -> int:
             f"{rows.name} has no column {target!r}, the rubric's target. "
             f"Its header is: {', '.join(rows.header)!r:.300}."
         )
-    if task_named_columns(task).has_numeric_target:
+    if task_named(task).has_numeric_target:
         require_numbers(rows, position)
     return position
 
