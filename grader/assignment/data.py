@@ -12,6 +12,7 @@ from grader.assignment.data_sources import matches, obtain
 from grader.assignment.dataset import Dataset
 from grader.assignment.rubric import DataSpec
 from grader.assignment.table import Table, heading_key, read_file, read_rows, write_rows
+from grader.definitions import task_named
 from grader.errors import InputError
 
 MIN_ROWS = 10
