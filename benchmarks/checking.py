@@ -17,7 +17,7 @@ from pathlib import Path
 from measuring import GRADER, compile_bytecode, plain_variables
 from typical import write_notebook
 
-from grader.releases.targets import release
+from grader.releases.destinations import release
 
 NBCLIENT = (
     "import nbclient, nbformat; nbclient.NotebookClient(nbformat.read('answer.ipynb', 4)).execute()"

@@ -10,7 +10,7 @@ from grader.authoring import documents, schema
 from grader.authoring.drafting import draft_rubric
 from grader.authoring.solution import study
 from grader.errors import InputError
-from grader.results.files import read_if_there
+from grader.results.atomic import read_if_there
 
 
 @dataclass(frozen=True)

@@ -53,12 +53,12 @@ def check(
     from grader.cli.check_view import ResultView
     from grader.grading.checker import Checker
     from grader.intake.collect import single
-    from grader.releases import actions, reading
+    from grader.releases import actions, kit
 
     def find() -> "Submission":
         if notebook:
             return single(notebook)
-        return reading.submission_in(choice.folder, checker.assignment)
+        return kit.submission_in(choice.folder, checker.assignment)
 
     with contextlib.ExitStack() as stack:
         # Standard output is for the result alone, whatever a library may print meanwhile.
@@ -66,7 +66,7 @@ def check(
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))
         log = out if format is Format.text else sys.stderr
         with actions.commands_stopped(log) if actions.is_running() else contextlib.nullcontext():
-            choice = reading.choose(Path.cwd(), assignment, data, python)
+            choice = kit.choose(Path.cwd(), assignment, data, python)
             checker = Checker(
                 choice.assignment,
                 data=choice.data,

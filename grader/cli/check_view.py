@@ -15,9 +15,9 @@ from grader.errors import InputError
 from grader.grading.checker import Checker
 from grader.grading.pipeline import Examined
 from grader.intake.submission import Submission
-from grader.releases.lines import notes_of
+from grader.releases.plain_text import notes_of
 from grader.reports.text import one_line
-from grader.results.files import writing_to
+from grader.results.atomic import writing_to
 
 
 class ResultView:
@@ -83,7 +83,7 @@ class ResultView:
         typer.echo(text.encode("utf-8"), file=self._out)
 
     def _write_report(self, examined: Examined, path: Path) -> None:
-        from grader.reports.notebook import render_notebook
+        from grader.reports.notebook_html import render_notebook
         from grader.reports.pages import Pages
 
         # A course's templates are programs, and this course may be a student's copy.

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 
-class Target(StrEnum):
+class Gradebook(StrEnum):
     CANVAS = "canvas"
     MOODLE = "moodle"
     BLACKBOARD = "blackboard"
@@ -30,7 +30,7 @@ class Doubtful(StrEnum):
 
 def export(
     out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `grade` wrote.")],
-    to: Annotated[Target, typer.Option(case_sensitive=False, help="Where the marks will go.")],
+    to: Annotated[Gradebook, typer.Option(case_sensitive=False, help="Where the marks will go.")],
     roster: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="The LMS's gradebook export. Default: that of `grade`."),
@@ -51,7 +51,7 @@ def export(
 ) -> None:
     """Write the marks for an LMS to import, and pack the reports to hand back."""
     from grader.export.writer import export_class
-    from grader.reports.text import printable
+    from grader.reports.text import count, printable
 
     done = export_class(
         out,
@@ -63,6 +63,6 @@ def export(
     )
     for note in done.notes:
         print(f"Note: {printable(note)}", file=sys.stderr)
-    print(f"Marks for {done.filled} student{'' if done.filled == 1 else 's'}: {done.marks}")
+    print(f"Marks for {count(done.filled, 'student')}: {done.marks}")
     print(printable(done.review))
     print(f"Feedback to hand back: {done.feedback}")

@@ -19,8 +19,8 @@ def marks(
 ) -> None:
     """Show the marks that an old or emptied marks.csv has lost, and restore them."""
     from grader.grading.publish import publish
+    from grader.marks.history import describe
     from grader.reports.text import count, one_line
-    from grader.results.history import describe
 
     if restore and accept:
         raise InputError("Give --restore or --accept, not both.")

@@ -9,7 +9,7 @@ import typer
 from grader.cli import arguments
 
 
-class Target(StrEnum):
+class Destination(StrEnum):
     STUDENT = "student"
     ACTIONS = "actions"
     CLASSROOM50 = "classroom50"
@@ -17,11 +17,11 @@ class Target(StrEnum):
 
 
 _NEXT = {
-    Target.STUDENT: "Hand out {out}, with its hidden .grader folder.",
-    Target.ACTIONS: "Push {out} to GitHub, and make it a template repository.",
-    Target.CLASSROOM50: "Commit {out} as CLASSROOM/autograders/ASSIGNMENT in your classroom50 "
+    Destination.STUDENT: "Hand out {out}, with its hidden .grader folder.",
+    Destination.ACTIONS: "Push {out} to GitHub, and make it a template repository.",
+    Destination.CLASSROOM50: "Commit {out} as CLASSROOM/autograders/ASSIGNMENT in your classroom50 "
     "repository. For the students' template, release --for student.",
-    Target.GRADESCOPE: "Upload autograder.zip, in {out}, to Gradescope.",
+    Destination.GRADESCOPE: "Upload autograder.zip, in {out}, to Gradescope.",
 }
 
 
@@ -29,24 +29,24 @@ def release(
     assignment: Annotated[
         str, typer.Argument(help="A name from `grader list`, or a rubric's path.")
     ],
-    target: Annotated[Target, typer.Option("--for", case_sensitive=False, help="Who gets it.")],
+    to: Annotated[Destination, typer.Option("--for", case_sensitive=False, help="Who gets it.")],
     out: Annotated[
         Path, typer.Option("--out", "-o", metavar="DIR", help="New, empty or an earlier release.")
     ],
     data: arguments.Data = None,
 ) -> None:
     """Pack an assignment, with a copy of the grader, for students or for a platform."""
-    from grader.releases import targets
+    from grader.releases import destinations
     from grader.reports.text import count
 
-    released = targets.release(assignment, target.value, out, data)
+    released = destinations.release(assignment, to.value, out, data)
     if released.hidden:
         hidden = count(released.hidden, "hidden criterion", "hidden criteria")
-        if target is Target.GRADESCOPE:
+        if to is Destination.GRADESCOPE:
             print(f"The zip holds {hidden}. Keep it from students.")
         else:
             print(f"Left out: {hidden}.")
     if data is not None:
         kind = "simulated practice data" if released.practice else "the data that you gave"
         print(f"It holds {kind}. For the same marks, grade with the same --data.")
-    print(_NEXT[target].format(out=out))
+    print(_NEXT[to].format(out=out))

@@ -8,7 +8,7 @@ from grader.intake.files import File, Reader, stem
 from grader.intake.names import listed
 from grader.intake.reading import Unreadable
 from grader.intake.submission import Upload
-from grader.lms.download import Download, Entry, Listing, entries_of
+from grader.lms.download import Download, DownloadEntry, Listing, entries_of
 from grader.lms.systems import SYSTEMS
 
 _MAX_WRAPPERS = 3
@@ -41,7 +41,7 @@ class Layout:
         _add_plain(download)
         return download
 
-    def _named(self, entries: list[Entry], root: str) -> Download | None:
+    def _named(self, entries: list[DownloadEntry], root: str) -> Download | None:
         """The download as an LMS named it, if most of the work in it follows that naming."""
         listing = Listing(
             entries, root, self._reader, self._known, self._assignment, self._on_topic
@@ -54,7 +54,7 @@ class Layout:
         return None
 
     def _wrapped(
-        self, entries: list[Entry], root: str, zipped: bool, depth: int = 0
+        self, entries: list[DownloadEntry], root: str, zipped: bool, depth: int = 0
     ) -> Download | None:
         """The class inside a lone folder or zip, unless that is one student's own."""
         if _NBGRADER_FOLDERS.intersection(entry.name for entry in entries):
@@ -80,7 +80,7 @@ class Layout:
             return download
         return None
 
-    def _inside(self, wrapper: Entry, name: str) -> list[Entry]:
+    def _inside(self, wrapper: DownloadEntry, name: str) -> list[DownloadEntry]:
         if wrapper.is_folder:
             return entries_of(wrapper.files)
         file = wrapper.files[0]

@@ -16,9 +16,9 @@ from grader.grading.pipeline import make_executor
 from grader.grading.plan import PlannedSubmission, plan
 from grader.grading.reuse import Keys
 from grader.intake.names import fold, listed
-from grader.results.files import read_if_there
+from grader.marks.csv_file import MarksFile
+from grader.results.atomic import read_if_there
 from grader.results.folder import Manifest, OutputFolder
-from grader.results.overrides import MarkSheet
 from grader.results.register import Entry
 from grader.results.result import Result
 
@@ -64,7 +64,7 @@ def grade_class(
         last = _last_manifest(folder, loaded)
         admission = Admission(folder, source, loaded.rubric, prune=prune)
         entries, old_roster = admission.entries, None if roster else folder.last_roster()
-        sheet = MarkSheet(read_if_there(folder.marks_path), list(entries), loaded.rubric)
+        sheet = MarksFile(read_if_there(folder.marks_path), list(entries), loaded.rubric)
         roster, exclude = roster or old_roster, _output_folders(source, folder)
         known, kept = admission.known, admission.kept.values()
         with collect(source, loaded.assignment, roster, exclude, known, kept) as found:

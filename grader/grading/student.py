@@ -17,11 +17,11 @@ from grader.grading.publish import Publisher
 from grader.grading.reuse import Keys
 from grader.intake.notebook import Cell
 from grader.intake.reading import Unreadable
-from grader.reports.notebook import render_notebook
+from grader.marks.adjustments import unmarked
+from grader.reports.notebook_html import render_notebook
 from grader.results.folder import Record
 from grader.results.register import evidence_terms
 from grader.results.result import Flag, Result, tidy
-from grader.results.settling import unmarked
 from grader.results.store import Store
 
 _NOT_MARKED_AGAIN = Flag(

@@ -16,7 +16,7 @@ from grader.intake.unpacking import check_size, unpack
 
 
 def assemble(student: str, uploads: list[Upload], chooser: Chooser) -> Submission:
-    """Take the latest attempt that has a notebook."""
+    """The submission that a student's uploads make: the latest attempt that has a notebook."""
     uploads = sorted(uploads, key=_newness, reverse=True)
     attempts = [list(group) for _, group in groupby(uploads, lambda each: each.submitted_at)]
     submission = Submission(student)
@@ -45,10 +45,10 @@ def _fill(
     submission: Submission, attempts: list[list[Upload]], chooser: Chooser, reader: Reader
 ) -> None:
     later: list[File] = []
-    troubles: list[str] = []
+    problems: list[str] = []
     for position, attempt in enumerate(attempts):
         files, left_out = unpack((file for upload in attempt for file in upload.files), reader)
-        troubles += left_out
+        problems += left_out
         notebooks = [file for file in files if file.is_notebook]
         if not notebooks:
             later += files
@@ -69,15 +69,15 @@ def _fill(
             message = "The latest attempt has no notebook, so an earlier one was graded."
             submission.flags.append(("earlier-attempt", message))
         if modules := _modules_out_of_reach(notebook, files, reader):
-            troubles.append(
+            problems.append(
                 f"The notebook may need {listed(modules)}, but gets only the files in or below "
                 "its own folder."
             )
-        if troubles:
-            submission.flags.append(("files-left-out", " ".join(troubles[:3])))
+        if problems:
+            submission.flags.append(("files-left-out", " ".join(problems[:3])))
         return
-    if troubles:
-        raise Unreadable(" ".join(troubles[:3]))
+    if problems:
+        raise Unreadable(" ".join(problems[:3]))
     submission.status, submission.problem = "missing", "No notebook (.ipynb) was handed in."
     if later:
         names = listed([file.path for file in later])
@@ -118,7 +118,7 @@ def _named(files: list[File], notebook: File, others: list[File], reader: Reader
 
 
 def _date_by_last_file(submission: Submission, attempts: list[list[Upload]]) -> None:
-    """Work is as late as the last of the files that it runs with."""
+    """Make the work as late as the last of the files that it runs with."""
     used = {file.origin for file in submission.files.values()}
     uploads = [u for each in attempts for u in each if any(f.origin in used for f in u.files)]
     submission.late |= any(upload.late for upload in uploads)

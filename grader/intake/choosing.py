@@ -15,7 +15,9 @@ _SCRATCH = re.compile(r"untitled|scratch|backup|checkpoint|\b(old|draft|te?mp)\b
 
 
 @dataclass(frozen=True)
-class Candidate:
+class _NotebookFile:
+    """One of a student's notebooks, with how much work it holds."""
+
     file: File
     work: frozenset[str] | None
     """The lines that are not the starter's; None if the file cannot be read."""
@@ -31,6 +33,8 @@ class Candidate:
 
 
 class Chooser:
+    """Picks the work among several notebooks, by what each adds to the starter."""
+
     def __init__(self, assignment: Assignment) -> None:
         self._assignment = assignment
         data = assignment.rubric.data
@@ -80,13 +84,13 @@ class Chooser:
             "If so, leave only the right notebook in the submission and grade again."
         )
 
-    def examine(self, file: File, reader: Reader) -> Candidate:
+    def examine(self, file: File, reader: Reader) -> _NotebookFile:
         try:
             work = _lines(reader.read(file, limits.NOTEBOOK_BYTES)) - self._starter
         except Unreadable:
-            return Candidate(file, None)
+            return _NotebookFile(file, None)
         text = "\n".join([stem(file.name), *work]).lower()
-        return Candidate(file, work, bool(work) and any(word in text for word in self._topic))
+        return _NotebookFile(file, work, bool(work) and any(word in text for word in self._topic))
 
     @cached_property
     def _starter(self) -> frozenset[str]:

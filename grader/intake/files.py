@@ -20,7 +20,7 @@ from grader.intake import limits
 from grader.intake.reading import Unreadable
 
 Parts = tuple[str, ...]
-Kind = Literal["file", "folder", "link", "outside", "closed", "too-deep"]
+FileKind = Literal["file", "folder", "link", "outside", "closed", "too-deep"]
 
 _LITTER = {
     *("__macosx", "__pycache__", "node_modules", "site-packages", "anaconda_projects"),
@@ -35,10 +35,12 @@ _SHARED_ZIP = threading.Lock()
 
 @dataclass(frozen=True, slots=True, eq=False)
 class File:
+    """A file on disk or in a zip, by its path within what was handed in."""
+
     parts: Parts
     size: int
     origin: "Path | tuple[zipfile.ZipFile | File, zipfile.ZipInfo]"
-    kind: Kind = "file"
+    kind: FileKind = "file"
 
     @property
     def name(self) -> str:
@@ -75,7 +77,7 @@ def tidy_name(name: str) -> str:
 
 
 def is_litter(name: str) -> bool:
-    """What systems and editors leave behind. That takes in every hidden file and folder."""
+    """Whether a name is hidden, or of what systems and editors leave behind."""
     return name.startswith((".", "~$")) or name.lower() in _LITTER
 
 
@@ -214,7 +216,7 @@ def _listing(archive: zipfile.ZipFile, holder: zipfile.ZipFile | File) -> list[F
                 name = name.encode("cp437").decode("utf-8")
         name = tidy_name(name).replace("\\", "/")
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
-        kind: Kind = "folder" if name.endswith("/") else "file"
+        kind: FileKind = "folder" if name.endswith("/") else "file"
         if ".." in parts or (parts and parts[0].endswith(":")):
             kind, parts = "outside", tuple(part for part in parts if part != "..")
         elif stat.S_ISLNK(member.external_attr >> 16):

@@ -80,7 +80,7 @@ def _check_zips(opened: int, nested_bytes: int, depth: int) -> None:
 
 
 def _placed(members: list[File], archive: File, others: list[tuple[File, int]]) -> list[File]:
-    """Beside the zip, as "extract here" does, unless that would cover another file."""
+    """A zip's members beside it, as by "extract here", or below it if they would cover a file."""
     folder = archive.parts[:-1]
     taken = {file.parts for file, _ in others if file.kind != "folder"}
     if any(folder + member.parts in taken for member in members):

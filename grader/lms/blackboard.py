@@ -13,7 +13,7 @@ from grader.intake.files import Reader
 from grader.intake.names import unpadded
 from grader.intake.reading import Unreadable
 from grader.intake.submission import Identity, Upload
-from grader.lms.download import Download, Entry, Listing
+from grader.lms.download import Download, DownloadEntry, Listing
 from grader.lms.import_table import (
     GradeItem,
     ImportTable,
@@ -135,7 +135,7 @@ def _time(text: str) -> datetime | None:
         return None
 
 
-def _receipt(entry: Entry, reader: Reader) -> str:
+def _receipt(entry: DownloadEntry, reader: Reader) -> str:
     with suppress(Unreadable):
         if entry.files[0].kind == "file":
             text = reader.read(entry.files[0], 1_000_000).decode("utf-8-sig", "replace")

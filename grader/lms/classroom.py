@@ -9,7 +9,7 @@ from grader.errors import InputError
 from grader.intake.files import Reader
 from grader.intake.reading import Unreadable
 from grader.intake.submission import Upload
-from grader.lms.download import Download, Entry, Listing
+from grader.lms.download import Download, DownloadEntry, Listing
 from grader.lms.interface import System
 from grader.lms.times import read_time
 
@@ -68,7 +68,7 @@ class Classroom50(GitHubClassroom):
         return super()._prefix(listing, pushes) or next(fitting, "")
 
 
-def _latest(scores: Entry, reader: Reader) -> _Pushes:
+def _latest(scores: DownloadEntry, reader: Reader) -> _Pushes:
     if scores.files[0].kind != "file":
         return {}
     table = read_rows(reader.read(scores.files[0]), _SCORES, ["username", "datetime", "late"])

@@ -9,7 +9,7 @@ from grader.intake.submission import Upload
 
 
 @dataclass(frozen=True)
-class Entry:
+class DownloadEntry:
     """A file or a folder at the top of a download."""
 
     name: str
@@ -32,7 +32,7 @@ class Entry:
 class Listing:
     """One folder of a download, with what a system may need to recognise its own names there."""
 
-    entries: list[Entry]
+    entries: list[DownloadEntry]
     root: str
     """The name of the folder or zip that holds the entries."""
     reader: Reader
@@ -49,12 +49,12 @@ class Download:
     """What a system made of a listing. It has no uploads if the names are not that system's."""
 
     uploads: list[Upload] = field(default_factory=list)
-    rest: list[Entry] = field(default_factory=list)
+    rest: list[DownloadEntry] = field(default_factory=list)
     """What does not follow the system's naming."""
     warnings: list[str] = field(default_factory=list)
 
 
-def entries_of(files: Iterable[File]) -> list[Entry]:
+def entries_of(files: Iterable[File]) -> list[DownloadEntry]:
     folders: dict[str, list[File]] = defaultdict(list)
     entries = []
     for file in files:
@@ -63,6 +63,6 @@ def entries_of(files: Iterable[File]) -> list[Entry]:
         elif file.kind == "folder":
             folders.setdefault(file.name, [])
         else:
-            entries.append(Entry(file.name, [file], is_folder=False))
-    entries += [Entry(name, inside, is_folder=True) for name, inside in folders.items()]
+            entries.append(DownloadEntry(file.name, [file], is_folder=False))
+    entries += [DownloadEntry(name, inside, is_folder=True) for name, inside in folders.items()]
     return sorted(entries, key=lambda entry: entry.name)

@@ -10,7 +10,7 @@ from grader.errors import InputError
 from grader.intake.files import File, Reader
 from grader.intake.reading import Unreadable
 from grader.intake.submission import Upload
-from grader.lms.download import Download, Entry, Listing, entries_of
+from grader.lms.download import Download, DownloadEntry, Listing, entries_of
 from grader.lms.interface import System
 from grader.lms.times import doubt_about, read_time
 
@@ -59,7 +59,7 @@ class Nbgrader(System):
         return lms_id  # a folder's name, in which letter case counts
 
 
-def _is_submitted_folder(folders: list[Entry], root: str) -> bool:
+def _is_submitted_folder(folders: list[DownloadEntry], root: str) -> bool:
     working = [entry for entry in folders if entry.may_hold_work]
     stamped = [e for e in working if any(file.parts[1:] == (_STAMP,) for file in e.files)]
     if len(stamped) * 2 > len(working):

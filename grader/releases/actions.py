@@ -13,11 +13,11 @@ from typing import TextIO
 from grader.assignment.rubric import Rubric
 from grader.grading.checker import Examined
 from grader.intake.submission import Submission
-from grader.releases.lines import Line, advice, lines_of, why_no_score
+from grader.releases.plain_text import PlatformTest, advice, platform_tests, why_no_score
 from grader.reports import feedback
 from grader.reports.markdown import render_markdown
 from grader.reports.text import count, one_line, printable
-from grader.results.files import writing_to
+from grader.results.atomic import writing_to
 from grader.results.result import tidy
 
 MAX_ANNOTATIONS = 10
@@ -32,7 +32,7 @@ def is_running() -> bool:
 
 @contextmanager
 def commands_stopped(log: TextIO) -> Iterator[None]:
-    """The runner obeys nothing that is printed meanwhile, nor the message of an error."""
+    """Stop the runner from obeying what is printed in the block, or the message of its error."""
     token = secrets.token_hex(16)
     print(f"::stop-commands::{token}", file=log, flush=True)
     yield
@@ -51,8 +51,8 @@ def publish(examined: Examined, submission: Submission, rubric: Rubric, log: Tex
             command("notice", f"Points {score}/{out_of}", title="Autograding complete"),
             command("notice", report, title="Autograding report"),
         ]
-        lines = lines_of(result, rubric, examined.first_lines)
-        _append("GITHUB_OUTPUT", f"result={_step_result(lines, out_of)}\n")
+        tests = platform_tests(result, rubric, examined.first_lines)
+        _append("GITHUB_OUTPUT", f"result={_step_result(tests, out_of)}\n")
     print(*commands, *_annotations(examined, submission), sep="\n", file=log, flush=True)
 
 
@@ -70,7 +70,7 @@ def _escaped(text: str) -> str:
 
 def _annotations(examined: Examined, submission: Submission) -> Iterator[str]:
     result = examined.result
-    file, starts = _place(submission)
+    file, starts = _location(submission)
     if result.score is None:
         yield command("error", why_no_score(result), **file, title="No score")
     for criterion in feedback.to_fix(result)[:MAX_ANNOTATIONS]:
@@ -85,7 +85,7 @@ def _annotations(examined: Examined, submission: Submission) -> Iterator[str]:
         )
 
 
-def _place(submission: Submission) -> tuple[dict[str, str], list[int]]:
+def _location(submission: Submission) -> tuple[dict[str, str], list[int]]:
     """The notebook's path in the repository, and the line at which each of its cells starts."""
     path = submission.notebook.origin if submission.notebook else None
     repository = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
@@ -97,22 +97,22 @@ def _place(submission: Submission) -> tuple[dict[str, str], list[int]]:
     return {"file": path.relative_to(repository).as_posix()}, starts
 
 
-def _step_result(lines: list[Line], max_score: float) -> str:
+def _step_result(tests: list[PlatformTest], max_score: float) -> str:
     """What GitHub Classroom's reporter action takes from a step."""
     tests = [
         {
-            "name": line.title,
-            "status": "pass" if line.passed else "fail",
-            "score": line.points,
-            "message": line.text,
+            "name": test.title,
+            "status": "pass" if test.passed else "fail",
+            "score": test.points,
+            "message": test.text,
             "test_code": "",
             "filename": "",
             "line_no": 0,
             "duration": 0,
         }
-        for line in lines
+        for test in tests
     ]
-    status = "pass" if all(line.passed for line in lines) else "fail"
+    status = "pass" if all(test.passed for test in tests) else "fail"
     payload = {"version": 1, "status": status, "max_score": max_score, "tests": tests}
     return base64.b64encode(json.dumps(payload).encode("ascii")).decode("ascii")
 

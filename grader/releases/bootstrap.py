@@ -31,8 +31,8 @@ def python_for(kit: Path) -> Path:
     recent = sys.version_info[:2] >= OLDEST
     if recent and _has(requirements):
         return Path(sys.executable)
-    label = json.loads((kit / "release.json").read_text(encoding="utf-8"))
-    base = sys.executable if recent else label["python"]
+    manifest = json.loads((kit / "release.json").read_text(encoding="utf-8"))
+    base = sys.executable if recent else manifest["python"]
     cache = os.environ.get("GRADER_CACHE") or "~/.cache/notebook-grader"
     key = hashlib.sha256(f"{base}\n{sys.version}\n{requirements}".encode()).hexdigest()[:16]
     folder = Path(cache).expanduser().absolute() / "releases" / key
@@ -51,8 +51,10 @@ def python_for(kit: Path) -> Path:
 
 def grader_command(python: Path, home: Path, module: str) -> list[str]:
     """Run a module of the package in `home`. No file of the student's can stand in for it."""
-    # Last on the path, an installed copy would win; first, `home` may be a whole site-packages.
-    start = f"import runpy, sys; sys.path.insert(0, {str(home)!r}); import grader; del sys.path[0]"
+    # A kit stays first on the path, for its entry points and plug-ins. Any other `home` may be a
+    # whole site-packages, which must not cover the standard library.
+    start = f"import runpy, sys; sys.path.insert(0, {str(home)!r}); import grader"
+    start += "" if (home / "release.json").is_file() else "; del sys.path[0]"
     return [str(python), "-P", "-c", f"{start}; runpy.run_module({module!r}, run_name='__main__')"]
 
 
@@ -71,7 +73,7 @@ def _has(requirements: str) -> bool:
 
 
 def _install_uv(folder: Path) -> Path:
-    """Colab and Ubuntu have pip but no working `venv`, and uv can fetch a newer Python."""
+    """Install uv, which can fetch a newer Python. Colab and Ubuntu have no working `venv`."""
     _run(folder, sys.executable, "-m", "pip", "install", "--target", "uv", "uv")
     return next((folder / "uv").glob("*/uv.exe" if os.name == "nt" else "bin/uv"))
 

@@ -9,8 +9,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from grader.grading.checker import Checker
-from grader.releases.lines import Line, lines_of, notes_of
-from grader.releases.reading import Kit, submission_in
+from grader.grading.options import Options
+from grader.releases.kit import Kit, submission_in
+from grader.releases.plain_text import PlatformTest, notes_of, platform_tests
 from grader.reports.markdown import render_markdown
 from grader.reports.text import one_line
 
@@ -21,18 +22,17 @@ MAX_BODY = 120_000
 
 
 def main(kit: Kit, checkout: Path) -> int:
-    checker = Checker(kit.rubric, data=kit.label.data)
-    setting = checker.setting
-    seconds = min(setting.limits.notebook_seconds, NOTEBOOK_SECONDS)
-    setting.limits = setting.limits.model_copy(update={"notebook_seconds": seconds})
-    with checker:
-        examined = checker.examine(submission_in(checkout, setting.assignment))
+    options = Options(data=kit.manifest.data, max_notebook_seconds=NOTEBOOK_SECONDS)
+    with Checker(kit.rubric, options) as checker:
+        examined = checker.examine(submission_in(checkout, checker.assignment))
     result = examined.result
     if result.status == "grader-error":  # With this status, no score is collected.
         print(one_line(result.message), file=sys.stderr)
         return 1
     result.notes += notes_of(result)
-    payload = result_json(lines_of(result, setting.rubric, examined.first_lines), os.environ)
+    payload = result_json(
+        platform_tests(result, checker.assignment.rubric, examined.first_lines), os.environ
+    )
     body = render_markdown(result, examined.first_lines)[:MAX_BODY]
     for name, text in (("result.json", json.dumps(payload, indent=2)), ("release-body.md", body)):
         (checkout / name).unlink(missing_ok=True)  # The student may have committed a link.
@@ -41,17 +41,17 @@ def main(kit: Kit, checkout: Path) -> int:
     return 0
 
 
-def result_json(lines: Sequence[Line], variables: Mapping[str, str]) -> dict[str, object]:
-    maxima = _whole([line.max_points for line in lines])
-    maxima = maxima if any(maxima) else [math.ceil(line.max_points) for line in lines]
+def result_json(tests: Sequence[PlatformTest], variables: Mapping[str, str]) -> dict[str, object]:
+    maxima = _whole([test.max_points for test in tests])
+    maxima = maxima if any(maxima) else [math.ceil(test.max_points) for test in tests]
     scores = _whole(
         [
-            most * min(line.points / line.max_points, 1) if most else 0
-            for line, most in zip(lines, maxima, strict=True)
+            most * min(test.points / test.max_points, 1) if most else 0
+            for test, most in zip(tests, maxima, strict=True)
         ]
     )
     # From the exact points, bonuses too: the total is then never off by more than a half.
-    total = min(_nearest(sum(line.points for line in lines)), sum(maxima))
+    total = min(_nearest(sum(test.points for test in tests)), sum(maxima))
     now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     return {
         "schema": "classroom50/result/v1",
@@ -69,13 +69,13 @@ def result_json(lines: Sequence[Line], variables: Mapping[str, str]) -> dict[str
         "max-score": sum(maxima),
         "tests": [
             {
-                "test-name": line.title,
-                "passed": line.passed,
+                "test-name": test.title,
+                "passed": test.passed,
                 "score": score,
                 "max-score": most,
-                "message": line.text,
+                "message": test.text,
             }
-            for line, score, most in zip(lines, scores, maxima, strict=True)
+            for test, score, most in zip(tests, scores, maxima, strict=True)
         ],
     }
 

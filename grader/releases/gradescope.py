@@ -10,6 +10,7 @@ import os
 import shlex
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from grader.assignment.catalog import find_assignment
@@ -17,8 +18,9 @@ from grader.errors import GraderError
 from grader.execution.environment import find_environment
 from grader.execution.protections import missing_sandbox
 from grader.grading.checker import Checker
-from grader.releases.lines import Line, lines_of, notes_of, why_no_score
-from grader.releases.reading import Kit, submission_in
+from grader.grading.options import Options
+from grader.releases.kit import Kit, submission_in
+from grader.releases.plain_text import PlatformTest, notes_of, platform_tests, why_no_score
 from grader.reports import feedback
 from grader.reports.text import one_line
 from grader.results.result import Result, tidy
@@ -44,24 +46,23 @@ exec setpriv --reuid=65534 --regid=65534 --clear-groups --no-new-privs "$python"
 
 def grade(root: Path, seconds: int, megabytes: int) -> dict[str, object]:
     _close_to_others(root)
-    checker = _checker(root)
-    setting = checker.setting
+    kit = Kit.open(root / "source" / "kit")
+    assignment = find_assignment(kit.rubric)
     # Running over either limit would lose the points already earned.
-    cpu = min(setting.limits.notebook_seconds, max(seconds - OWN_SECONDS, 10) * CPU_SHARE)
-    room = megabytes - OWN_MB - (PYTEST_MB if setting.rubric.tested else 0)
-    memory = min(setting.limits.memory_mb, max(room, 100))
-    setting.limits = setting.limits.model_copy(
-        update={"notebook_seconds": cpu, "memory_mb": memory}
+    options = replace(
+        _options(kit, root),
+        max_notebook_seconds=max(seconds - OWN_SECONDS, 10) * CPU_SHARE,
+        max_memory_mb=max(megabytes - OWN_MB - (PYTEST_MB if assignment.rubric.tested else 0), 100),
     )
-    with checker:
-        examined = checker.examine(submission_in(root / "submission", setting.assignment))
+    with Checker(kit.rubric, options) as checker:
+        examined = checker.examine(submission_in(root / "submission", assignment))
     result = examined.result
     for flag in result.flags:  # Only staff see what is printed.
         print(one_line(f"Flag ({flag.kind}): {flag.message}"))
-    return results_json(result, lines_of(result, setting.rubric, examined.first_lines))
+    return results_json(result, platform_tests(result, assignment.rubric, examined.first_lines))
 
 
-def results_json(result: Result, lines: Sequence[Line]) -> dict[str, object]:
+def results_json(result: Result, tests: Sequence[PlatformTest]) -> dict[str, object]:
     return {
         "score": tidy(result.score or 0),
         "output": _overview(result),
@@ -74,20 +75,20 @@ def results_json(result: Result, lines: Sequence[Line]) -> dict[str, object]:
         "extra_data": {"status": result.status},
         "tests": [
             {
-                "name": line.title,
-                "score": line.points,
-                "max_score": line.max_points,
-                "status": "passed" if line.passed else "failed",
-                "output": line.text,
-                "visibility": "after_published" if line.hidden else "visible",
+                "name": test.title,
+                "score": test.points,
+                "max_score": test.max_points,
+                "status": "passed" if test.passed else "failed",
+                "output": test.text,
+                "visibility": "after_published" if test.hidden else "visible",
             }
-            for line in lines
+            for test in tests
         ],
     }
 
 
 def _overview(result: Result) -> str:
-    """Students see this at once, so it gives neither the total nor a hidden criterion."""
+    """The summary that students see at once: with neither the total nor a hidden criterion."""
     if result.score is None:
         return why_no_score(result)
     parts = [f"Marked {result.notebook}.", *notes_of(result)]
@@ -101,13 +102,12 @@ def _overview(result: Result) -> str:
     return "\n".join(map(one_line, parts + result.notes[:10]))
 
 
-def _checker(root: Path) -> Checker:
-    """With an ordinary kernel: for one notebook, a warm parent would only take up room."""
-    kit = Kit.open(root / "source" / "kit")
+def _options(kit: Kit, root: Path) -> Options:
+    """Options with an ordinary kernel: for one notebook, a fork server would only take up room."""
     python = find_environment(None, find_assignment(kit.rubric).requirements).python
     if missing_sandbox():
         python = _unprivileged(python, root / "tools")
-    return Checker(kit.rubric, data=kit.label.data, python=python, fork=False)
+    return Options(data=kit.manifest.data, python=python, fork=False)
 
 
 def _unprivileged(python: Path, tools: Path) -> Path:
@@ -121,7 +121,7 @@ def _unprivileged(python: Path, tools: Path) -> Path:
 
 
 def _close_to_others(root: Path) -> None:
-    """Also what is made from now on, such as the folder in which the hidden tests run."""
+    """Keep other users out of all but tools/, and out of whatever is made from now on."""
     os.umask(0o077)
     for path in root.iterdir():
         if path.name != "tools":
@@ -130,8 +130,9 @@ def _close_to_others(root: Path) -> None:
 
 def prepare(root: Path) -> None:
     """Build the course's environment and fill the caches. A fault here fails the image's build."""
-    with _checker(root) as checker:
-        starter = checker.setting.assignment.starter
+    kit = Kit.open(root / "source" / "kit")
+    with Checker(kit.rubric, _options(kit, root)) as checker:
+        starter = checker.assignment.starter
         if starter and (result := checker.check(starter)).status == "grader-error":
             raise GraderError(result.message)
 

@@ -73,7 +73,7 @@ def _show(
 
 @contextlib.contextmanager
 def _this_notebook(named: str | Path | None) -> Iterator[tuple[Path | None, str]]:
-    """Its file, unless `check` is to find that, and a line on which state of it was checked."""
+    """The notebook's file (None if `check` is to find it), and a line on which save is checked."""
     if named is None and (document := _from_colab()):
         # Beside the files that it may import.
         descriptor, name = tempfile.mkstemp(prefix="colab-", suffix=".ipynb", dir=".")
@@ -99,7 +99,7 @@ def _from_colab() -> object:
 
 
 def _saved_file() -> Path | None:
-    """As VS Code or Jupyter's server names it. The server's name can be stale, or relative."""
+    """The notebook's file as VS Code or Jupyter names it. That name can be stale, or relative."""
     from IPython.core.getipython import get_ipython
 
     variables = getattr(get_ipython(), "user_ns", {})

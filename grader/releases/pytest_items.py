@@ -10,8 +10,8 @@ import pytest
 from grader.assignment.catalog import find_assignment
 from grader.errors import GraderError, InputError
 from grader.grading.checker import Checker, Examined
-from grader.releases.lines import advice, why_no_score
-from grader.releases.reading import choose, submission_in
+from grader.releases.kit import choose, submission_in
+from grader.releases.plain_text import advice, why_no_score
 from grader.reports import feedback
 from grader.reports.text import one_line, points
 
@@ -28,11 +28,11 @@ class RubricFile(pytest.File):
 
     @cached_property
     def examined(self) -> Examined | str:
-        """Or why there are no marks."""
+        """The notebook's marks, or why there are none."""
         choice = self._choice
         try:
             with Checker(choice.assignment, data=choice.data) as checker:
-                found = checker.examine(submission_in(choice.folder, checker.setting.assignment))
+                found = checker.examine(submission_in(choice.folder, checker.assignment))
         except (InputError, GraderError) as error:
             return one_line(str(error))
         return why_no_score(found.result) if found.result.score is None else found

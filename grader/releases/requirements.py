@@ -1,19 +1,20 @@
 """What a release needs installed: the grader's libraries, and the course's for its notebooks."""
 
-import os
 import re
 import sys
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from packaging.version import Version
 
+from grader.definitions.registry import OWN_DISTRIBUTION
 from grader.errors import InputError
-from grader.execution.environment import INCLUDE
-from grader.releases.folder import Files, read
+from grader.execution.environment import read_requirements
+from grader.releases.output_files import Files, read
 
-DISTRIBUTION = "notebook-grader"
 NOTEBOOK_REQUIREMENTS = "notebook-requirements.txt"
 PINNED = ("numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "seaborn")
 """The libraries whose version can change a mark."""
@@ -24,17 +25,25 @@ _LOCAL = re.compile(
 _PASSWORD = re.compile(r"https?://(?!\$\{)[^/\s@]+@")
 
 
-def dependencies() -> list[str]:
-    """The installed grader's own, without its extras."""
-    return [str(each) for each in _declared() if "extra" not in str(each.marker)]
+def dependencies(plugins: Sequence[metadata.Distribution]) -> list[str]:
+    """What the grader and these plug-ins depend on, without their extras or each other."""
+    carried = {OWN_DISTRIBUTION, *(canonicalize_name(plugin.name) for plugin in plugins)}
+    theirs = [Requirement(line) for plugin in plugins for line in plugin.requires or []]
+    return [
+        str(each)
+        for each in _declared() + theirs
+        if "extra" not in str(each.marker) and canonicalize_name(each.name) not in carried
+    ]
 
 
-def library_requirements(*, run_notebooks: bool) -> list[str]:
+def library_requirements(
+    plugins: Sequence[metadata.Distribution], *, run_notebooks: bool
+) -> list[str]:
     """The dependencies, with the instructor's versions of those that matter.
 
     With `run_notebooks`, also whichever of the `students` extra the instructor has.
     """
-    lines = dependencies() + [_pin(name) for name in PINNED]
+    lines = dependencies(plugins) + [_pin(name) for name in PINNED]
     for each in _declared() if run_notebooks else ():
         marker = str(each.marker)
         # xgboost goes by two names, of which each platform takes one.
@@ -49,7 +58,7 @@ def library_requirements(*, run_notebooks: bool) -> list[str]:
 
 def _declared() -> list[Requirement]:
     try:
-        return list(map(Requirement, metadata.requires(DISTRIBUTION) or []))
+        return list(map(Requirement, metadata.requires(OWN_DISTRIBUTION) or []))
     except metadata.PackageNotFoundError:
         raise InputError("Only a grader that is installed can make a release.") from None
 
@@ -59,7 +68,7 @@ def _is_installed(name: str) -> bool:
 
 
 def _pin(installed: str, name: str = "", where: str = "") -> str:
-    """Only for the Pythons that this version was made for: on others it would have to be built."""
+    """Pin the installed version, for the Pythons that have it ready built."""
     found = metadata.metadata(installed)
     listed = re.findall(r"Python :: 3\.(\d+)", " ".join(found.get_all("Classifier") or []))
     minors = [sys.version_info.minor, *map(int, listed)]
@@ -70,25 +79,13 @@ def _pin(installed: str, name: str = "", where: str = "") -> str:
 
 def course_requirements(file: Path) -> Files:
     """A course's requirements file and those that it includes, side by side."""
-    names = {file.resolve(): NOTEBOOK_REQUIREMENTS}
-    waiting, files = [file], {}
-    for path in waiting:  # Grows as includes are found.
-        content = _portable(path)
-        for found in reversed(list(INCLUDE.finditer(content))):
-            if b"://" not in found[1]:
-                included = (path.parent / os.fsdecode(found[1])).resolve()
-                if included not in names:
-                    names[included] = f"notebook-requirements-{len(names) + 1}.txt"
-                    waiting.append(included)
-                name = names[included].encode("ascii")
-                content = content[: found.start(1)] + name + content[found.end(1) :]
-        files[names[path.resolve()]] = content
-    if (pin := file.with_name(".python-version")).is_file():
-        files[pin.name] = read(pin)
-    return files
+    files = read_requirements(file, Path(NOTEBOOK_REQUIREMENTS).stem)
+    for each in files:
+        _refuse_private(each.source)
+    return {each.name: each.content for each in files}
 
 
-def _portable(path: Path) -> bytes:
+def _refuse_private(path: Path) -> None:
     content = read(path)
     for number, line in enumerate(content.decode("utf-8-sig", "replace").splitlines(), 1):
         if _PASSWORD.search(line):
@@ -98,4 +95,3 @@ def _portable(path: Path) -> bytes:
                 f"{path}, line {number}, names a file or folder that students do not have. "
                 "Name a package or a URL, or put the module beside the starter and import it there."
             )
-    return content

@@ -51,7 +51,7 @@ def _folders(folder: Path, submission: Submission) -> set[Path]:
 
 
 def _state(submission: Submission) -> str:
-    """Only the files that can change a mark: writing the report must not start another check."""
+    """A digest of the files that can change a mark, so that a report starts no further check."""
     try:
         content, files = submission.load()
     except Unreadable as error:

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from grader.assignment.families import FAMILY_NAMES, LOWER_IS_BETTER, METRIC_NAMES
+from grader.definitions import FAMILIES, METRICS
+from grader.evidence.explained_error import ExplainedError
 from grader.reports.text import capital, count, points
-from grader.results.result import CriterionResult, ErrorResult, ObservedModel, Result
+from grader.results.result import CriterionResult, ObservedModel, Result
 
 PRACTICE_NOTICE = "Marked on simulated practice data. Marks on the real data may differ."
 PAR_NOTICE = "Par is what a standard model of the same kind scores on your own test rows."
@@ -23,12 +24,11 @@ STATUS_WORDS = {
     "review": "For review",
     "waiting": "To be marked",
 }
-_HEADLINE_METRICS = ("r2", "accuracy", "f1", "silhouette")
 _MAX_MODELS = 16
 
 
 def status_of(criterion: CriterionResult) -> str:
-    """A key of STATUS_WORDS."""
+    """The status that is shown, as a key of STATUS_WORDS."""
     return "waiting" if criterion.manual and criterion.status == "review" else criterion.status
 
 
@@ -58,6 +58,23 @@ def late_notice(result: Result) -> str:
     return f"Handed in late: {count(result.late_penalty, 'point')} taken off the score."
 
 
+def notices(result: Result) -> list[str]:
+    """What must be said beside a score."""
+    return list(
+        filter(None, [PRACTICE_NOTICE if result.practice_data else "", late_notice(result)])
+    )
+
+
+def why_no_score(result: Result) -> tuple[str, str]:
+    """A heading, and the cause or else the next step."""
+    heading, next_step = UNGRADED[result.status]
+    return heading, result.message or next_step
+
+
+def score_of(earned: float, most: float) -> str:
+    return f"{points(earned)} / {points(most)}"
+
+
 def to_fix(result: Result) -> list[CriterionResult]:
     """The criteria that lost points, the most useful to fix first.
 
@@ -76,8 +93,10 @@ def to_fix(result: Result) -> list[CriterionResult]:
 
 @dataclass(frozen=True)
 class ErrorGroup:
-    cause: ErrorResult
-    followers: list[ErrorResult]
+    """An error, with the later ones that it caused."""
+
+    cause: ExplainedError
+    followers: list[ExplainedError]
 
 
 def error_groups(result: Result) -> list[ErrorGroup]:
@@ -93,11 +112,11 @@ def error_groups(result: Result) -> list[ErrorGroup]:
 
 
 def family_name(family: str) -> str:
-    return capital(FAMILY_NAMES.get(family, family))
+    return capital(FAMILIES.label(family))
 
 
 def metric_name(metric: str) -> str:
-    return capital(METRIC_NAMES.get(metric, metric))
+    return capital(METRICS.label(metric))
 
 
 def metrics_of(models: Iterable[ObservedModel]) -> list[str]:
@@ -105,11 +124,12 @@ def metrics_of(models: Iterable[ObservedModel]) -> list[str]:
     found = dict.fromkeys(metric for model in models for metric in model.scores)
     if "rmse" in found:
         found.pop("mse", None)
-    return list(dict.fromkeys([*(name for name in _HEADLINE_METRICS if name in found), *found]))
+    headlines = [name for name, metric in METRICS.items() if metric.headline and name in found]
+    return list(dict.fromkeys([*headlines, *found]))
 
 
 def best_of_each_family(models: Iterable[ObservedModel], metric: str) -> list[ObservedModel]:
-    sign = -1 if metric in LOWER_IS_BETTER else 1
+    sign = -1 if metric in METRICS and not METRICS[metric].higher_is_better else 1
     best: dict[str, ObservedModel] = {}
     for model in models:
         if math.isfinite(model.scores.get(metric, math.nan)):
@@ -120,7 +140,9 @@ def best_of_each_family(models: Iterable[ObservedModel], metric: str) -> list[Ob
 
 
 @dataclass(frozen=True)
-class Models:
+class ModelSummary:
+    """The models that a report shows."""
+
     metrics: list[str]
     best: list[ObservedModel]
     """Of each family, by the first metric."""
@@ -134,11 +156,11 @@ class Models:
         return [table[self.metrics[0]] for table in tables if self.metrics[0] in table]
 
 
-def models_of(result: Result) -> Models:
-    """A search written as a loop fits dozens of models: list the best and the first few."""
+def models_of(result: Result) -> ModelSummary:
+    """The best models and the first few, since a search written as a loop fits dozens."""
     models = result.observed.models
     metrics = metrics_of(models)
     best = best_of_each_family(models, metrics[0]) if metrics else []
     kept = set(list(dict.fromkeys(map(id, [*best, *models])))[:_MAX_MODELS])
     listed = [model for model in models if id(model) in kept]
-    return Models(metrics, best, listed, len(models) - len(listed))
+    return ModelSummary(metrics, best, listed, len(models) - len(listed))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from grader.reports import feedback
-from grader.reports.text import count, figure, one_line, points
+from grader.reports.text import count, figure, one_line
 from grader.results.result import CriterionResult, Result
 
 _SIGNS = {"passed": "✓", "partial": "◐", "failed": "✗", "review": "?", "waiting": "…"}
@@ -19,10 +19,9 @@ def render_markdown(result: Result, first_lines: Mapping[int, str]) -> str:
         blocks = [f"# {heading}", f"**{name}** has no score. {_text(result.message)}", advice]
     else:
         blocks = [
-            f"# Score: {points(result.score)} / {points(result.max_score)}",
+            f"# Score: {feedback.score_of(result.score, result.max_score)}",
             f"**{name}**, marked for {_text(result.assignment)}.",
-            f"> {feedback.PRACTICE_NOTICE}" if result.practice_data else "",
-            f"> {penalty}" if (penalty := feedback.late_notice(result)) else "",
+            *(f"> {notice}" for notice in feedback.notices(result)),
             _section("Fix these first", _fixes(result, first_lines)),
             _section("Errors", _errors(result, first_lines)),
             _section("Criteria", _criteria(result, first_lines)),
@@ -64,7 +63,7 @@ def _criteria(result: Result, first_lines: Mapping[int, str]) -> Iterator[str]:
         yield _row(
             _text(criterion.title) + (" (bonus)" if criterion.bonus else ""),
             f"{_SIGNS[status]} {feedback.STATUS_WORDS[status]}",
-            f"{points(criterion.points)} / {points(criterion.max_points)}",
+            feedback.score_of(criterion.points, criterion.max_points),
             " ".join([_advice(criterion, first_lines), *remarks]),
         )
 
@@ -103,7 +102,7 @@ def _row(*cells: str) -> str:
 
 
 def _text(text: str) -> str:
-    """What stands in backticks stays code; nothing else has any meaning."""
+    """Text as Markdown in which backticks mark code, and nothing else has any meaning."""
     parts = re.split(r"`+([^`]*[^`\s][^`]*)`(?!`)", one_line(text))
     return "".join(_code(part) if i % 2 else _escaped(part) for i, part in enumerate(parts))
 

@@ -15,6 +15,7 @@ URGENT = {
     "unreached": "Work not reached",
     "unobserved": "Work not observed",
     "faulty-test": "Faulty test",
+    "faulty-check": "Faulty check",
 }
 """Kinds of reason for which a low or absent mark may not be the student's fault."""
 _LABELS = URGENT | {
@@ -34,7 +35,9 @@ def label_of(kind: str) -> str:
 
 
 @dataclass(frozen=True)
-class Reason:
+class Concern:
+    """One reason for the instructor to look at a student's work."""
+
     kind: str
     message: str
 
@@ -53,11 +56,11 @@ class Reason:
 
 
 @dataclass(frozen=True)
-class Case:
+class StudentToReview:
     """A student who needs a human, and why."""
 
     result: Result
-    reasons: list[Reason]
+    reasons: list[Concern]
 
     @property
     def urgent(self) -> bool:
@@ -69,24 +72,26 @@ def is_marked_by_hand(result: Result) -> bool:
     return result.status != "graded" and result.score is not None
 
 
-def reasons_for(result: Result) -> list[Reason]:
-    """The most pressing first. Manual marks are not among them: everybody waits for those."""
-    reasons = [Reason(flag.kind, flag.message) for flag in result.flags if not flag.settled]
+def reasons_for(result: Result) -> list[Concern]:
+    """A result's concerns, the most pressing first. Manual marks, which all await, are none."""
+    reasons = [Concern(flag.kind, flag.message) for flag in result.flags if not flag.settled]
     if result.score is None:
-        reasons.append(Reason(result.status, result.message))
+        reasons.append(Concern(result.status, result.message))
     elif is_marked_by_hand(result) and (left := waiting_marks([result]).total()):
         unmarked = count(left, "criterion has", "criteria have")
-        reasons.append(Reason(result.status, f"Partly marked by hand: {unmarked} no points yet."))
+        reasons.append(Concern(result.status, f"Partly marked by hand: {unmarked} no points yet."))
     reasons += [
-        Reason("review", f"{criterion.title}: {criterion.message}")
+        Concern("review", f"{criterion.title}: {criterion.message}")
         for criterion in result.criteria
         if status_of(criterion) == "review"
     ]
     return sorted(reasons, key=lambda reason: reason.rank)
 
 
-def cases_in(results: Sequence[Result]) -> list[Case]:
-    cases = [Case(result, reasons) for result in results if (reasons := reasons_for(result))]
+def cases_in(results: Sequence[Result]) -> list[StudentToReview]:
+    cases = [
+        StudentToReview(result, reasons) for result in results if (reasons := reasons_for(result))
+    ]
     return sorted(cases, key=lambda case: (case.reasons[0].rank, case.result.score or 0))
 
 
@@ -98,7 +103,9 @@ def waiting_marks(results: Sequence[Result]) -> Counter[str]:
 
 
 @dataclass(frozen=True)
-class Scores:
+class ScoreSummary:
+    """How a class's scores are distributed."""
+
     graded: int
     out_of: float
     median: float
@@ -107,17 +114,21 @@ class Scores:
     """Students by tenth of the full score. The last includes the full score and above."""
 
 
-def scores_in(results: Sequence[Result]) -> Scores | None:
+def scores_in(results: Sequence[Result]) -> ScoreSummary | None:
     scores = [result.score for result in results if result.score is not None]
     if not scores:
         return None
     out_of = max(result.max_score for result in results)
     tenths = Counter(min(max(int(10 * score / (out_of or 1)), 0), 9) for score in scores)
-    return Scores(len(scores), out_of, median(scores), mean(scores), [tenths[i] for i in range(10)])
+    return ScoreSummary(
+        len(scores), out_of, median(scores), mean(scores), [tenths[i] for i in range(10)]
+    )
 
 
 @dataclass(frozen=True)
 class Missed:
+    """A criterion on which students lost points."""
+
     title: str
     students: int
     hint: str
@@ -138,7 +149,7 @@ def most_missed(results: Sequence[Result]) -> list[Missed]:
 
 
 @dataclass(frozen=True)
-class Spread:
+class FamilyScores:
     """Each student's best score with one family of models."""
 
     family: str
@@ -155,7 +166,7 @@ class Spread:
         return [min(self.scores), max(self.scores), *([] if self.par is None else [self.par])]
 
 
-def model_spreads(results: Sequence[Result]) -> tuple[str, list[Spread]]:
+def model_spreads(results: Sequence[Result]) -> tuple[str, list[FamilyScores]]:
     """The metric that the class is compared by, and each family's scores."""
     metrics = metrics_of(model for result in results for model in result.observed.models)
     metric = metrics[0] if metrics else ""
@@ -167,7 +178,7 @@ def model_spreads(results: Sequence[Result]) -> tuple[str, list[Spread]]:
             if metric in model.par:
                 pars[model.family].append(model.par[metric])
     spreads = [
-        Spread(family, values, median(pars[family]) if pars[family] else None)
+        FamilyScores(family, values, median(pars[family]) if pars[family] else None)
         for family, values in scores.items()
     ]
     return metric, sorted(spreads, key=lambda spread: -len(spread.scores))

@@ -86,7 +86,7 @@ def _digest(source: str) -> str:
 
 
 class Pages:
-    """Make one and keep it: templates are compiled on first use.
+    """Renders the pages of one assignment. Keep it, since templates are compiled on first use.
 
     `templates` is a course's folder, whose files replace ours of the same name.
     """
@@ -97,13 +97,13 @@ class Pages:
         self._environment = template_environment(*([templates] if templates else []))
 
     def compile(self) -> None:
-        """For a spare moment. A broken template is reported when a page needs it."""
+        """Compile the templates ahead of use. A broken one is reported when a page needs it."""
         for file in BUILT_IN.glob("*.html"):
             with contextlib.suppress(Exception):
                 self._environment.get_template(file.name)
 
     def student(self, result: Result, notebook_html: str, first_lines: Mapping[int, str]) -> str:
-        """`notebook_html` comes from `render_notebook`, and goes into the page as it is."""
+        """A student's report. `notebook_html`, from `render_notebook`, goes in as it is."""
         return self._render(
             "student.html",
             **self._student_assets,

@@ -60,21 +60,20 @@ def print_result(result: Result, first_lines: Mapping[int, str], console: Consol
     screen = _Screen(console)
     name = one_line(result.notebook or result.student, 40)
     if result.score is None:
-        heading, advice = feedback.UNGRADED.get(result.status, ("No score", ""))
+        heading, cause = feedback.why_no_score(result)
         screen.add((f"{name}:", "bold"), (f"{heading}, so there is no score.", "bold red"), rows=2)
-        screen.add(result.message or advice, rows=12)
+        screen.add(cause, rows=12)
         screen.show()
         return
 
     fixes = feedback.to_fix(result)
-    score = f"{points(result.score)} / {points(result.max_score)}"
+    score = feedback.score_of(result.score, result.max_score)
     style = "bold" if fixes else "bold green"
     passed = sum(criterion.status == "passed" for criterion in result.criteria)
     tally = f"({result.assignment}, {passed} of {len(result.criteria)} criteria passed)"
     screen.add((f"{name}:", "bold"), (score, style), (tally, "dim"))
-    for notice in (result.practice_data and feedback.PRACTICE_NOTICE, feedback.late_notice(result)):
-        if notice:
-            screen.add((notice, "yellow"))
+    for notice in feedback.notices(result):
+        screen.add((notice, "yellow"))
     screen.add()
     if fixes:
         _next_fix(screen, fixes[0], first_lines)
@@ -118,7 +117,7 @@ def _first_error(
 
 
 def _the_rest(screen: _Screen, result: Result, fixes: Sequence[CriterionResult]) -> None:
-    """In falling order of use, while there is room."""
+    """Add further losses, models and remarks, the most useful first, while there is room."""
     if fixes and screen.room >= 2:
         if screen.room > 3:
             screen.add()
@@ -155,7 +154,7 @@ def print_class(results: Sequence[Result], console: Console) -> None:
     screen = _Screen(console)
     scores = overview.scores_in(results)
     graded = f"Graded {scores.graded if scores else 0} of {count(len(results), 'student')}."
-    middle = f"Median {points(scores.median)} / {points(scores.out_of)}." if scores else ""
+    middle = f"Median {feedback.score_of(scores.median, scores.out_of)}." if scores else ""
     screen.add((graded, "bold"), middle)
     if any(result.practice_data for result in results):
         screen.add((feedback.PRACTICE_NOTICE, "yellow"))

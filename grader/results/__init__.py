@@ -1,1 +1,1 @@
-"""The result record, the output folder and the instructor's overrides."""
+"""The result record, and the output folder that stores it."""

@@ -21,7 +21,7 @@ from grader.assignment.rubric import Rubric
 from grader.errors import InputError
 from grader.intake.notebook import Cell
 from grader.intake.submission import Identity
-from grader.results.files import read_if_there, replacing, write_atomically, writing_to
+from grader.results.atomic import read_if_there, replacing, write_atomically, writing_to
 from grader.results.register import Register, entry_from
 from grader.results.result import Result
 from grader.results.store import Store
@@ -146,7 +146,7 @@ class OutputFolder:
         write_atomically(path, data, self._scratch, sync=sync)
 
     def replacing(self, path: Path) -> AbstractContextManager[BinaryIO]:
-        """The same, for a file too large to hold in memory."""
+        """Replace atomically a file that is too large to hold in memory."""
         return replacing(path, self._scratch)
 
     def report_path(self, student: str) -> Path:
@@ -186,7 +186,7 @@ class OutputFolder:
         return self.private / name if name else None
 
     def last_roster(self) -> Path | None:
-        """The same, even if grading was cut short."""
+        """The copy of the latest roster, even if grading was cut short."""
         copies = self.private.glob("roster*")
         return max(copies, key=lambda copy: copy.stat().st_mtime_ns, default=None)
 
@@ -200,7 +200,7 @@ class OutputFolder:
         return copy.name if copy else None
 
     def register(self) -> Register:
-        """Made from the records, for a folder that was graded without one."""
+        """The stored register or, if the folder has none, one made from its records."""
         if self._register.exists():
             register = _load(Register, self._register)
             if register is None:
@@ -220,7 +220,7 @@ class OutputFolder:
         return register
 
     def save_register(self, register: Register) -> None:
-        """And drop the copies of work that no longer stands."""
+        """Store the register, and drop the copies of work that no longer stands."""
         self.write(self._register, register.model_dump_json(), sync=True)
         entries = register.students.values()
         used = {name for entry in entries for name in entry.files.values()}
@@ -231,7 +231,7 @@ class OutputFolder:
                     copy.unlink()
 
     def identities(self) -> dict[str, Identity]:
-        """Of everyone whom the folder has ever known, by student id."""
+        """The identity of everyone whom the folder has ever known, by student id."""
         return {student: entry.identity for student, entry in self.register().students.items()}
 
     def recorded(self) -> list[str]:
@@ -248,7 +248,7 @@ class OutputFolder:
         self.write(self._record_path(record.result.student), record.model_dump_json())
 
     def result(self, student: str) -> Result:
-        """As last published. `grading.publish` first brings it up to date with `marks.csv`."""
+        """A result as last published. `grading.publish` brings it up to date with `marks.csv`."""
         return self._need(Result, self.result_path(student))
 
     def last_result(self, student: str) -> Result | None:
@@ -290,11 +290,12 @@ class OutputFolder:
 
 
 class _Busy(InputError):
-    """The folder is another process's for now, so not ours to tidy."""
+    """Another process holds the folder's lock."""
 
 
 def _load(model: type[Stored], path: Path) -> Stored | None:
     try:
-        return model.model_validate_json(read_if_there(path) or b"")
+        # A stored rubric opens even if it would now be refused, or its plug-in is gone.
+        return model.model_validate_json(read_if_there(path) or b"", context={"stored": True})
     except ValidationError:
         return None

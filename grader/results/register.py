@@ -18,6 +18,8 @@ _ADAPTERS: dict[str, TypeAdapter[Any]] = {
 
 
 class Entry(BaseModel):
+    """One student in the register: who they are, and the work that stands for them."""
+
     identity: Identity
     details: dict[str, Any] = {}
     """The `Submission` without its files: when it came, and what intake noticed."""
@@ -36,7 +38,7 @@ class Entry(BaseModel):
     """What of the rubric the stored evidence depends on. See `evidence_terms`."""
 
     def submission(self) -> Submission:
-        """Without its files."""
+        """The stored submission, without its files."""
         details = {
             name: adapter.validate_python(self.details[name])
             for name, adapter in _ADAPTERS.items()
@@ -64,7 +66,7 @@ def evidence_terms(rubric: Rubric) -> str:
 
 
 def entry_from(result: Result, digest: str, rubric: Rubric | None) -> Entry:
-    """For a folder that was graded without a register, and so kept no files."""
+    """The entry that a result gives, in a folder that was graded without a register."""
     submission = Submission(
         result.student,
         name=result.name,

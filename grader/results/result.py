@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, PlainSerializer
 
+from grader.evidence.explained_error import ExplainedError
+
 
 def tidy(points: float) -> int | float:
     """Points as people write them: 5, not 5.0, and two decimals at most."""
@@ -22,6 +24,7 @@ DOUBTFUL = (
     "unverified",
     "several-notebooks",
     "stale-override",
+    "faulty-check",
 )
 """The kinds of flag that say that the mark itself may be wrong."""
 
@@ -49,18 +52,7 @@ class CriterionResult(BaseModel):
     """The instructor's, with or without a mark."""
 
 
-class ErrorResult(BaseModel):
-    cell: int
-    kind: Literal["exception", "timeout", "memory", "died", "limit"]
-    message: str
-    explanation: str = ""
-    """The cause in plain words, with the replacement for a removed call."""
-    environment: bool = False
-    """Caused by the grading machine's packages, not by the student."""
-    package: str | None = None
-    """The package that the grading machine lacks."""
-    follows: int | None = None
-    """The cell whose error caused this one. Reports fold such errors under their cause."""
+ErrorResult = ExplainedError
 
 
 class Flag(BaseModel):
@@ -94,6 +86,8 @@ class ObservedLeak(BaseModel):
 
 
 class Observed(BaseModel):
+    """What the notebook was seen to do, whatever the rubric asks."""
+
     models: list[ObservedModel] = []
     metrics: list[str] = []
     exploration: list[str] = []
@@ -120,7 +114,7 @@ class Result(BaseModel):
     message: str = ""
     """Why there is no score, and what to do about it."""
     criteria: list[CriterionResult] = []
-    errors: list[ErrorResult] = []
+    errors: list[ExplainedError] = []
     flags: list[Flag] = []
     observed: Observed = Observed()
     notes: list[str] = []

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from grader.execution.run import Run
-from grader.results.files import write_atomically, writing_to
+from grader.results.atomic import write_atomically, writing_to
 
 
 class Store:
-    """An entry is one zip, so it is written whole and a damaged one counts as absent."""
+    """Runs and their views, each one zip: it is written whole, and a damaged one is absent."""
 
     def __init__(self, path: Path, scratch: Path) -> None:
         self.path = path

@@ -4,24 +4,24 @@ from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
 from grader.errors import InputError
-from grader.review.changes import Changes
+from grader.review.edits import Edits
 from grader.review.guard import guard
-from grader.review.screens import Screens
-from grader.review.session import ReviewSession
+from grader.review.review_session import ReviewSession
+from grader.review.views import Views
 
 
 def create_app(session: ReviewSession, token: str) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = 200_000
     guard(app, token)
-    screens, changes = Screens(session), Changes(session)
-    app.add_url_rule("/", view_func=screens.home)
-    app.add_url_rule("/criterion", view_func=screens.by_criterion)
-    app.add_url_rule("/student", view_func=screens.by_student)
-    app.add_url_rule("/report", view_func=screens.report)
-    app.add_url_rule("/marks", view_func=changes.save, methods=["POST"])
-    app.add_url_rule("/flags", view_func=changes.settle, methods=["POST"])
-    app.add_url_rule("/losses", view_func=changes.end_losses, methods=["POST"])
+    views, edits = Views(session), Edits(session)
+    app.add_url_rule("/", view_func=views.home)
+    app.add_url_rule("/criterion", view_func=views.by_criterion)
+    app.add_url_rule("/student", view_func=views.by_student)
+    app.add_url_rule("/report", view_func=views.report)
+    app.add_url_rule("/marks", view_func=edits.save, methods=["POST"])
+    app.add_url_rule("/flags", view_func=edits.settle, methods=["POST"])
+    app.add_url_rule("/losses", view_func=edits.end_losses, methods=["POST"])
     app.register_error_handler(InputError, lambda error: _refusal(str(error), 409))
     app.register_error_handler(HTTPException, lambda error: _refusal(error.description, error.code))
     return app

@@ -16,7 +16,7 @@ _HEADERS = {
 
 
 def guard(app: Flask, token: str) -> None:
-    """The token travels in each address. A cookie would go to every other port of this machine."""
+    """Require the token in each address. A cookie would go to every other port of this machine."""
 
     @app.url_defaults
     def add_token(endpoint: str, values: dict[str, Any]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grader.results.overrides import Mark
+from grader.marks.csv_file import Mark
 from grader.results.result import CriterionResult, Result
 
 
@@ -16,7 +16,7 @@ class Item:
 
     @property
     def is_open(self) -> bool:
-        """Left to the instructor, by the rubric or by the grader's doubt."""
+        """Whether it is left to the instructor, by the rubric or by the grader's doubt."""
         return self.criterion.status == "review" and self.result.score is not None
 
     @property
@@ -28,6 +28,8 @@ class Item:
 
 @dataclass(frozen=True)
 class Queue:
+    """Marks in the order of marking, and the position in them."""
+
     items: list[Item]
     at: int
 
@@ -57,7 +59,7 @@ def through_student(result: Result, criterion: str | None) -> Queue | None:
 
 
 def _starting_at(items: list[Item], names: list[str], name: str | None) -> Queue | None:
-    """With no name, a queue starts at its first open mark."""
+    """A queue at the item of that name or, with no name, at its first open mark."""
     if name is None and items:
         return Queue(items, next((at for at, item in enumerate(items) if item.is_open), 0))
     return Queue(items, names.index(name)) if name in names else None

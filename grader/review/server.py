@@ -12,7 +12,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from grader.errors import InputError
 from grader.review.app import create_app
-from grader.review.session import ReviewSession
+from grader.review.review_session import ReviewSession
 
 _LOOPBACK = "127.0.0.1"
 
@@ -42,7 +42,7 @@ def serving(out: Path, port: int = 0) -> Iterator[str]:
 
 
 def _listen(port: int) -> socket.socket:
-    """Werkzeug would answer a port in use by ending the process."""
+    """Open the port ourselves: Werkzeug would answer one in use by ending the process."""
     try:
         return socket.create_server((_LOOPBACK, port))
     except OSError as error:

@@ -11,7 +11,7 @@ import pytest
 from grader.errors import InputError
 from grader.export.writer import export_class
 from grader.grading.publish import publish
-from grader.results.overrides import Mark
+from grader.marks.csv_file import Mark
 from tests.grading.course import CAREFUL, CARELESS, Course
 
 NAMES = {101: "sampleone", 102: "sampleone", 103: "sampleone", 104: "sampletwo"}

@@ -5,8 +5,8 @@ import pytest
 from grader.errors import InputError
 from grader.export.writer import export_class
 from grader.grading.publish import publish
-from grader.results.marks import Conflict
-from grader.results.overrides import NO_MARK, Mark
+from grader.marks.csv_file import NO_MARK, Mark
+from grader.marks.tracking import Conflict
 from tests.grading.course import CAREFUL, CARELESS, grader
 
 NEEDS_A_PACKAGE = CAREFUL + "# %%\nimport tensorflow"

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from grader.releases.targets import release
+from grader.releases.destinations import release
 from tests.grading.course import CAREFUL, CARELESS, Course
 from tests.notebooks import write_notebook
 

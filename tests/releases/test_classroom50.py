@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from grader.releases.classroom50 import result_json
-from grader.releases.lines import Line
+from grader.releases.plain_text import PlatformTest
 from tests.releases.releasing import (
     BROKEN,
     GOOD,
@@ -79,7 +79,9 @@ def test_it_exits_with_0_and_a_valid_result(bundle, tmp_path, text, score, said)
 @given(st.lists(st.tuples(st.integers(0, 1000), st.floats(0, 1), st.booleans()), min_size=1))
 def test_any_points_become_integers_close_to_the_real_total(criteria):
     lines = [
-        Line("id", "Title", round(most * share) / 100, 0 if bonus else most / 100, True, "", False)
+        PlatformTest(
+            "id", "Title", round(most * share) / 100, 0 if bonus else most / 100, True, "", False
+        )
         for most, share, bonus in criteria
     ]
     assume(any(line.max_points for line in lines))

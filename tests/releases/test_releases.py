@@ -15,9 +15,9 @@ from grader.assignment.catalog import builtin_course, find_assignment, list_assi
 from grader.assignment.data import load_dataset
 from grader.enrolment.collection import collect
 from grader.errors import InputError
-from grader.releases import targets
-from grader.releases.reading import choose
-from grader.releases.targets import release
+from grader.releases import destinations
+from grader.releases.destinations import release
+from grader.releases.kit import choose
 from tests.grading.course import contents, grader
 from tests.notebooks import write_notebook
 from tests.releases.releasing import GOOD, SECRETS, copy_of, released
@@ -144,7 +144,7 @@ def test_a_starter_that_is_the_reference_is_refused(course, tmp_path):
 
 
 def test_a_bundle_over_the_platforms_limit_is_refused(course, tmp_path, monkeypatch):
-    monkeypatch.setattr(targets, "MAX_BUNDLE_BYTES", 1000)
+    monkeypatch.setattr(destinations, "MAX_BUNDLE_BYTES", 1000)
     with pytest.raises(InputError, match="Classroom 50 takes"):
         released(course, "classroom50", tmp_path / "out")
 

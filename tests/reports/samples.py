@@ -4,7 +4,7 @@ from grader.assignment.rubric import Rubric
 from grader.execution.run import Run
 from grader.grading.publish import Publisher
 from grader.intake.notebook import Cell
-from grader.reports.notebook import render_notebook
+from grader.reports.notebook_html import render_notebook
 from grader.reports.pages import Pages
 from grader.results.folder import Manifest, OutputFolder, Record
 from grader.results.result import CriterionResult, Observed, ObservedModel, Result

@@ -4,10 +4,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from grader.evidence.explained_error import ExplainedError
 from grader.intake.notebook import Cell
 from grader.reports.pages import Pages
 from grader.reports.pairs import Passage, SimilarPair
-from grader.results.result import ErrorResult, Flag
+from grader.results.result import Flag
 from tests.reports.samples import criterion, graded_folder, report, result, shown, ungraded
 
 OVERFLOWS = "document.documentElement.scrollWidth > innerWidth"
@@ -54,8 +55,8 @@ def scripts(url):
 
 def test_the_report_links_to_cells_and_folds_errors(page, visit):
     errors = [
-        ErrorResult(cell=1, kind="exception", message="KeyError: 'Age'"),
-        ErrorResult(cell=2, kind="exception", message="NameError: table", follows=1),
+        ExplainedError(cell=1, kind="exception", message="KeyError: 'Age'"),
+        ExplainedError(cell=2, kind="exception", message="NameError: table", follows=1),
     ]
     visit(report(result(errors=errors)))
     assert page.inner_text(".score") == "10 / 20"
@@ -108,7 +109,7 @@ def test_a_notebook_full_of_scripts_runs_none_and_loads_nothing(page, visit, lis
         criteria=[criterion("runs", 0, 5, message=text, comment=text, cells=[1])],
         name=text,
         notes=[text],
-        errors=[ErrorResult(cell=1, kind="exception", message=text, package=text)],
+        errors=[ExplainedError(cell=1, kind="exception", message=text, package=text)],
         flags=[Flag(kind="similar", message=text)],
     )
     passage = Passage(first_cell=1, first_code=text, second_cell=1, second_code=text)

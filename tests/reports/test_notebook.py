@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.intake.notebook import Cell
-from grader.reports.notebook import render_notebook
+from grader.reports.notebook_html import render_notebook
 from tests.reports.samples import PIXEL, cells, shown
 
 

@@ -5,10 +5,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from grader.errors import InputError
+from grader.evidence.explained_error import ExplainedError
 from grader.reports import feedback, overview
 from grader.reports.charts import Axis
 from grader.reports.pages import Pages
-from grader.results.result import ErrorResult, Flag, Observed
+from grader.results.result import Flag, Observed
 from tests.reports.samples import criterion, model, report, result, ungraded
 
 FLAGS = [
@@ -18,7 +19,7 @@ FLAGS = [
 
 
 def error(cell, **fields):
-    return ErrorResult(cell=cell, kind="exception", message=f"Error {cell}", **fields)
+    return ExplainedError(cell=cell, kind="exception", message=f"Error {cell}", **fields)
 
 
 def order(*criteria, **fields):

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from rich.console import Console
 
+from grader.evidence.explained_error import ExplainedError
 from grader.reports.markdown import render_markdown
 from grader.reports.terminal import print_class, print_result
-from grader.results.result import ErrorResult, Flag, Observed
+from grader.results.result import Flag, Observed
 from tests.reports.samples import FIRST_LINES, criterion, model, result, ungraded
 
 
@@ -23,7 +24,7 @@ def on_screen(show, *arguments, encoding="utf-8", width=80):
 def saying(text):
     """A result with this text wherever a student's own can end up."""
     fields = {"message": text, "hint": text, "remarks": [text], "cells": [1, 2, 3]}
-    error = ErrorResult(cell=1, kind="exception", message=text, explanation=text, package=text)
+    error = ExplainedError(cell=1, kind="exception", message=text, explanation=text, package=text)
     return result(
         "ada",
         [criterion(f"c{n}", 0, 5, **fields) for n in range(18)],
@@ -122,6 +123,6 @@ def test_no_text_changes_the_structure_of_the_markdown(text):
 @pytest.mark.parametrize("message", ["Cell 2 failed: KeyError: 'Age'.", "Something else."])
 def test_the_terminal_gives_the_first_error_once(message):
     failed = [criterion("runs", 0, 5, message=message, cells=[2])]
-    error = ErrorResult(cell=2, kind="exception", message="KeyError: 'Age'")
+    error = ExplainedError(cell=2, kind="exception", message="KeyError: 'Age'")
     text = on_screen(print_result, result(criteria=failed, errors=[error]), FIRST_LINES)
     assert text.count("KeyError: 'Age'") == 1

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
 from grader.lms.spreadsheet import guarded, plain
-from grader.results.overrides import Mark, MarkSheet
+from grader.marks.csv_file import Mark, MarksFile
 from tests.grading.course import RUBRIC
 
 TINY = Rubric.model_validate(yaml.safe_load(RUBRIC))
@@ -18,7 +18,7 @@ quick = settings(derandomize=True, deadline=None, max_examples=150)
 
 
 def sheet(content):
-    return MarkSheet(content.encode() if isinstance(content, str) else content, STUDENTS, TINY)
+    return MarksFile(content.encode() if isinstance(content, str) else content, STUDENTS, TINY)
 
 
 def marks(of):
@@ -64,7 +64,7 @@ def test_of_two_rows_that_disagree_the_later_counts_and_the_earlier_is_reported(
 
 
 def test_a_name_that_fits_two_students_is_not_guessed():
-    read = MarkSheet(b"student,criterion,points\n7,runs,1\n07,runs,2\n", ["07", "007"], TINY)
+    read = MarksFile(b"student,criterion,points\n7,runs,1\n07,runs,2\n", ["07", "007"], TINY)
     assert (read.marks_of("07"), read.marks_of("007")) == ({"runs": Mark(2, "")}, {})
     assert len(read.problems()) == 1
 

@@ -6,9 +6,9 @@ import pytest
 
 from grader.errors import InputError
 from grader.review.app import create_app
-from grader.review.changes import digest
+from grader.review.edits import digest
+from grader.review.review_session import ReviewSession
 from grader.review.server import serving
-from grader.review.session import ReviewSession
 from tests.reports.samples import graded_folder, result, ungraded
 
 MARK = {"student": "ada", "criterion": "leakage", "points": 7.5, "comment": "Fair."}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import grader
 from grader.execution.protections import missing_sandbox
-from grader.releases.targets import release
+from grader.releases.destinations import release
 from tests.releases.releasing import copy_of, in_release
 
 SAMPLES = sorted(Path(grader.__file__).with_name("demo").glob("*.ipynb"))

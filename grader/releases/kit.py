@@ -17,13 +17,15 @@ from grader.intake.submission import Submission, Upload
 KIT = ".grader"
 """Hidden, so that intake takes nothing in it for a student's work."""
 PACKAGE = Path(__file__).resolve().parents[1]
+RELEASED_COPY = "released-copy.txt"
+"""A file that only a kit's copy of the package holds. Without it, no kit's rubric is trusted."""
 _NOT_RELEASED = (
     "This is not an assignment's folder. Change to the one that you were given, with its hidden "
     f"{KIT} folder, or name both the notebook and the assignment: grader check NOTEBOOK -a NAME"
 )
 
 
-class Label(BaseModel):
+class KitManifest(BaseModel):
     """A kit's `release.json`."""
 
     format: Literal[1] = 1
@@ -38,13 +40,13 @@ class Kit:
     """The part of a release that marks: the package, with a course of one assignment beside it."""
 
     folder: Path
-    label: Label
+    manifest: KitManifest
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         file = folder / "release.json"
         try:
-            return cls(folder, Label.model_validate_json(file.read_bytes()))
+            return cls(folder, KitManifest.model_validate_json(file.read_bytes()))
         except (OSError, ValidationError) as error:
             raise InputError(
                 f"{file} is damaged, or from a newer grader. Get the assignment's folder again, "
@@ -53,12 +55,12 @@ class Kit:
 
     @property
     def rubric(self) -> Path:
-        return self.folder / "rubrics" / f"{self.label.assignment}.yaml"
+        return self.folder / "rubrics" / f"{self.manifest.assignment}.yaml"
 
 
 @dataclass(frozen=True)
-class Choice:
-    """What `check` marks by."""
+class Chosen:
+    """The assignment and data that `check` marks by, and the released folder if it is in one."""
 
     assignment: str | Path
     data: str | None
@@ -72,24 +74,24 @@ class Choice:
         return self.released
 
 
-def choose(start: Path, assignment: str | None, data: str | None, python: Path | None) -> Choice:
+def choose(start: Path, assignment: str | None, data: str | None, python: Path | None) -> Chosen:
     """The assignment that was asked for, or else that of the released folder around `start`."""
     folder = next((each for each in (start, *start.parents) if _is_released(each)), None)
-    # Only an instructor's grader has the demo, and it never prefers a student's copy of a rubric.
-    instructors = (PACKAGE / "demo").is_dir()
+    # An instructor's grader never prefers a student's copy of a rubric.
+    instructors = not (PACKAGE / RELEASED_COPY).is_file()
     if assignment and (instructors or folder is None):
-        return Choice(assignment, data, folder)
+        return Chosen(assignment, data, folder)
     if folder is None:
         raise InputError(_NOT_RELEASED)
     kit = Kit.open(folder / KIT)
-    if assignment and assignment != kit.label.assignment:
-        return Choice(assignment, data, folder)
+    if assignment and assignment != kit.manifest.assignment:
+        return Chosen(assignment, data, folder)
     if instructors and python is None and find_assignment(kit.rubric).requirements:
         raise InputError(
             "This folder's own rubric would install packages, and a student may have changed it. "
             "Name your assignment with -a, or install the folder's requirements.txt elsewhere."
         )
-    return Choice(kit.rubric, data or kit.label.data, folder)
+    return Chosen(kit.rubric, data or kit.manifest.data, folder)
 
 
 def _is_released(folder: Path) -> bool:

@@ -6,10 +6,18 @@ from typing import Final
 
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
-from grader.results.files import read_if_there
+from grader.marks.csv_file import FLAG, NO_MARK, Mark, MarksFile, storable
+from grader.marks.history import (
+    ChangeSource,
+    Given,
+    Loss,
+    MarkChange,
+    MarkHistory,
+    MarkKey,
+    describe,
+)
+from grader.results.atomic import read_if_there
 from grader.results.folder import Manifest, OutputFolder
-from grader.results.history import Change, Given, History, Key, Loss, Source, describe
-from grader.results.overrides import FLAG, NO_MARK, Mark, MarkSheet, storable
 
 
 class Keep(enum.Enum):
@@ -29,32 +37,32 @@ class Conflict(InputError):
 
 
 class Marks:
-    """Changed only under the folder's lock."""
+    """`marks.csv` and its history, kept in step. They change only under the folder's lock."""
 
     def __init__(
         self,
         folder: OutputFolder,
         manifest: Manifest,
         rubric: Rubric,
-        subject: Callable[[Key], str | None],
+        subject: Callable[[MarkKey], str | None],
     ) -> None:
-        self.subject = subject
+        self._subject = subject
         """What a mark would be given for now; None if the student has no result yet."""
-        self.history = History(folder.history_path)
+        self.history = MarkHistory(folder.history_path)
         self._folder = folder
         self._rubric = rubric
         self._students = set(manifest.students)
         # Former students too, so that their rows are never taken for a similar id's.
         self._known = [*manifest.students, *manifest.former]
-        self.sheet = MarkSheet(read_if_there(folder.marks_path), self._known, rubric)
+        self.file = MarksFile(read_if_there(folder.marks_path), self._known, rubric)
 
-    def mark(self, key: Key) -> Mark:
-        return self.sheet.marks_of(key[0]).get(key[1], NO_MARK)
+    def mark(self, key: MarkKey) -> Mark:
+        return self.file.marks_of(key[0]).get(key[1], NO_MARK)
 
     def given(self, student: str) -> dict[str, Given]:
         """A student's marks, by criterion."""
         given = {}
-        for criterion, mark in self.sheet.marks_of(student).items():
+        for criterion, mark in self.file.marks_of(student).items():
             last = self.history.last((student, criterion))
             given[criterion] = Given(mark, last.subject if last else None)
         return given
@@ -64,22 +72,22 @@ class Marks:
         return [
             Loss(*key, last.lost.mark, last.mark, last.dropped)
             for key, (*_, last) in self.history.changes.items()
-            if last.lost and key[0] in self._students and self.sheet.has(key[1])
+            if last.lost and key[0] in self._students and self.file.has(key[1])
         ]
 
     def follow(self, *, always: bool = False) -> set[str] | None:
         """Take in edits to the file. Returns whose marks may have changed; None if no edit."""
-        before, known = self.sheet, self.history.changes
+        before, known = self.file, self.history.changes
         elsewhere = self.history.read()
         content = read_if_there(self._folder.marks_path)
         if content != before.content:
-            self.sheet = MarkSheet(content, self._known, self._rubric)
+            self.file = MarksFile(content, self._known, self._rubric)
         elif not (always or elsewhere):
             return None
         if not self._folder.history_path.exists():
             self.history.add(self._from_records())
-        keys = [(student, id) for student in self._known for id in self.sheet.marks_of(student)]
-        keys = [k for k in dict.fromkeys([*keys, *self.history.changes]) if self.sheet.has(k[1])]
+        keys = [(student, id) for student in self._known for id in self.file.marks_of(student)]
+        keys = [k for k in dict.fromkeys([*keys, *self.history.changes]) if self.file.has(k[1])]
         edits = self._edits([key for key in keys if not key[1].startswith(FLAG)])
         if any(edit.dropped for edit in edits):
             # The file is old, so whoever edited it had not seen the page's marks.
@@ -92,11 +100,11 @@ class Marks:
         return {
             each
             for each in self._students
-            if each in changed or before.marks_of(each) != self.sheet.marks_of(each)
+            if each in changed or before.marks_of(each) != self.file.marks_of(each)
         }
 
     def edited(
-        self, key: Key, points: float | Keep | None, comment: str | Keep, seen: Mark | None
+        self, key: MarkKey, points: float | Keep | None, comment: str | Keep, seen: Mark | None
     ) -> Mark:
         """The mark with the parts given, if it is possible and overwrites nothing unseen."""
         now = self.mark(key)
@@ -104,8 +112,8 @@ class Marks:
             now.points if points is KEEP else points,
             now.comment if comment is KEEP else storable(comment),
         )
-        self.sheet.check(key[1], mark)
-        if points is KEEP and key in self.sheet.unusable:
+        self.file.check(key[1], mark)
+        if points is KEEP and key in self.file.unusable:
             raise InputError("marks.csv holds impossible points for this mark. Give points too.")
         if seen:
             saw = Mark(seen.points, storable(seen.comment))
@@ -113,10 +121,10 @@ class Marks:
                 raise Conflict(now)
         return mark
 
-    def save(self, key: Key, mark: Mark, with_points: bool) -> None:
+    def save(self, key: MarkKey, mark: Mark, with_points: bool) -> None:
         last = self.history.last(key)
         self._write({key: mark})
-        change = _change(key, Given(self.mark(key), self.subject(key)), "page")
+        change = _change(key, Given(self.mark(key), self._subject(key)), "page")
         if last:
             _carry_loss(last, change, with_points)
         self.history.add([change])
@@ -130,32 +138,32 @@ class Marks:
         lasts = {loss.key: self.history.changes[loss.key][-1] for loss in losses}
         self.history.add([_change(key, _given(last), "accepted") for key, last in lasts.items()])
 
-    def _write(self, marks: Mapping[Key, Mark]) -> None:
+    def _write(self, marks: Mapping[MarkKey, Mark]) -> None:
         if marks:
-            sheet = self.sheet.with_marks(marks)
-            self._folder.write(self._folder.marks_path, sheet.content or b"", sync=True)
-            self.sheet = sheet
+            file = self.file.with_marks(marks)
+            self._folder.write(self._folder.marks_path, file.content or b"", sync=True)
+            self.file = file
 
-    def _edits(self, keys: Sequence[Key]) -> list[Change]:
+    def _edits(self, keys: Sequence[MarkKey]) -> list[MarkChange]:
         edits = []
         for key in keys:
             mark, past = self.mark(key), self.history.changes.get(key, [])
             if mark == (past[-1].mark if past else NO_MARK):
                 continue
-            if mark == NO_MARK and key in self.sheet.unusable:
+            if mark == NO_MARK and key in self.file.unusable:
                 continue  # The row is still there, and is reported.
             # A value that comes back with an old file is no judgement of newer work.
             earlier = next((each for each in reversed(past) if each.mark == mark), None)
-            subject = earlier.subject if earlier else self.subject(key)
+            subject = earlier.subject if earlier else self._subject(key)
             if subject is None and not past:
                 continue
             edit = _change(key, Given(mark, subject), "marks.csv")
             if past:
-                _judge(past, edit, is_earlier=earlier is not None)
+                _note_loss(past, edit, is_earlier=earlier is not None)
             edits.append(edit)
         return edits
 
-    def _from_records(self) -> list[Change]:
+    def _from_records(self) -> list[MarkChange]:
         """The start of the history of a folder that was graded without one."""
         changes = []
         for student in self._folder.recorded():
@@ -173,9 +181,9 @@ class Marks:
         return changes
 
 
-def _change(key: Key, given: Given, source: Source) -> Change:
+def _change(key: MarkKey, given: Given, source: ChangeSource) -> MarkChange:
     (student, criterion), ((points, comment), subject) = key, given
-    return Change(
+    return MarkChange(
         student=student,
         criterion=criterion,
         points=points,
@@ -185,11 +193,11 @@ def _change(key: Key, given: Given, source: Source) -> Change:
     )
 
 
-def _given(change: Change) -> Given:
+def _given(change: MarkChange) -> Given:
     return Given(change.mark, change.subject)
 
 
-def _judge(past: Sequence[Change], edit: Change, *, is_earlier: bool) -> None:
+def _note_loss(past: Sequence[MarkChange], edit: MarkChange, *, is_earlier: bool) -> None:
     """Note on an edit of the file what it takes away, unless that was plainly meant."""
     last = past[-1]
     takes_points = last.points is not None and edit.points != last.points
@@ -210,7 +218,7 @@ def _judge(past: Sequence[Change], edit: Change, *, is_earlier: bool) -> None:
         _carry_loss(last, edit, with_points=False)
 
 
-def _carry_loss(last: Change, change: Change, with_points: bool) -> None:
+def _carry_loss(last: MarkChange, change: MarkChange, with_points: bool) -> None:
     """Keep open the part of a loss that a new mark does not speak to."""
     if not last.lost or change.criterion.startswith(FLAG):
         return

@@ -28,6 +28,8 @@ _FLAG = re.compile(r"flag\s*:\s*([a-z-]{1,40})")
 
 
 class Mark(NamedTuple):
+    """What the instructor gave one student for one criterion."""
+
     points: float | None
     """None leaves the automatic points."""
     comment: str
@@ -44,8 +46,8 @@ class _Row(NamedTuple):
     problem: str = ""
 
 
-class MarkSheet:
-    """Rows that cannot be applied, and columns of the instructor's own, are kept as they are."""
+class MarksFile:
+    """The parsed file. Rows that cannot be applied, and added columns, are kept as they are."""
 
     def __init__(self, content: bytes | None, students: Sequence[str], rubric: Rubric) -> None:
         self.content = content
@@ -104,10 +106,10 @@ class MarkSheet:
             raise InputError(f"A comment can have at most {MAX_COMMENT:,} characters.")
 
     def with_marks(self, marks: Mapping[tuple[str, str], Mark]) -> Self:
-        """The sheet with these marks in place of any others, and its `content` to be written."""
-        sheet = copy.copy(self)
-        sheet._marks = dict(self._marks)
-        sheet.unusable = self.unusable - marks.keys()
+        """The file with these marks in place of any others, and its `content` to be written."""
+        edited = copy.copy(self)
+        edited._marks = dict(self._marks)
+        edited.unusable = self.unusable - marks.keys()
         old = {row.key: row.cells for row in self._rows if row.key in marks}
         new: dict[tuple[str, str] | None, _Row] = {}
         for (student, criterion), (points, comment) in marks.items():
@@ -116,26 +118,26 @@ class MarkSheet:
             for at, value in zip(self._columns, values, strict=True):
                 cells[at] = value
             row = self._parse(cells)
-            own = {id: mark for id, mark in sheet.marks_of(student).items() if id != criterion}
-            sheet._marks[student] = own | ({criterion: row.mark} if row.mark else {})
+            own = {id: mark for id, mark in edited.marks_of(student).items() if id != criterion}
+            edited._marks[student] = own | ({criterion: row.mark} if row.mark else {})
             if row.problem:
-                sheet.unusable.add((student, criterion))
+                edited.unusable.add((student, criterion))
             # A row with no mark stays for the instructor's own columns.
             if row.mark or sum(map(bool, cells)) > 2:
                 new[student, criterion] = row
             if criterion.startswith(FLAG) and not comment:
-                del new[student, criterion], sheet._marks[student][criterion]
+                del new[student, criterion], edited._marks[student][criterion]
         rows = [
             new.pop(row.key, row) for row in self._rows if row.key not in marks or row.key in new
         ]
         rows += new.values()
-        sheet._rows = rows
-        sheet._numbers = list(range(2, len(rows) + 2))
+        edited._rows = rows
+        edited._numbers = list(range(2, len(rows) + 2))
         text = write_rows([self._table.header, *(row.cells for row in rows)], self._table.delimiter)
         # A spreadsheet that wrote the mark needs it to read accents again.
         marked = (self.content or b"").startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE))
-        sheet.content = text.encode("utf-8-sig" if marked else "utf-8")
-        return sheet
+        edited.content = text.encode("utf-8-sig" if marked else "utf-8")
+        return edited
 
     def _parse(self, cells: list[str]) -> _Row:
         name, id, written, comment = (plain(cells[at]) for at in self._columns)
@@ -166,14 +168,14 @@ class MarkSheet:
         return text.replace(".", ",") if self._table.delimiter == ";" else text
 
 
-def blank_sheet() -> bytes:
+def blank_file() -> bytes:
     return write_rows([COLUMNS]).encode("utf-8")
 
 
 def _read(content: bytes | None) -> Table:
     if not (content or b"").removeprefix(codecs.BOM_UTF8).strip():
         content = None
-    table = read_rows(content or blank_sheet(), NAME, COLUMNS)
+    table = read_rows(content or blank_file(), NAME, COLUMNS)
     if absent := [name for name in COLUMNS[:3] if table.column(name) is None]:
         raise InputError(
             f"{NAME} has no column {absent[0]!r}. Its first row must be {','.join(COLUMNS)}."

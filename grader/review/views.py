@@ -6,23 +6,25 @@ from typing import Any
 from flask import abort, request, url_for
 from markupsafe import Markup
 
+from grader.marks.csv_file import FLAG
+from grader.marks.history import describe
 from grader.reports import feedback, overview
-from grader.reports.notebook import render_notebook
+from grader.reports.notebook_html import render_notebook
 from grader.reports.pages import page_assets, template_environment
-from grader.results.history import describe
-from grader.results.overrides import FLAG
 from grader.results.result import Result, tidy
-from grader.review.changes import digest
+from grader.review.edits import digest
 from grader.review.queue import Item, Queue, across_class, through_student
-from grader.review.session import ReviewSession
+from grader.review.review_session import ReviewSession
 
 _SHEETS = ("page.css", "notebook.css", "pairs.css", "review.css")
 
 
-class Screens:
+class Views:
+    """The routes that show a page."""
+
     def __init__(self, session: ReviewSession) -> None:
         self._session = session
-        self._class = session.publisher
+        self._publisher = session.publisher
         self._templates = template_environment(Path(__file__).with_name("templates"))
         self._templates.globals.update(url_for=url_for, describe=describe, FLAG=FLAG)
         style = "\n".join(self._templates.get_template(name).render() for name in _SHEETS)
@@ -31,8 +33,8 @@ class Screens:
 
     def home(self) -> bytes:
         self._session.refresh()
-        results, losses = self._class.results, self._class.losses
-        criteria = self._class.rubric.criteria
+        results, losses = self._publisher.results, self._publisher.losses
+        criteria = self._publisher.rubric.criteria
         queues = (across_class(results, criterion.id, None) for criterion in criteria)
         cases = overview.cases_in(results)
         listed = {case.result.student for case in cases}
@@ -50,7 +52,9 @@ class Screens:
     def by_criterion(self) -> bytes:
         self._session.refresh()
         criterion, student = request.args["criterion"], request.args.get("student")
-        return self._marking(across_class(self._class.results, criterion, student), "by_criterion")
+        return self._marking(
+            across_class(self._publisher.results, criterion, student), "by_criterion"
+        )
 
     def by_student(self) -> bytes:
         self._session.refresh()
@@ -59,12 +63,12 @@ class Screens:
 
     def report(self) -> bytes:
         self._session.refresh()
-        return self._class.folder.report_path(self._asked_for().student).read_bytes()
+        return self._publisher.folder.report_path(self._asked_for().student).read_bytes()
 
     def _asked_for(self) -> Result:
-        if request.args["student"] not in self._class.manifest.students:
+        if request.args["student"] not in self._publisher.manifest.students:
             abort(404, "There is no such student in this class.")
-        return self._class.result(request.args["student"])
+        return self._publisher.result(request.args["student"])
 
     def _marking(self, queue: Queue | None, view: str) -> bytes:
         if queue is None:
@@ -73,7 +77,7 @@ class Screens:
         if view == "by_criterion":
             sideways = through_student(result, criterion.id)
         else:
-            sideways = across_class(self._class.results, criterion.id, result.student)
+            sideways = across_class(self._publisher.results, criterion.id, result.student)
         return self._page(
             "mark.html",
             view=view,
@@ -82,7 +86,7 @@ class Screens:
             shown={
                 "student": result.student,
                 "criterion": criterion.id,
-                "submission": self._class.folder.record(result.student).submission,
+                "submission": self._publisher.folder.record(result.student).submission,
                 "name": result.name or result.student,
                 "title": criterion.title,
                 "most": tidy(criterion.max_points),
@@ -90,16 +94,16 @@ class Screens:
                 "address": url_for(view, criterion=criterion.id, student=result.student),
             },
             automatic=self._automatic_points(queue.here),
-            history=self._class.history(result.student, criterion.id),
-            losses=self._class.losses,
+            history=self._publisher.history(result.student, criterion.id),
+            losses=self._publisher.losses,
             models=feedback.models_of(result),
-            pairs=[p for p in self._class.pairs if result.student in (p.first, p.second)],
+            pairs=[p for p in self._publisher.pairs if result.student in (p.first, p.second)],
             **self._evidence(queue.here),
         )
 
     def _automatic_points(self, item: Item) -> float | None:
-        """None where the grader gave no mark that could be accepted."""
-        manual = {each.id for each in self._class.rubric.criteria if each.check == "manual"}
+        """The grader's own points; None where it gave no mark that could be accepted."""
+        manual = {each.id for each in self._publisher.rubric.criteria if each.check == "manual"}
         if item.result.status != "graded" or item.criterion.id in manual:
             return None
         replaced = item.criterion.automatic_points
@@ -109,11 +113,11 @@ class Screens:
         """The cells that the criterion cites or, where it cites none, the whole notebook."""
         if request.args.get("evidence") == "no":
             return {"evidence": None}
-        cells = self._class.folder.cells(item.result.student)
+        cells = self._publisher.folder.cells(item.result.student)
         cited = [cell for cell in cells if cell.number in item.criterion.cells]
         return {"evidence": Markup(render_notebook(cited or cells)), "cited": bool(cited)}
 
     def _page(self, name: str, **values: Any) -> bytes:
-        values |= {"title": self._class.rubric.title, "problems": self._class.problems}
+        values |= {"title": self._publisher.rubric.title, "problems": self._publisher.problems}
         page = self._templates.get_template(name).render(**self._assets, **values)
         return page.encode("utf-8", "replace")

@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 
 from grader.assignment.criteria import Criterion
 from grader.assignment.rubric import Rubric
+from grader.marks.csv_file import FLAG, LATE_PENALTY, Mark
+from grader.marks.history import Given
 from grader.results.folder import Record
-from grader.results.history import Given
-from grader.results.overrides import FLAG, LATE_PENALTY, Mark
 from grader.results.result import CriterionResult, Flag, Result, tidy
 
 
-def settle(
+def adjust(
     record: Record, given: Mapping[str, Given], rubric: Rubric, flags: Sequence[Flag] = ()
 ) -> Result:
-    """`flags` are those that come from the class as a whole."""
+    """A student's final result. `flags` are those that come from the class as a whole."""
     automatic = record.result
     result = automatic.model_copy()
     lateness = automatic.late, automatic.submitted_at, automatic.days_late

@@ -2,7 +2,7 @@
 
 from grader.assignment.rubric import Rubric
 from grader.lms.spreadsheet import to_csv
-from grader.results.overrides import LATE_PENALTY
+from grader.marks.csv_file import LATE_PENALTY
 from grader.results.result import Result, tidy
 
 
@@ -13,7 +13,7 @@ def gradebook_header(rubric: Rubric) -> str:
 
 
 def gradebook_row(result: Result, rubric: Rubric) -> str:
-    """A mark that has not been given is blank, never zero."""
+    """A student's row, in which a mark that has not been given is blank, never zero."""
     points = {each.id: tidy(each.points) for each in result.criteria if not each.manual}
     if result.score is None:
         points = {}

@@ -9,13 +9,13 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
-from grader.results.files import read_if_there, writing_to
-from grader.results.overrides import FLAG, NAME, NO_MARK, Mark
+from grader.marks.csv_file import FLAG, NAME, NO_MARK, Mark
+from grader.results.atomic import read_if_there, writing_to
 from grader.results.result import tidy
 
-Key = tuple[str, str]
+MarkKey = tuple[str, str]
 """A student and a criterion."""
-Source = Literal["page", "marks.csv", "restored", "accepted"]
+ChangeSource = Literal["page", "marks.csv", "restored", "accepted"]
 
 
 class Given(NamedTuple):
@@ -26,7 +26,7 @@ class Given(NamedTuple):
     """A digest of the work, with the flag if it settles one. None until the work is graded."""
 
 
-class Change(BaseModel):
+class MarkChange(BaseModel):
     """A mark as it stood after one change."""
 
     student: str
@@ -34,7 +34,7 @@ class Change(BaseModel):
     points: float | None
     comment: str
     subject: str | None
-    source: Source
+    source: ChangeSource
     at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     lost: Given | None = None
     """What restoring would put back."""
@@ -56,7 +56,7 @@ class Loss(NamedTuple):
     """The file looks old or emptied. Otherwise it may well have been meant."""
 
     @property
-    def key(self) -> Key:
+    def key(self) -> MarkKey:
         return self.student, self.criterion
 
     def __str__(self) -> str:
@@ -77,13 +77,13 @@ def describe(mark: Mark, longest: int | None = None) -> str:
     return " with ".join(points + ([f'the comment "{comment}"'] if comment else []))
 
 
-class History:
-    """Read and written under the folder's lock."""
+class MarkHistory:
+    """The changes in `history.jsonl`, by mark. It is read and written under the folder's lock."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._size = 0
-        self.changes: dict[Key, list[Change]] = {}
+        self.changes: dict[MarkKey, list[MarkChange]] = {}
 
     def read(self) -> bool:
         """Take in what another process has added, and say whether there was any."""
@@ -94,11 +94,11 @@ class History:
         for line in content[self._size :].split(b"\n"):
             # A line that a crash cut short is made again from marks.csv.
             with contextlib.suppress(ValidationError):
-                changes.append(Change.model_validate_json(line))
+                changes.append(MarkChange.model_validate_json(line))
         self._hold(changes, len(content))
         return True
 
-    def add(self, changes: Sequence[Change]) -> None:
+    def add(self, changes: Sequence[MarkChange]) -> None:
         if not changes:
             return
         # The break comes first, to end any line that was cut short.
@@ -109,16 +109,16 @@ class History:
             os.fsync(file.fileno())
             self._hold(changes, file.tell())
 
-    def last(self, key: Key) -> Change | None:
+    def last(self, key: MarkKey) -> MarkChange | None:
         return self.changes[key][-1] if key in self.changes else None
 
-    def of(self, student: str, criterion: str | None = None) -> list[Change]:
+    def of(self, student: str, criterion: str | None = None) -> list[MarkChange]:
         if criterion:
             return list(self.changes.get((student, criterion), []))
         own = (changes for key, changes in self.changes.items() if key[0] == student)
         return sorted((each for changes in own for each in changes), key=lambda each: each.at)
 
-    def _hold(self, changes: Sequence[Change], size: int) -> None:
+    def _hold(self, changes: Sequence[MarkChange], size: int) -> None:
         # A new table, since other threads read it without the lock.
         held = dict(self.changes)
         for change in changes:

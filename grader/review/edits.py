@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 from flask import abort, request
 from pydantic import BaseModel, ValidationError
 
-from grader.results.history import Loss
-from grader.results.marks import KEEP, Conflict
-from grader.results.overrides import Mark
+from grader.marks.csv_file import Mark
+from grader.marks.history import Loss
+from grader.marks.tracking import KEEP, Conflict
 from grader.review.queue import through_student
-from grader.review.session import ReviewSession
+from grader.review.review_session import ReviewSession
 
 Body = TypeVar("Body", bound=BaseModel)
 
@@ -22,8 +22,8 @@ class _Fields(BaseModel, strict=True):
     comment: str = ""
 
 
-class _MarkChange(_Fields):
-    """A field that is left out stays as it is."""
+class _MarkRequest(_Fields):
+    """A request to change a mark. A field that is left out stays as it is."""
 
     student: str
     criterion: str
@@ -46,12 +46,14 @@ class _LossChoice(BaseModel, strict=True):
     """A student and a criterion; None for all."""
 
 
-class Changes:
+class Edits:
+    """The routes that change something."""
+
     def __init__(self, session: ReviewSession) -> None:
         self._session = session
 
     def save(self) -> dict[str, Any]:
-        change = _body(_MarkChange)
+        change = _body(_MarkRequest)
         given = change.model_fields_set
         seen = Mark(change.seen.points, change.seen.comment) if change.seen else None
         with self._session.changing() as publisher:

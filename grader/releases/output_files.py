@@ -7,8 +7,8 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from grader.errors import InputError
-from grader.releases.reading import KIT
-from grader.results.files import read_if_there, writing_to
+from grader.releases.kit import KIT
+from grader.results.atomic import read_if_there, writing_to
 
 Files = dict[str, bytes]
 """By POSIX path."""

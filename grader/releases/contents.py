@@ -16,14 +16,16 @@ from grader.assignment.rubric import Rubric
 from grader.errors import InputError
 from grader.intake.collect import single
 from grader.intake.files import is_litter
-from grader.releases.folder import Files, read
+from grader.releases.output_files import Files, read
 from grader.releases.requirements import NOTEBOOK_REQUIREMENTS, course_requirements
 
 _LINK = re.compile(r"""(?:\]\(<?|\bsrc=\\?["'])([^\s()<>"'#?\\]{1,255})""")
 
 
 @dataclass(frozen=True)
-class Course:
+class Contents:
+    """The rubric and files of one assignment, as a release holds them."""
+
     rubric: Rubric
     rubric_text: str
     practice: bool
@@ -33,7 +35,7 @@ class Course:
     """Laid out as a course folder."""
 
 
-def release_course(assignment: Assignment, data: str | Path | None, *, hidden: bool) -> Course:
+def contents_of(assignment: Assignment, data: str | Path | None, *, hidden: bool) -> Contents:
     dataset = load_dataset(assignment, data)
     materials = _materials(assignment)
     text = _rubric_text(assignment.rubric, dataset, materials, hidden)
@@ -57,11 +59,11 @@ def release_course(assignment: Assignment, data: str | Path | None, *, hidden: b
             f"The starter, or a file that the tests need, is a copy of {assignment.reference}. "
             "A release never holds the reference."
         )
-    return Course(rubric, text, bool(dataset and dataset.practice), materials, files)
+    return Contents(rubric, text, bool(dataset and dataset.practice), materials, files)
 
 
 def _rubric_text(rubric: Rubric, dataset: Dataset | None, materials: Files, hidden: bool) -> str:
-    """Written afresh, since the instructor's comments are their own."""
+    """The released rubric, written afresh so that it has none of the instructor's comments."""
     document = rubric.model_dump(mode="json", exclude_unset=True)
     criteria = [entry for entry in document["criteria"] if hidden or not entry.get("hidden")]
     if not any(entry["points"] and not entry.get("bonus") for entry in criteria):
@@ -79,7 +81,7 @@ def _rubric_text(rubric: Rubric, dataset: Dataset | None, materials: Files, hidd
 
 
 def _materials(assignment: Assignment) -> Files:
-    """Never the whole folder, in which an instructor may keep anything."""
+    """The starter, the handout and what they name: never the folder, which may hold anything."""
     paths: dict[str, Path] = {}
     if assignment.starter:
         for name, file in single(assignment.starter).files.items():

@@ -2,15 +2,15 @@
 
 import base64
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import lru_cache
 from html import escape
-from itertools import groupby
 from typing import Any
 
 from pygments.lexers.python import PythonLexer
 from pygments.token import Token
 
+from grader.evidence.text import joined_streams
 from grader.intake.notebook import Cell
 from grader.reports.sanitise import clean_html, clean_markdown
 from grader.reports.text import both_ends, printable
@@ -45,7 +45,7 @@ def render_notebook(cells: list[Cell]) -> str:
     for cell in cells:
         body = [_source(cell) if source_room > 0 else _text(cell.first_line + " ...", "code")]
         source_room -= min(len(cell.source), MAX_SOURCE)
-        for output in _joined_streams(cell.outputs):
+        for output in joined_streams(cell.outputs):
             if output_room > 0 or output.get("output_type") == "error":
                 body.append(_output(output, cell.number))
                 output_room -= len(body[-1])
@@ -82,22 +82,6 @@ def _highlighted(code: str) -> str:
 @lru_cache
 def _style_of(token: Any) -> str | None:
     return next((style for kind, style in _STYLES.items() if token in kind), None)
-
-
-def _joined_streams(outputs: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
-    """A kernel sends printed text in pieces, by timing. Readers expect one block."""
-    joined: list[Mapping[str, Any]] = []
-    for stream, group in groupby(outputs, _stream_name):
-        if stream:
-            text = "".join(str(output.get("text", "")) for output in group)
-            joined.append({"output_type": "stream", "name": stream, "text": text})
-        else:
-            joined.extend(group)
-    return joined
-
-
-def _stream_name(output: Mapping[str, Any]) -> str | None:
-    return str(output.get("name")) if output.get("output_type") == "stream" else None
 
 
 def _output(output: Mapping[str, Any], cell: int) -> str:

@@ -2,12 +2,12 @@ import pytest
 import yaml
 
 from grader.assignment.rubric import Rubric
+from grader.marks.adjustments import adjust
+from grader.marks.csv_file import Mark
+from grader.marks.gradebook import gradebook_row
+from grader.marks.history import Given
 from grader.results.folder import OutputFolder, Record
-from grader.results.gradebook import gradebook_row
-from grader.results.history import Given
-from grader.results.overrides import Mark
 from grader.results.result import CriterionResult, Result
-from grader.results.settling import settle
 from tests.grading.course import RUBRIC
 
 DEADLINE = "due: 2027-03-01 17:00\nlate_penalty: {share: 0.1, per_day: true, at_most: 0.3}\n"
@@ -29,7 +29,7 @@ def settled(points, marks=None, extra="", **fields):
     marks = {id: Given(mark, "") for id, mark in (marks or {}).items()}
     record = Record(result=result)
     before = record.model_copy(deep=True)
-    final = settle(record, marks, rubric(extra))
+    final = adjust(record, marks, rubric(extra))
     assert record == before
     return final
 

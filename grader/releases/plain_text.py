@@ -10,7 +10,9 @@ from grader.results.result import CriterionResult, Result, tidy
 
 
 @dataclass(frozen=True)
-class Line:
+class PlatformTest:
+    """One criterion as a test on a grading platform."""
+
     id: str
     title: str
     points: float
@@ -22,14 +24,16 @@ class Line:
     hidden: bool
 
 
-def lines_of(result: Result, rubric: Rubric, first_lines: Mapping[int, str]) -> list[Line]:
-    """Without a score, every criterion fails with the reason."""
+def platform_tests(
+    result: Result, rubric: Rubric, first_lines: Mapping[int, str]
+) -> list[PlatformTest]:
+    """A test for each criterion of the rubric. Without a score, each fails with the reason."""
     marked = {criterion.id: criterion for criterion in result.criteria}
-    lines = []
+    tests = []
     for asked in rubric.criteria:
         found = marked.get(asked.id)
-        lines.append(
-            Line(
+        tests.append(
+            PlatformTest(
                 id=asked.id,
                 title=one_line(asked.title) + (" (bonus)" if asked.bonus else ""),
                 points=tidy(found.points) if found else 0,
@@ -39,7 +43,7 @@ def lines_of(result: Result, rubric: Rubric, first_lines: Mapping[int, str]) -> 
                 hidden=asked.hidden,
             )
         )
-    return lines
+    return tests
 
 
 def advice(criterion: CriterionResult, first_lines: Mapping[int, str]) -> str:
@@ -52,8 +56,7 @@ def advice(criterion: CriterionResult, first_lines: Mapping[int, str]) -> str:
 
 
 def why_no_score(result: Result) -> str:
-    heading, next_step = feedback.UNGRADED[result.status]
-    return one_line(f"{heading}. {result.message or next_step}")
+    return one_line("{}. {}".format(*feedback.why_no_score(result)))
 
 
 def notes_of(result: Result) -> list[str]:

@@ -1,0 +1,1 @@
+"""The instructor's own marks: `marks.csv`, its history, and the final result that they give."""
