@@ -99,7 +99,7 @@ def _location(submission: Submission) -> tuple[dict[str, str], list[int]]:
 
 def _step_result(tests: list[PlatformTest], max_score: float) -> str:
     """What GitHub Classroom's reporter action takes from a step."""
-    tests = [
+    entries = [
         {
             "name": test.title,
             "status": "pass" if test.passed else "fail",
@@ -113,7 +113,7 @@ def _step_result(tests: list[PlatformTest], max_score: float) -> str:
         for test in tests
     ]
     status = "pass" if all(test.passed for test in tests) else "fail"
-    payload = {"version": 1, "status": status, "max_score": max_score, "tests": tests}
+    payload = {"version": 1, "status": status, "max_score": max_score, "tests": entries}
     return base64.b64encode(json.dumps(payload).encode("ascii")).decode("ascii")
 
 

@@ -48,7 +48,7 @@ def sources_of(plugin: metadata.Distribution) -> list[Path]:
     names = {point.module.partition(".")[0] for point in _definitions(plugin)}
     installed = (file.parts[0] for file in plugin.files or [] if file.suffix == ".py")
     names |= {name.removesuffix(".py") for name in installed if not name.startswith("__editable__")}
-    sources = []
+    sources: list[Path] = []
     for spec in map(importlib.util.find_spec, sorted(filter(str.isidentifier, names))):
         if spec:
             sources += map(Path, spec.submodule_search_locations or [str(spec.origin)])
