@@ -16,6 +16,8 @@ class Family:
 
     name: str
     label: str
+    example: str = ""
+    """What a handout adds to a label that students may not know."""
     classes: tuple[str, ...] = ()
     """Names of its library classes or their bases. A model's most specific listed class decides."""
     variant_of: tuple[str, ...] = ()
@@ -99,6 +101,7 @@ _BUILT_IN = (
     Family(
         name="polynomial",
         label="polynomial regression",
+        example="a linear model with squares or products of the features",
         variant_of=("linear", "logistic"),
         steps=("PolynomialFeatures",),
         aliases=(rf"poly\w{{0,7}} (?:linear )?(?:{_REG}|model|fit)|quadratic (?:model|{_REG})",),
@@ -110,12 +113,13 @@ _BUILT_IN = (
             "regression": _linear("LinearRegression"),
             "classification": _linear("LogisticRegression"),
         },
-        settings=hyperparameters.LINEAR | hyperparameters.LOGISTIC,
+        settings=hyperparameters.POLYNOMIAL,
         max_training_rows=20_000,
     ),
     Family(
         name="regularised",
         label="regularised linear model",
+        example="such as ridge",
         variant_of=("linear", "other"),
         classes=(
             *("_BaseRidge", "_BaseRidgeCV", "ElasticNet", "LinearModelCV", "BayesianRidge"),
@@ -124,7 +128,7 @@ _BUILT_IN = (
         aliases=(r"ridge|lass?o|elastic ?net",),
         par={"regression": _linear("RidgeCV"), "classification": _linear("RidgeClassifierCV")},
         default={"regression": _linear("Ridge"), "classification": _linear("RidgeClassifier")},
-        settings=hyperparameters.LINEAR | {"class_weight"},
+        settings=hyperparameters.LINEAR,
         needs_scaling=True,
     ),
     Family(

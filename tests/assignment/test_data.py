@@ -140,9 +140,9 @@ def test_a_file_that_cannot_be_used_names_the_cause(load, saved, message):
 @given(st.integers(0, len(CLEAN)), st.binary(max_size=4) | st.text(',;"\n\t.-e1').map(str.encode))
 def test_any_damage_gives_data_or_an_error(at, junk):
     saved = CLEAN[:at].encode() + junk + CLEAN[at:].encode()
-    spec, model = DataSpec(file="a.csv", target="price"), read_rows(CLEAN.encode(), "model")
+    spec, layout = DataSpec(file="a.csv", target="price"), read_rows(CLEAN.encode(), "layout")
     try:
-        assert make_dataset(saved, "saved.csv", spec, "regression", model=model).target == "price"
+        assert make_dataset(saved, "saved.csv", spec, "regression", layout=layout).target == "price"
     except InputError as error:
         assert "saved.csv" in str(error)
 

@@ -46,6 +46,10 @@ def test_a_margin_is_wide_enough_for_new_seeds_and_not_twice_that():
     assert np.mean(np.array(gaps) <= within / 2.5) < 0.99
 
 
+def test_the_margin_of_an_error_is_a_share_of_par():
+    assert 0.02 <= margin_for(calibration().spreads("linear", "rmse", None)) < 0.15
+
+
 def test_defaults_that_the_rubric_rules_out_are_not_correct_work():
     shallow = {"max_depth": {"at_most": 5}}
     required = Model(id="t", title="T", points=1, check="model", family="tree", settings=shallow)
