@@ -16,7 +16,7 @@ class Matrix(BaseModel, frozen=True):
     index: ArrayId | None = None
 
 
-class Estimator(BaseModel):
+class Estimator(BaseModel, frozen=True):
     classes: list[Word]
     """The library classes of the model that does the work, most specific first."""
     steps: list[Word]
@@ -24,47 +24,48 @@ class Estimator(BaseModel):
     settings: dict[Word, HyperparameterValue]
 
 
-class Inner(BaseModel):
-    """What reached the model inside a wrapper. A target transformer made `y` of `given_y`."""
+class Inner(BaseModel, frozen=True):
+    """The data that reached the model inside a wrapper, such as a Pipeline."""
 
     x: Matrix | None = None
     given_y: Matrix | None = None
     y: Matrix | None = None
+    """What a target transformer made of `given_y`."""
 
 
-class TableSample(BaseModel):
+class TableSample(BaseModel, frozen=True):
     rows: Count
     names: list[Word]
     sample: ArrayId
 
 
-class Event(BaseModel):
+class Event(BaseModel, frozen=True):
     cell: Count
     line: Count = 0
     order: int = 0
     """The event's place in the trace."""
 
 
-class Array(Event):
+class Array(Event, frozen=True):
     event: Literal["array"]
     id: ArrayId
     size: Count
 
 
-class View(Event):
+class View(Event, frozen=True):
     event: Literal["view"]
     id: ArrayId
     of: ArrayId
     positions: ArrayId
 
 
-class SplitArray(BaseModel):
+class SplitArray(BaseModel, frozen=True):
     whole: Matrix
     train: ArrayId
     test: ArrayId
 
 
-class Split(Event):
+class Split(Event, frozen=True):
     event: Literal["split"]
     pieces: list[SplitArray] = Field(min_length=1)
     train: ArrayId
@@ -72,7 +73,7 @@ class Split(Event):
     seeded: bool
 
 
-class Folds(Event):
+class Folds(Event, frozen=True):
     """A splitter that the notebook loops over by itself."""
 
     event: Literal["folds"]
@@ -80,7 +81,7 @@ class Folds(Event):
     rows: Count
 
 
-class Fit(Event):
+class Fit(Event, frozen=True):
     event: Literal["fit"]
     id: int
     estimator: Estimator
@@ -93,7 +94,7 @@ class Fit(Event):
     """The columns that a selector chose."""
 
 
-class Transform(Event):
+class Transform(Event, frozen=True):
     event: Literal["transform"]
     fit: int | None
     estimator: Estimator
@@ -101,7 +102,7 @@ class Transform(Event):
     out: Matrix
 
 
-class Resample(Event):
+class Resample(Event, frozen=True):
     event: Literal["resample"]
     fit: int
     x: Matrix
@@ -109,7 +110,7 @@ class Resample(Event):
     out_y: Matrix
 
 
-class Predict(Event):
+class Predict(Event, frozen=True):
     event: Literal["predict"]
     fit: int | None
     estimator: Estimator | None = None
@@ -118,7 +119,7 @@ class Predict(Event):
     chances: Matrix | None = None
 
 
-class CrossValidation(Event):
+class CrossValidation(Event, frozen=True):
     event: Literal["cv"]
     estimator: Estimator
     x: Matrix
@@ -137,45 +138,45 @@ class CrossValidation(Event):
     out: Matrix | None = None
 
 
-class MetricCall(Event):
+class MetricCall(Event, frozen=True):
     event: Literal["metric"]
     names: list[Word]
     first: Matrix
     second: Matrix
 
 
-class Inspection(Event):
+class Inspection(Event, frozen=True):
     event: Literal["look"]
     kind: Literal["load", "gaps", "summary", "correlation"]
     table: TableSample
     result: ArrayId | None = None
 
 
-class Counts(Event):
+class Counts(Event, frozen=True):
     event: Literal["counts"]
     name: Word
     counts: list[Count]
 
 
-class Importances(Event):
+class Importances(Event, frozen=True):
     event: Literal["importances"]
     fit: int | None
 
 
-class Plot(Event):
+class Plot(Event, frozen=True):
     event: Literal["plot"]
     kind: Word
     tables: list[TableSample] = Field(min_length=1)
     values: list[ArrayId]
 
 
-class Variables(Event):
+class Variables(Event, frozen=True):
     event: Literal["variables"]
     numbers: dict[str, float]
 
 
-class ProbeFault(Event):
-    """The trace is `full`, or the probe met a `fault` and missed one call."""
+class ProbeFault(Event, frozen=True):
+    """Work that the probe missed: all after the trace was `full`, or one call for a `fault`."""
 
     event: Literal["full", "fault"]
     message: Word = ""

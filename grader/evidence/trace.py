@@ -1,19 +1,22 @@
-"""Reads a trace. It is untrusted: what is malformed or inconsistent is dropped, never believed."""
+"""Reads a trace. It is untrusted: a malformed or inconsistent event is dropped and reported."""
 
 import io
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from grader.assignment.scores import Floats, Ints
 from grader.evidence import events as ev
+from grader.evidence.events import ArrayId
 
 MAX_EVENTS = 300_000
 MAX_LINE_BYTES = 1_000_000
 MAX_COLUMNS = 4096
+MAX_FAULTS_KEPT = 5
 # Larger numbers overflow when squared, and are no real measurement.
 MAX_MAGNITUDE = 1e100
 
@@ -29,87 +32,99 @@ E = TypeVar("E", bound=ev.Event)
 
 
 class Trace:
+    """The events and arrays that the probe recorded in one run."""
+
     def __init__(self, content: bytes) -> None:
-        self.complete = True
-        """False where the trace was full or damaged, so that work may have gone unseen."""
         self._events: dict[type, list[Any]] = defaultdict(list)
         self._tables: dict[int, Floats] = {}
         self._positions: dict[int, Ints] = {}
         self._views: dict[int, ev.View] = {}
-        self._read(content)
+        self._dropped: list[str] = []
+        ended = self._read(content)
+        faults = self.events(ev.ProbeFault)
+        self.complete = ended and not any(fault.event == "full" for fault in faults)
+        """False where the trace reached its size limit, so that later work is not in it."""
+        missed = [f"cell {f.cell}: {f.message}" for f in faults if f.event == "fault"]
+        self.unobserved = (*missed, *self._dropped)[:MAX_FAULTS_KEPT]
+        """A message for each call that the probe missed, and for each event that was dropped."""
 
-    def events(self, kind: type[E]) -> list[E]:
+    def events(self, kind: type[E]) -> Sequence[E]:
         return self._events[kind]
 
-    def values(self, number: int) -> Floats:
-        view = self._views.get(number)
+    def values(self, array: ArrayId) -> Floats:
+        view = self._views.get(array)
         if view is None:
-            return self._tables[number]
+            return self._tables[array]
         return self._tables[view.of][self._positions[view.positions]]
 
-    def column(self, number: int) -> Floats:
+    def column(self, array: ArrayId) -> Floats:
         """A target or predictions. Of several columns (one-hot classes), which is the largest."""
-        values = self.values(number)
+        values = self.values(array)
         return values[:, 0] if values.shape[1] == 1 else values.argmax(axis=1).astype(float)
 
-    def positions(self, number: int) -> Ints:
-        return self._positions[number]
+    def positions(self, array: ArrayId) -> Ints:
+        return self._positions[array]
 
-    def length(self, number: int) -> int:
-        view = self._views.get(number)
-        return len(self._tables[number] if view is None else self._positions[view.positions])
+    def length(self, array: ArrayId) -> int:
+        view = self._views.get(array)
+        return len(self._tables[array] if view is None else self._positions[view.positions])
 
-    def _read(self, content: bytes) -> None:
-        stream = io.BytesIO(content)
+    def _read(self, content: bytes) -> bool:
+        """Take in the events, and say whether the end was reached."""
+        stream, cell = io.BytesIO(content), 1
         for order in range(MAX_EVENTS):
-            line = stream.readline(MAX_LINE_BYTES)
+            line = stream.readline()
             if not line.endswith(b"\n"):
-                return  # The end, or where the kernel died.
+                return True  # The end, or where the kernel died.
             try:
-                event = _EVENT.validate_json(line)
-                event.order = order
+                event = _EVENT.validate_json(line[:MAX_LINE_BYTES])
+                cell = event.cell
                 if isinstance(event, ev.Array):
-                    start = stream.tell()
-                    stream.seek(event.size, io.SEEK_CUR)
-                    self._add_array(event.id, memoryview(content)[start : start + event.size])
+                    start, end = stream.tell(), stream.seek(event.size, io.SEEK_CUR)
+                    if end > len(content):
+                        return True
+                    kept = self._add_array(event.id, memoryview(content)[start:end])
                 elif isinstance(event, ev.View):
-                    self._add_view(event)
-                elif self._is_sound(event):
-                    self._events[type(event)].append(event)
-                self.complete &= event.event != "full"
-            except (ValidationError, ValueError, KeyError):
-                continue
-        self.complete = False
+                    kept = self._add_view(event)
+                elif kept := self._is_sound(event):
+                    self._events[type(event)].append(event.model_copy(update={"order": order}))
+            except (ValueError, KeyError):
+                kept = False
+            if not kept:
+                self._dropped.append(f"cell {cell} or later: its record could not be read")
+        return False
 
-    def _is_new(self, number: int) -> bool:
-        return not any(number in held for held in (self._tables, self._positions, self._views))
+    def _is_new(self, array: ArrayId) -> bool:
+        return not any(array in held for held in (self._tables, self._positions, self._views))
 
-    def _add_array(self, number: int, saved: memoryview) -> None:
+    def _add_array(self, array: ArrayId, saved: memoryview) -> bool:
         header = _HEADER.match(saved[:256].tobytes())
-        if header is None or not self._is_new(number):
-            return
+        if header is None or not self._is_new(array):
+            return False
         kind, rows, columns = header.groups()
-        array = np.frombuffer(saved[header.end() :], dtype=kind.decode())
+        values = np.frombuffer(saved, dtype=kind.decode(), offset=header.end())
         if kind == b"<i8":
-            self._positions[number] = array.reshape(int(rows))
-        elif array.size and int(columns or 1) <= MAX_COLUMNS:
-            if (np.abs(array) > MAX_MAGNITUDE).any():
-                array = np.where(np.abs(array) > MAX_MAGNITUDE, np.nan, array)
-            self._tables[number] = array.reshape(int(rows), int(columns or 1))
+            self._positions[array] = values.reshape(int(rows))
+        elif values.size and int(columns or 1) <= MAX_COLUMNS:
+            if (np.abs(values) > MAX_MAGNITUDE).any():
+                values = np.where(np.abs(values) > MAX_MAGNITUDE, np.nan, values)
+            self._tables[array] = values.reshape(int(rows), int(columns or 1))
+        return not self._is_new(array)
 
-    def _add_view(self, view: ev.View) -> None:
+    def _add_view(self, view: ev.View) -> bool:
         if not (self._is_new(view.id) and self._selects(view.positions, view.of)):
-            return
+            return False
         if len(self._positions[view.positions]) > self.length(view.of):
-            return
+            return False
         parent = self._views.get(view.of)
         if parent:  # Flattened, so that reading one never walks a chain.
             rows = self._positions[parent.positions][self._positions[view.positions]]
             self._positions[~view.id] = rows
             view = view.model_copy(update={"of": parent.of, "positions": ~view.id})
         self._views[view.id] = view
+        return True
 
-    def _selects(self, positions: int, table: int) -> bool:
+    def _selects(self, positions: ArrayId, table: ArrayId) -> bool:
         chosen = self._positions[positions]
         return len(chosen) > 0 and 0 <= int(chosen.min()) <= int(chosen.max()) < self.length(table)
 
@@ -154,7 +169,7 @@ class Trace:
                     and self._selects(event.last_trained, event.x.values)
                     and tested == sum(event.fold_sizes) == self.length(event.predictions)
                 )
-            case ev.Look():
+            case ev.Inspection():
                 return all(
                     self.length(n) for n in (event.table.sample, event.result) if n is not None
                 )
