@@ -1,35 +1,24 @@
-"""Everything that checks may know about a run. It is plain data, so it can be stored."""
+"""All that a check may know of a run. It is frozen, plain data, so it can be stored."""
 
 import base64
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
 
 from grader.assignment.criteria import LeakKind
-from grader.evidence.errors import ExplainedError
-from grader.evidence.prose import Prose
+from grader.assignment.scores import Ints
+from grader.evidence.explained_error import ExplainedError
+from grader.evidence.text import Numbers, Prose
 from grader.execution.run import Verdict
 
-Scores = dict[str, float]
-
-
-class RowSet(BaseModel, frozen=True):
-    """A set of the data's rows, stored as one bit for each row."""
-
-    bits: str
-
-    @staticmethod
-    def of(ids: Iterable[int]) -> "RowSet":
-        mask = np.bincount(np.fromiter(ids, dtype=np.int64)) > 0
-        return RowSet(bits=base64.b64encode(np.packbits(mask).tobytes()).decode())
-
-    @property
-    def ids(self) -> frozenset[int]:
-        """The rows' positions in the data, from 0."""
-        mask = np.unpackbits(np.frombuffer(base64.b64decode(self.bits), dtype=np.uint8))
-        return frozenset(np.flatnonzero(mask).tolist())
+Scores = Mapping[str, float]
+"""A score for each metric, by its name."""
+FirstCells = Mapping[str, int]
+"""Names, each with the first cell that shows it."""
+EvaluationKind = Literal["holdout", "cv", "contaminated", "training", "untraced", "clustering"]
+"""`contaminated` rows were treated as a test, but the model had trained on them."""
 
 
 class RunCell(BaseModel, frozen=True):
@@ -39,36 +28,68 @@ class RunCell(BaseModel, frozen=True):
     kind: str
     source: str
     code: str = ""
+    """The source of a code cell, without comments and imports."""
     output: str = ""
+    """The beginning of its output, as text."""
     shown: tuple[float, ...] = ()
+    """The numbers that it printed, charted or left in a variable, without their signs.
+
+    A number that the code spells out is not among them.
+    """
     shown_steps: tuple[float, ...] = ()
+    """For each of `shown`, the worth of its last digit."""
+
+    def shows(self, value: float, digits: int = 2) -> bool:
+        """Whether the cell worked out this value, rounded to at least `digits` digits."""
+        numbers = Numbers(np.array(self.shown), np.array(self.shown_steps), ())
+        return bool((numbers.showing(np.array([value])) & (numbers.digits >= digits)).any())
 
 
-class ScoreSet(BaseModel):
+class RowSet(BaseModel, frozen=True):
+    """A set of the data's rows, stored as one bit for each row."""
+
+    bits: str
+
+    @staticmethod
+    def of(ids: Ints) -> "RowSet":
+        """The set of these row numbers, less the -1 of rows that are not the data's."""
+        packed = np.packbits(np.bincount(ids[ids >= 0]) > 0)
+        return RowSet(bits=base64.b64encode(packed.tobytes()).decode())
+
+    @property
+    def ids(self) -> frozenset[int]:
+        """The rows' positions in the data, from 0."""
+        mask = np.unpackbits(np.frombuffer(base64.b64decode(self.bits), dtype=np.uint8))
+        return frozenset(np.flatnonzero(mask).tolist())
+
+
+class ScoreSet(BaseModel, frozen=True):
     """A model's scores on one scale of the target, and par's on the same rows and scale."""
 
     scores: Scores
-    par: dict[str, Scores] = {}
-    """By family."""
+    par: Mapping[str, Scores] = {}
+    """Par's scores, by family."""
 
 
-class Evaluation(BaseModel):
+class Evaluation(BaseModel, frozen=True):
+    """One set of a model's predictions on rows, with its scores."""
+
     cell: int
-    kind: Literal["holdout", "cv", "contaminated", "training", "untraced", "clustering"]
-    """`contaminated` rows were treated as a test, but the model had trained on them."""
+    kind: EvaluationKind
     train_rows: int
     test_rows: int
-    score_sets: list[ScoreSet] = []
-    """In the data's own units first; then, for a logged target, on the student's scale."""
+    trained_on: RowSet | None = None
+    """The training rows, where they were traced. In a cross-validation, those of any fold."""
+    tested_on: RowSet | None = None
+    """The rows that the scores are of, where they were traced."""
+    score_sets: tuple[ScoreSet, ...] = ()
+    """The scores in the data's own units; then, for a reshaped target, on the student's scale."""
     leaky: bool = False
     unscaled_input: bool = False
     """The model was trained on scaled features and then given raw ones."""
 
-    trained_on: RowSet | None = None
-    tested_on: RowSet | None = None
-
     @property
-    def readings(self) -> list[ScoreSet]:
+    def readings(self) -> tuple[ScoreSet, ...]:
         return self.score_sets
 
     @property
@@ -81,35 +102,40 @@ class Evaluation(BaseModel):
         return self.held_out or self.kind == "clustering"
 
 
-class FittedModel(BaseModel):
+class FittedModel(BaseModel, frozen=True):
+    """A model that the notebook fitted, with its evaluations."""
+
     family: str
-    variants: list[str] = []
+    variants: tuple[str, ...] = ()
     """Narrower families that it also belongs to, such as `polynomial`."""
     estimator: str
-    settings: dict[str, bool | int | float | str | None] = {}
+    settings: Mapping[str, bool | int | float | str | None] = {}
     cell: int
     on_task: bool
     """It predicts the assignment's target from its data, or clusters that data."""
     train_rows: int
     scaled: bool
     from_search: bool = False
-    """The cross-validation of a search's best candidate."""
+    """It stands for the cross-validation of a search's best candidate."""
     has_gaps: bool = False
     seeded: bool = True
-    categoricals: list[str] = []
+    categoricals: tuple[str, ...] = ()
     """The data's text columns that reach it."""
-    integer_coded: list[str] = []
-    """Those of them with three or more values that reach it as one column of codes."""
+    integer_coded: tuple[str, ...] = ()
+    """The text columns with three or more values that reach it as one column of codes."""
     rows_used: int = 0
-    """For training and testing together."""
-    evaluations: list[Evaluation] = []
-    metrics: list[str] = []
+    """How many of the data's rows it had, for training and testing together."""
+    evaluations: tuple[Evaluation, ...] = ()
+    metrics: tuple[str, ...] = ()
+    """The metrics that the notebook computed for it."""
 
     def belongs_to(self, family: str) -> bool:
         return family == self.family or family in self.variants
 
 
-class Leak(BaseModel):
+class Leak(BaseModel, frozen=True):
+    """A way in which a model learned from its test rows or from its target."""
+
     kind: LeakKind
     cell: int
     """Where the test rows were learned from."""
@@ -121,69 +147,88 @@ class Leak(BaseModel):
     sure: bool = True
 
 
-class Remark(BaseModel):
+class Remark(BaseModel, frozen=True):
+    """A slip that is worth advice and costs no points."""
+
     topic: Literal["selection", "swapped", "mse_as_rmse"]
     cell: int
 
 
 class LocatedVerdict(Verdict):
-    cells: list[int]
+    """The verdict of an instructor's test, with the cells that it is about."""
+
+    model_config = {"frozen": True}
+
+    cells: tuple[int, ...]
     """Where the names that the test asked for are defined."""
     failed_cell: int | None = None
-    """The one of them whose error may be why a name is missing."""
+    """The defining cell whose error may be why a name is missing."""
     environment: bool = False
     """It may have failed because of the grading machine's packages."""
 
 
-class DataFacts(BaseModel):
+class DataFacts(BaseModel, frozen=True):
+    """What checks need to know of the assignment's data."""
+
     rows: int = 0
     rows_with_gaps: int = 0
-    categoricals: list[str] = []
+    categoricals: tuple[str, ...] = ()
 
 
-class Facts(BaseModel):
-    cells: tuple[RunCell, ...] = ()
-    data: DataFacts = DataFacts()
-    own_code: bool = False
-    """The notebook has code beyond the starter's."""
-    own_work: bool = False
-    """That, and where the assignment has data, the notebook got hold of it."""
-    errors: list[ExplainedError] = []
-    models: list[FittedModel] = []
-    other_data: list[FittedModel] = []
+class TaskFacts(BaseModel, frozen=True):
+    """The facts about a notebook's models, which each kind of task works out in its own way."""
+
+    models: tuple[FittedModel, ...] = ()
+    other_data: tuple[FittedModel, ...] = ()
     """Models of something other than the assignment's data."""
-    leaks: list[Leak] = []
-    remarks: list[Remark] = []
-    metrics: dict[str, int] = {}
-    """Like the next two: each word, with the first cell that shows it."""
-    exploration: dict[str, int] = {}
-    plots: dict[str, int] = {}
-    gaps_cell: int | None = None
-    balance_cell: int | None = None
+    leaks: tuple[Leak, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    metrics: FirstCells = {}
+    tried: Mapping[str, Mapping[str, tuple[str, ...]]] = {}
+    """The different values that were fitted on the task, by family and hyperparameter."""
+    too_good: tuple[str, ...] = ()
+    """A message for each score that is too far above par to be believed."""
     test_fraction: float | None = None
     elbow_cell: int | None = None
-    chosen_clusters: dict[int, int] = {}
+    chosen_clusters: Mapping[int, int] = {}
     """Each number of clusters that was settled on, with the cell."""
-    writing: dict[int, int] = {}
-    """For each cell after the first model, how many words of the student's own it holds."""
-    tried: dict[str, dict[str, list[str]]] = {}
-    """By family and setting, the different values that were fitted on the task."""
-    prose: Prose = Prose()
-    saved_scores: dict[str, list[float]] = {}
-    verdicts: list[LocatedVerdict] = []
-    too_good: list[str] = []
-    model_calls: int = 0
-    traced_calls: int = 0
-    trace_complete: bool = True
-    probe_faults: list[str] = []
-    notes: list[str] = []
-    versions: dict[str, str] = {}
-    practice_data: bool = False
 
     def evaluated(self, family: str | None = None) -> list[FittedModel]:
         """The models that can earn points: on the task, and tried on rows of the data."""
         models = [model for model in self.models if model.on_task and model.evaluations]
         return [model for model in models if family is None or model.belongs_to(family)]
+
+
+class Facts(TaskFacts, frozen=True):
+    """All that is stored of a run for marking it."""
+
+    cells: tuple[RunCell, ...] = ()
+    data: DataFacts = DataFacts()
+    own_code: bool = False
+    """The notebook has code beyond the starter's."""
+    own_work: bool = False
+    """The notebook has code of its own, which got hold of the data if the assignment has any."""
+    errors: tuple[ExplainedError, ...] = ()
+    exploration: FirstCells = {}
+    plots: FirstCells = {}
+    gaps_cell: int | None = None
+    balance_cell: int | None = None
+    writing: Mapping[int, int] = {}
+    """How many words of the student's own each cell holds, from the first model on."""
+    prose: Prose = Prose()
+    saved_scores: Mapping[str, list[float]] = {}
+    """The scores in the outputs that the notebook was handed in with, by family."""
+    verdicts: tuple[LocatedVerdict, ...] = ()
+    model_calls: int = 0
+    traced_calls: int = 0
+    """How many of the calls of `fit` and `predict` were traced to rows of the data."""
+    trace_complete: bool = True
+    """False where a limit of size or effort left later work unseen."""
+    probe_faults: tuple[str, ...] = ()
+    """A message for each call that the probe missed, or whose record could not be read."""
+    notes: tuple[str, ...] = ()
+    versions: Mapping[str, str] = {}
+    practice_data: bool = False
 
 
 ModelFact = FittedModel

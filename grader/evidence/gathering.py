@@ -1,126 +1,161 @@
-"""From a run to its facts."""
+"""The stages that turn a run into its facts, in their order.
 
-import re
-import warnings
+Each stage takes the values of earlier ones and returns a new frozen value. None changes its input.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from grader.assignment.dataset import Dataset
-from grader.assignment.families import Task
 from grader.assignment.par import Par
+from grader.definitions import task_named
 from grader.evidence import events as ev
-from grader.evidence.clustering import add_clustering_facts
+from grader.evidence.clustering import clustering_facts
 from grader.evidence.errors import explain_errors
-from grader.evidence.exploration import Exploration
-from grader.evidence.facts import DataFacts, Facts
+from grader.evidence.exploration import Exploration, explore
+from grader.evidence.facts import DataFacts, Facts, RunCell, TaskFacts
 from grader.evidence.leaks.search import find_leaks
 from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Lineage
-from grader.evidence.lineage.table import DataTable
+from grader.evidence.lineage.reference import DataTable
+from grader.evidence.models.evaluations import Evaluations, find_evaluations
+from grader.evidence.models.fitted import TracedModel, count_calls, find_models
 from grader.evidence.models.metric_calls import credit_metric_calls
 from grader.evidence.models.metrics_by_hand import credit_shown_numbers
-from grader.evidence.models.scoring import Scorer
-from grader.evidence.models.summary import selection_remarks, settings_tried, summarise, too_good
-from grader.evidence.models.trials import Models
-from grader.evidence.prose import read_prose, saved_scores, sentences_of
+from grader.evidence.models.supervised import selection_remarks, supervised_facts
 from grader.evidence.tested import locate_verdicts
-from grader.evidence.text import Text
+from grader.evidence.text import (
+    Sentence,
+    Text,
+    read_prose,
+    saved_scores,
+    sentences_of,
+    words_written,
+)
 from grader.evidence.trace import Trace
-from grader.evidence.writing import add_writing
+from grader.evidence.traced_run import TracedRun
 from grader.execution.run import Run
 from grader.intake.notebook import Notebook
 
-# Students' matrices hold empty and constant columns. `catch_warnings` is not safe among threads.
-warnings.filterwarnings("ignore", category=RuntimeWarning, module=r"grader\.evidence")
-warnings.filterwarnings("ignore", message="Degrees of freedom|Mean of empty slice|All-NaN")
+# Facts are read again for every student whenever the rubric changes, so they must stay small.
+MAX_STORED_OUTPUT = 10_000
+# A chart of scores has a few bars. One with more shows data.
+MAX_CHARTED_NUMBERS = 30
+
+
+@dataclass(frozen=True)
+class _Analysis:
+    """What the trace shows of the work on the data. The defaults are for an assignment with none."""
+
+    data: DataFacts = field(default_factory=DataFacts)
+    modelling: TaskFacts = field(default_factory=TaskFacts)
+    explored: Exploration | None = None
+    calls: tuple[int, int] = (0, 0)
+    complete: bool = True
 
 
 def gather_facts(
-    notebook: Notebook, run: Run, task: Task, dataset: Dataset | None, given: list[str]
+    notebook: Notebook, run: Run, task: str | None, dataset: Dataset | None, given: list[str]
 ) -> Facts:
-    trace, text = Trace(run.trace), Text(run.cells)
+    """Work out what a run shows. `given` holds the text that every student was handed."""
+    trace = Trace(run.trace)
+    text = Text(run.cells, _unprinted_numbers(trace))
     sentences = sentences_of(run.cells, given)
+    errors = explain_errors(run, notebook)
+    found = _Analysis()
+    if dataset is not None:
+        with np.errstate(all="ignore"):  # Students' matrices hold empty and constant columns.
+            found = _analyse(trace, text, sentences, Par(dataset, task_named(task)))
+
     own_code = text.has_own_code(given)
-    facts = Facts(
+    own_work = own_code and (found.explored is None or found.explored.touched)
+    explored = found.explored if own_work else None
+    # Writing counts from the first model on. With no data, there is no model to wait for.
+    start = min((model.cell for model in found.modelling.evaluated()), default=0)
+    has_results = bool(start) or (own_work and dataset is None)
+    return Facts(
+        **dict(found.modelling),
+        cells=tuple(_cells(run, text)),
+        data=found.data,
         own_code=own_code,
-        own_work=own_code,
-        errors=explain_errors(run, notebook),
+        own_work=own_work,
+        errors=errors,
+        exploration=explored.ways if explored else {},
+        plots=explored.plots if explored else {},
+        gaps_cell=explored.gaps_cell if explored else None,
+        balance_cell=explored.balance_cell if explored else None,
+        writing=words_written(sentences, start) if has_results else {},
         prose=read_prose(run.cells, sentences),
         saved_scores=saved_scores(notebook.cells) if dataset else {},
-        probe_faults=[
-            f"cell {trouble.cell}: {trouble.message}"
-            for trouble in trace.events(ev.ProbeFault)[:5]
-            if trouble.event == "fault"
-        ],
-        notes=list(dict.fromkeys(f"Cell {note.cell}: {note.message}" for note in run.notes)),
+        verdicts=locate_verdicts(run, errors),
+        model_calls=found.calls[0],
+        traced_calls=found.calls[1],
+        trace_complete=trace.complete and found.complete,
+        probe_faults=trace.unobserved,
+        notes=tuple(dict.fromkeys(f"Cell {note.cell}: {note.message}" for note in run.notes)),
         versions=run.versions,
         practice_data=dataset is not None and dataset.practice,
     )
-    facts.verdicts = locate_verdicts(run, facts.errors)
-    if dataset is not None:
-        with np.errstate(all="ignore"):
-            _add_data_facts(facts, trace, text, Par(dataset, task))
-    facts.trace_complete = trace.complete
-    add_writing(facts, sentences)
-    return facts
 
 
-def _add_data_facts(facts: Facts, trace: Trace, text: Text, par: Par) -> None:
+def _analyse(trace: Trace, text: Text, sentences: list[Sentence], par: Par) -> _Analysis:
     data = DataTable(par.dataset)
     lineage = Lineage(trace, data)
-    models, history = Models(lineage, par.task, par.target), History(lineage)
-    scorer, explored = Scorer(models, par), Exploration(models, text)
-    _add_unprinted_numbers(trace, text)
+    run = TracedRun(trace, text, lineage, History(lineage), par)
+    models = find_models(run)
+    evaluations = find_evaluations(run, models)
+    calls = count_calls(run, models)
+    explored = explore(
+        lineage,
+        text,
+        [model.event for model in models if model.rows],
+        [evaluation.rows for evaluation in evaluations if evaluation.rows],
+        par.target if par.task.has_classes else None,
+    )
+    if par.task.finds_clusters:
+        modelling = clustering_facts(run, models, sentences)
+    else:
+        modelling = _supervised(run, models, evaluations)
+    return _Analysis(_data_facts(data), modelling, explored, calls, lineage.complete)
 
-    facts.own_work &= explored.touched
-    facts.data = DataFacts(
+
+def _supervised(run: TracedRun, models: Sequence[TracedModel], found: Evaluations) -> TaskFacts:
+    with_calls, swapped = credit_metric_calls(run, found)
+    credited, mislabelled = credit_shown_numbers(run, with_calls)
+    remarks = (*swapped, *mislabelled, *selection_remarks(models, credited))
+    checked, leaks = find_leaks(run, credited)
+    return supervised_facts(run, models, checked, leaks, remarks)
+
+
+def _data_facts(data: DataTable) -> DataFacts:
+    return DataFacts(
         rows=len(data),
         rows_with_gaps=int(np.isnan(data.values[:, data.features]).any(axis=1).sum()),
         categoricals=[data.names[k] for k in data.features if k in data.text],
     )
-    facts.remarks = credit_metric_calls(models, text) + credit_shown_numbers(scorer, text)
-    facts.remarks += selection_remarks(scorer)
-    facts.leaks, leaky = find_leaks(scorer, history, text)
-    summary = summarise(scorer, history, leaky)
-    seeded_by_hand = any(re.search(r"random\.seed\(", code) for code in text.code.values())
-    for model, fact in summary:
-        fact.seeded |= seeded_by_hand
-        (facts.models if model.rows or model.target else facts.other_data).append(fact)
-    facts.too_good = too_good(summary, scorer)
-    facts.tried = settings_tried(scorer)
-    if par.task == "clustering":
-        add_clustering_facts(facts, summary, history, par, text)
-    for trial in models.trials:
-        for name, cell in trial.metrics.items():
-            facts.metrics[name] = min(cell, facts.metrics.get(name, cell))
-    facts.model_calls, facts.traced_calls = models.calls, models.traced_calls
-    facts.test_fraction = _test_fraction(models)
-    if facts.own_work:
-        facts.exploration, facts.plots = explored.ways(), explored.plots()
-        facts.gaps_cell = explored.gaps_cell()
-        if par.task == "classification":
-            facts.balance_cell = explored.balance_cell(par.target)
 
 
-def _add_unprinted_numbers(trace: Trace, text: Text) -> None:
+def _unprinted_numbers(trace: Trace) -> Iterator[tuple[int, str, float]]:
+    """The numbers that cells left in variables or drew in charts, each with its cell and name."""
     for variables in trace.events(ev.Variables):
-        for name, value in variables.numbers.items():
-            text.add_number(variables.cell, name, value)
+        yield from ((variables.cell, name, value) for name, value in variables.numbers.items())
     for plot in trace.events(ev.Plot):
-        for number in plot.values if plot.kind in ("bar", "heatmap") else ():
-            for value in trace.values(number).ravel()[:30]:
-                text.add_number(plot.cell, "", value)
+        for array in plot.values if plot.kind in ("bar", "heatmap") else ():
+            charted = trace.values(array).ravel()[:MAX_CHARTED_NUMBERS]
+            yield from ((plot.cell, "", value) for value in charted)
 
 
-def _test_fraction(models: Models) -> float | None:
-    """The first split's share of test rows."""
-    trace = models.trace
-    for split in trace.events(ev.Split):
-        if models.lineage.rows(split.pieces[0].whole.values):
-            train, test = len(trace.positions(split.train)), len(trace.positions(split.test))
-            return round(test / (train + test), 2)
-    for trial in models.trials:
-        if trial.kind == "holdout":
-            test = int((~trial.seen).sum())
-            return round(test / (trial.train_rows + test), 2)
-    return None
+def _cells(run: Run, text: Text) -> Iterator[RunCell]:
+    for cell in run.cells:
+        shown = text.shown(cell.number)
+        yield RunCell(
+            number=cell.number,
+            kind=cell.kind,
+            source=cell.source,
+            code=text.code.get(cell.number, ""),
+            output=text.output.get(cell.number, "")[:MAX_STORED_OUTPUT],
+            shown=shown.values.tolist(),
+            shown_steps=shown.steps.tolist(),
+        )

@@ -1,18 +1,19 @@
 """Ties the verdicts of the instructor's tests to the cells that they are about."""
 
 import re
+from collections.abc import Sequence
 
-from grader.evidence.errors import ExplainedError
+from grader.evidence.explained_error import ExplainedError
 from grader.evidence.facts import LocatedVerdict
 from grader.execution.run import Run
 
 _DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 
 
-def locate_verdicts(run: Run, errors: list[ExplainedError]) -> list[LocatedVerdict]:
+def locate_verdicts(run: Run, errors: Sequence[ExplainedError]) -> list[LocatedVerdict]:
     if not run.verdicts:
         return []
-    homes = {
+    defined_in = {
         found[1] or found[2]: cell.number
         for cell in run.cells
         if cell.kind == "code"
@@ -22,7 +23,7 @@ def locate_verdicts(run: Run, errors: list[ExplainedError]) -> list[LocatedVerdi
     machine_failed = any(error.environment for error in errors)
     facts = []
     for verdict in run.verdicts:
-        cells = sorted({homes[name] for name in verdict.names if name in homes})
+        cells = sorted({defined_in[name] for name in verdict.names if name in defined_in})
         lacks_name = verdict.exception == "NameError"
         facts.append(
             LocatedVerdict(

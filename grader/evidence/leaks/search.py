@@ -1,67 +1,97 @@
-"""Looks for every kind of leak in every evaluation."""
+"""Runs every leak detector over the evaluations, and merges what they find."""
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from grader.evidence.facts import Leak
-from grader.evidence.leaks import contamination
-from grader.evidence.leaks.by_hand import HandWork
-from grader.evidence.leaks.target import TargetLeaks
-from grader.evidence.leaks.transformers import fitted_on_test
-from grader.evidence.lineage.history import History
-from grader.evidence.models.scoring import Scorer
-from grader.evidence.models.trials import Trial
-from grader.evidence.text import Text
+from grader.evidence.leaks import contamination, preprocessing
+from grader.evidence.leaks.finding import Case, Detector, Finding, LeakSearch
+from grader.evidence.leaks.target import TargetLeakDetector
+from grader.evidence.models.evaluations import Evaluations
+from grader.evidence.traced_run import TracedRun
 
 # The turns of a long loop all leak in the same way, or none does.
 MAX_TURNS = 12
 
 
-def find_leaks(scorer: Scorer, history: History, text: Text) -> tuple[list[Leak], set[Trial]]:
-    """The leaks, one for each cause, and the trials that they taint.
+def _target_in_features(search: LeakSearch) -> Iterator[Finding]:
+    """Finds the target among the features of every evaluation that stands as a test."""
+    predictions = [(each.event.order, each.size) for each in search.evaluations]
+    detector = TargetLeakDetector(search.run.history, search.run.par, predictions)
+    uncontaminated = set(search.uncontaminated())
+    for case in search.cases:
+        each = case.evaluation
+        if each.kind != "training" or case not in uncontaminated:
+            yield Finding(
+                case, detector.leak(each.model.event, case.trained, each.event, case.unseen)
+            )
 
-    A trial whose test rows turn out to be training rows becomes `contaminated`.
+
+# In order, since each sees the findings of those before it: one mistake is reported once.
+DETECTORS: tuple[Detector, ...] = (
+    contamination.oversampled_before_split,
+    contamination.trained_on_test,
+    contamination.training_score_as_result,
+    _target_in_features,
+    preprocessing.fitted_on_test,
+    preprocessing.by_hand,
+)
+
+
+def find_leaks(run: TracedRun, evaluations: Evaluations) -> tuple[Evaluations, list[Leak]]:
+    """The evaluations, marked as `leaky` or `contaminated`, and one leak for each cause."""
+    search = LeakSearch(run, evaluations, list(_cases(evaluations)))
+    for detect in DETECTORS:
+        search = replace(search, findings=(*search.findings, *detect(search)))
+    leaks = _settled(search)
+
+    costly = {case.evaluation.statement for case, leak in leaks if leak.kind != "preprocessing_cv"}
+    contaminated = {finding.case.evaluation for finding in search.findings if finding.contaminates}
+    checked = evaluations.updated(
+        replace(
+            each,
+            kind="contaminated" if each in contaminated and each.kind != "cv" else each.kind,
+            leaky=each.statement in costly,
+        )
+        for each in evaluations
+        if each.rows and each.model.rows
+    )
+    return checked, _one_for_each_cause([leak for _, leak in leaks])
+
+
+def _cases(evaluations: Evaluations) -> Iterator[Case]:
+    turns: Counter[object] = Counter()
+    for each in evaluations:
+        if each.rows and each.model.rows:
+            turns[each.statement] += 1
+            if turns[each.statement] <= MAX_TURNS:
+                yield Case(each, each.model.rows, each.rows)
+
+
+def _settled(search: LeakSearch) -> list[tuple[Case, Leak]]:
+    """Each leak that was found, as the milder `preprocessing_cv` if only validation rows had it.
+
+    For example, a scaler is fitted on the training rows, which are then split again to choose K.
+    It saw the validation rows, but the finding for the final test rows says that it is clean.
     """
-    trials = [trial for trial in scorer.models.trials if trial.rows and trial.model.rows]
-    by_hand, target = HandWork(history, text), TargetLeaks(history, scorer)
-    found: list[tuple[object, Trial, Leak]] = []
-    cleared: set[object] = set()
-    spoiled = []
-    turns: Counter[tuple[int, int, str]] = Counter()
-    for trial in trials:
-        turns[trial.turn] += 1
-        if turns[trial.turn] > MAX_TURNS:
-            continue
-        causes: list[tuple[object, Leak | None]] = []
-        copied = contamination.oversampled(trial, history, text)
-        direct = None if copied else contamination.trained_on_test(trial, scorer, text)
-        revealed = target.leak(trial) if trial.kind != "training" or direct else None
-        causes.append((None, revealed))
-        if copied or direct:
-            causes.append((("root", trial.model.rows and trial.model.rows.root), copied or direct))
-            spoiled.append(trial)
-        elif trial.held_out and not (trial.is_mixed and trial.model.is_tested):
-            causes += [(("fit", n), leak) for n, leak in fitted_on_test(trial, history)]
-            if not (revealed and revealed.sure):  # A model's errors look centred, too.
-                causes += [(("root", n), leak) for n, leak in by_hand.leaks(trial)]
-            if trial.kind == "holdout":
-                cleared |= {cause for cause, leak in causes if cause and leak is None}
-        found += [(cause, trial, leak) for cause, leak in causes if leak]
-    for trial in spoiled:
-        if trial.kind != "cv":
-            trial.kind = "contaminated"
-    if trials and all(trial.kind == "training" for trial in trials):
-        unlabelled = contamination.unlabelled_training_score(trials, text)
-        found += [(None, trials[0], unlabelled)] if unlabelled else []
-    for cause, _, leak in found:
-        # What only validation rows saw, while the final test rows stayed apart, gets a remark.
-        if cause in cleared and leak.kind in ("preprocessing", "resampling"):
-            leak.kind = "preprocessing_cv"
-    tainted = {trial.turn for _, trial, leak in found if leak.kind != "preprocessing_cv"}
-    leaky = {trial for trial in trials if trial.turn in tainted}
-    return _one_for_each_cause([leak for _, _, leak in found]), leaky
+    clean = {
+        finding.step
+        for finding in search.findings
+        if finding.step and not finding.leak and finding.case.evaluation.kind == "holdout"
+    }
+    place = {case: i for i, case in enumerate(search.cases)}
+    leaks = []
+    for finding in sorted(search.findings, key=lambda f: (place[f.case], f.step is not None)):
+        if leak := finding.leak:
+            in_folds = leak.kind == "preprocessing" and finding.case.evaluation.kind == "cv"
+            if in_folds or (finding.step in clean and leak.kind in ("preprocessing", "resampling")):
+                leak = leak.model_copy(update={"kind": "preprocessing_cv"})
+            leaks.append((finding.case, leak))
+    return leaks
 
 
-def _one_for_each_cause(found: list[Leak]) -> list[Leak]:
+def _one_for_each_cause(found: Sequence[Leak]) -> list[Leak]:
     leaks: dict[tuple[str, int], Leak] = {}
     for leak in sorted(found, key=lambda leak: not leak.sure):
         leaks.setdefault((leak.kind, leak.cell), leak)

@@ -1,36 +1,9 @@
 """What a library's class is: a model of which family, or a transformer that learns what."""
 
-from grader.evidence.events import Estimator
+from collections.abc import Set
 
-# By class or base class. The most specific class that is listed decides.
-_FAMILIES = {
-    "linear": "LinearRegression OLS LinearModel BaseSGDRegressor _GeneralizedLinearRegressor "
-    "RANSACRegressor",
-    "logistic": "LogisticRegression Logit",
-    "tree": "BaseDecisionTree",
-    "forest": "RandomForestRegressor RandomForestClassifier",
-    "boosting": "BaseGradientBoosting BaseHistGradientBoosting BaseWeightBoosting XGBModel "
-    "LGBMModel",
-    "svm": "SVR SVC NuSVR NuSVC LinearSVR LinearSVC",
-    "knn": "KNeighborsRegressor KNeighborsClassifier RadiusNeighborsRegressor "
-    "RadiusNeighborsClassifier",
-    "bayes": "_BaseNB",
-    "mlp": "BaseMultilayerPerceptron",
-    "kmeans": "KMeans MiniBatchKMeans BisectingKMeans",
-    "dbscan": "DBSCAN",
-    "other": "RegressorMixin ClassifierMixin ClusterMixin",
-}
-_FAMILY_OF = {name: family for family, names in _FAMILIES.items() for name in names.split()}
-_SGD_LOSSES = {"hinge": "svm", "squared_hinge": "svm", "log": "logistic", "log_loss": "logistic"}
-_REGULARISED = {
-    "_BaseRidge",
-    "_BaseRidgeCV",
-    "ElasticNet",
-    "LinearModelCV",
-    "BayesianRidge",
-    "Lars",
-}
-_STOCHASTIC = {"tree", "forest", "boosting", "mlp", "kmeans"}
+from grader.definitions import FAMILIES, TASKS, Task
+from grader.evidence.events import Estimator
 
 SCALERS = {
     "StandardScaler",
@@ -53,34 +26,36 @@ LEARNERS = {
 }
 
 
+def task_of(estimator: Estimator) -> Task:
+    """The task that a model does. One whose classes do not say, such as OLS, predicts a number."""
+    tasks = [task for task in TASKS.values() if set(task.classes) & set(estimator.classes)]
+    return tasks[-1] if tasks else TASKS["regression"]
+
+
 def family_of(estimator: Estimator) -> str | None:
-    """None for something that is no model. A selector that holds one (RFE) is not one either."""
+    """A model's family, or None for what is no model. A selector that holds one (RFE) is none."""
     if SELECTORS & set(estimator.classes):
         return None
-    if "SGDClassifier" in estimator.classes:
-        return _SGD_LOSSES.get(str(estimator.settings.get("loss")), "other")
-    if "_RidgeClassifierMixin" in estimator.classes:
-        return "other"
-    families = [_FAMILY_OF[name] for name in estimator.classes if name in _FAMILY_OF]
-    return next((family for family in families if family != "other"), next(iter(families), None))
+    task = task_of(estimator).name
+    # A plug-in comes later in the table, and may claim a class that a built-in family lists too.
+    families = [f for f in FAMILIES.values() if task in f.tasks and not f.variant_of][::-1]
+    for name in estimator.classes:
+        loss = estimator.settings.get("loss") if name == "SGDClassifier" else None
+        for family in families:
+            if name in family.classes or loss in family.losses:
+                return family.name
+    return "other" if set(FAMILIES["other"].classes) & set(estimator.classes) else None
 
 
-def variants_of(estimator: Estimator, family: str, steps: set[str]) -> list[str]:
-    variants = []
-    if family in ("linear", "logistic") and "PolynomialFeatures" in steps:
-        variants.append("polynomial")
-    if _REGULARISED & set(estimator.classes):
-        variants.append("regularised")
-    return variants
-
-
-def is_classifier(estimator: Estimator) -> bool:
-    return bool({"ClassifierMixin", "Logit"} & set(estimator.classes))
-
-
-def is_clusterer(estimator: Estimator) -> bool:
-    return "ClusterMixin" in estimator.classes
+def variants_of(estimator: Estimator, family: str, steps: Set[str]) -> list[str]:
+    """The narrower families that a model of `family` is also of, given the steps before it."""
+    return [
+        variant.name
+        for variant in FAMILIES.values()
+        if family in variant.variant_of
+        and (set(variant.classes) & set(estimator.classes) or set(variant.steps) & steps)
+    ]
 
 
 def is_seeded(estimator: Estimator, family: str) -> bool:
-    return family not in _STOCHASTIC or estimator.settings.get("random_state", 0) is not None
+    return not FAMILIES[family].stochastic or estimator.settings.get("random_state", 0) is not None

@@ -1,106 +1,122 @@
-"""Credits each call of a library metric to the predictions that it was given."""
+"""Credits each call of a library's metric to the predictions that it was given."""
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
 
 from grader.assignment.scores import Floats
+from grader.definitions import METRICS
 from grader.evidence import events as ev
 from grader.evidence.facts import Remark
 from grader.evidence.lineage.columns import follows
-from grader.evidence.models.trials import Models, Trial
-from grader.evidence.text import Text
+from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
+from grader.evidence.traced_run import TracedRun
 
+# A metric is given recent predictions. Looking further back would make long loops quadratic.
 MAX_RECENT = 40
-# For these, the order of the true and the predicted values changes the answer.
-ASYMMETRIC = {"r2", "precision", "recall", "confusion_matrix", "balanced_accuracy"}
 _ROOT = re.compile(r"sqrt\s*\(|\*\*\s*\(?\s*(0?\.5|1\s*/\s*2)")
 
 
-def credit_metric_calls(models: Models, text: Text) -> list[Remark]:
-    trace = models.trace
-    trials = sorted(models.trials, key=lambda trial: trial.event.order)
-    by_output: dict[int, list[Trial]] = defaultdict(list)
-    for trial in trials:
-        if trial.event.out:
-            by_output[trial.event.out.values].append(trial)
+def metrics_named(recorded: Collection[str]) -> list[str]:
+    """The metrics that these calls report. A trace names a library's function or the metric."""
+    return [m.name for m in METRICS.values() if {m.name, *m.functions} & set(recorded)]
+
+
+def credit_metric_calls(
+    run: TracedRun, evaluations: Evaluations
+) -> tuple[Evaluations, list[Remark]]:
+    """The evaluations with their metrics, and a remark for each call with swapped arguments."""
+    latest = {each.event.order: _with_own_metrics(each) for each in evaluations}
+    orders = sorted(latest)
+    by_output: dict[ev.ArrayId, list[int]] = defaultdict(list)
+    for order in orders:
+        if out := latest[order].event.out:
+            by_output[out.values].append(order)
+
+    def before(call: ev.MetricCall, among: list[int]) -> list[TracedEvaluation]:
+        end = bisect_left(among, call.order)
+        return [latest[order] for order in reversed(among[max(0, end - MAX_RECENT) : end])]
+
     remarks = []
-    for call in trace.events(ev.MetricCall):
-        recent = _before(call, trials)
+    for call in run.trace.events(ev.MetricCall):
         ways = ((call.first, call.second), (call.second, call.first))
-        exact = [_before(call, by_output[predicted.values]) for _, predicted in ways]
+        exact = [before(call, by_output[predicted.values]) for _, predicted in ways]
         for swapped, (true, predicted) in enumerate(ways):
             found = exact[swapped]
             if not any(exact):
-                found = _made_from(trace.column(predicted.values), recent, models)
-            found = [t for t in found if _is_truth(true, predicted, t, models, by_output)]
+                found = _made_from(run, run.trace.column(predicted.values), before(call, orders))
+            # Predictions compared with themselves, or with another model's, are no evaluation.
+            if true == predicted or by_output[true.values]:
+                found = [each for each in found if _is_truth(run, true, each)]
             if found:
-                _credit(found, call, true, text)
-                if swapped and ASYMMETRIC & set(call.names):
+                latest |= {each.event.order: _credited(run, each, call, true) for each in found}
+                if swapped and not all(METRICS[m].symmetric for m in metrics_named(call.names)):
                     remarks.append(Remark(topic="swapped", cell=call.cell))
                 break
-    return remarks
+    return evaluations.updated(latest.values()), remarks
 
 
-def _before(call: ev.MetricCall, trials: list[Trial]) -> list[Trial]:
-    """The latest of these trials, which are in order, that came before the call."""
-    end = bisect_left(trials, call.order, key=lambda trial: trial.event.order)
-    return trials[max(0, end - MAX_RECENT) : end][::-1]
+def _with_own_metrics(evaluation: TracedEvaluation) -> TracedEvaluation:
+    """A library's cross-validation with the metrics that it computed by itself."""
+    event = evaluation.event
+    if not isinstance(event, ev.CrossValidation):
+        return evaluation
+    metrics = dict.fromkeys(metrics_named(event.metrics), event.cell)
+    return replace(evaluation, metrics=metrics, scored=True)
 
 
-def _credit(trials: list[Trial], call: ev.MetricCall, true: ev.Matrix, text: Text) -> None:
-    rooted = "mse" in call.names and _ROOT.search(text.line(call.cell, call.line))
-    for trial in trials:
-        trial.scored, trial.compared_with = True, (true.values, call.order)
-        for name in [*call.names, *(["rmse"] if rooted else [])]:
-            trial.metrics.setdefault(name, call.cell)
+def _credited(
+    run: TracedRun, evaluation: TracedEvaluation, call: ev.MetricCall, true: ev.Matrix
+) -> TracedEvaluation:
+    names = metrics_named(call.names)
+    if "mse" in names and _ROOT.search(run.text.line(call.cell, call.line)):
+        names.append("rmse")
+    metrics = {**dict.fromkeys(names, call.cell), **evaluation.metrics}
+    return replace(
+        evaluation, metrics=metrics, scored=True, compared_with=(true.values, call.order)
+    )
 
 
-def _is_truth(
-    true: ev.Matrix,
-    predicted: ev.Matrix,
-    trial: Trial,
-    models: Models,
-    by_output: dict[int, list[Trial]],
-) -> bool:
-    """Predictions compared with themselves, or with another model's, are no evaluation."""
-    if true != predicted and not by_output.get(true.values):
-        return True
-    values = models.trace.column(true.values)
-    if trial.rows is None or len(values) != len(trial.rows):
+def _is_truth(run: TracedRun, true: ev.Matrix, evaluation: TracedEvaluation) -> bool:
+    values = run.trace.column(true.values)
+    if evaluation.rows is None or len(values) != evaluation.size:
         return False
-    return bool(follows(values[:, np.newaxis], models.truth(trial.rows.ids))[0])
+    return bool(follows(values[:, np.newaxis], run.truth(evaluation.rows.ids))[0])
 
 
-def _made_from(values: Floats, recent: list[Trial], models: Models) -> list[Trial]:
-    """The predictions that these values come from: unscaled, rounded, cut or joined."""
+def _made_from(
+    run: TracedRun, values: Floats, recent: Sequence[TracedEvaluation]
+) -> list[TracedEvaluation]:
+    """The evaluations whose predictions these values come from: unscaled, rounded, joined or cut."""
     if len(np.unique(values)) < 2:
         return []
     extremes = (values.min(), values.max())
-    alike = [trial for trial in recent if len(trial.predicted) == len(values)]
-    for trial in alike:
-        chances = trial.event.chances if isinstance(trial.event, ev.Predict) else None
-        source = models.trace.column(chances.values) if chances else trial.predicted
+    for each in (each for each in recent if each.size == len(values)):
+        chances = each.event.chances if isinstance(each.event, ev.Predict) else None
+        source = each.predicted.labels
+        if chances and run.trace.length(chances.values) == each.size:
+            source = run.trace.column(chances.values)
         # A quick look first: a long loop goes on scoring predictions that are no longer recorded.
         if values[source.argmax()] in extremes and _keeps_order(values, source):
-            return [trial]
-    same = [trial for trial in recent if trial.model.name == recent[0].model.name]
-    lengths = list(accumulate(len(trial.predicted) for trial in same))
+            return [each]
+    same = [each for each in recent if each.model.name == recent[0].model.name]
+    lengths = list(accumulate(each.size for each in same))
     if len(values) in lengths:  # The folds of a loop put together, or one set in another order.
         folds = same[: lengths.index(len(values)) + 1]
-        joined = np.concatenate([trial.predicted for trial in folds])
+        joined = np.concatenate([each.predicted.labels for each in folds])
         if np.array_equal(np.sort(joined), np.sort(values)):
             return folds
-    longer = [trial for trial in recent if len(trial.predicted) > len(values)]
-    for trial in longer:  # The held-out part of predictions for all rows.
-        part = trial.predicted[~trial.seen]
-        if len(part) == len(values) and trial.is_mixed and (np.sort(part) == np.sort(values)).all():
-            trial.rows = trial.rows[~trial.seen] if trial.rows else None
-            trial.predicted, trial.seen = part, np.zeros(len(part), dtype=bool)
-            return [trial]
+    for each in (each for each in recent if each.size > len(values) and each.is_mixed):
+        unseen = ~each.seen  # The held-out part of predictions for all rows.
+        if np.array_equal(np.sort(each.predicted.labels[unseen]), np.sort(values)):
+            rows = each.rows[unseen] if each.rows else None
+            part = each.predicted[unseen]
+            return [replace(each, rows=rows, predicted=part, seen=each.seen[unseen])]
     return []
 
 

@@ -1,0 +1,187 @@
+"""Pairs each fitted model with the rows that it predicted, and tells which it had trained on."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from grader.assignment.scores import Mask
+from grader.definitions import Predictions
+from grader.evidence import events as ev
+from grader.evidence.facts import EvaluationKind
+from grader.evidence.lineage.columns import MIN_ROWS
+from grader.evidence.lineage.lineage import Rows
+from grader.evidence.models.fitted import TracedModel, predict_calls
+from grader.evidence.traced_run import TracedRun
+
+# Slices that overlap by a row or two are a slip, and teach the model nothing.
+NEGLIGIBLE = 0.02
+# Fewer rows than this are a what-if or a sample, not a test.
+MIN_TEST_ROWS = 10
+# Two test sets from one statement may be a validation set and a test set. Three are folds.
+MIN_FOLDS = 3
+# Folds test each row once, but for the data's duplicates. Repeated random splits overlap far more.
+MAX_TESTS_OF_A_ROW = 1.05
+
+
+@dataclass(frozen=True, eq=False)
+class TracedEvaluation:
+    """One set of a model's predictions, with the rows that they are for."""
+
+    model: TracedModel
+    event: ev.Predict | ev.CrossValidation
+    rows: Rows | None
+    predicted: Predictions
+    """In the units of the target that the model was given."""
+    seen: Mask
+    """Which of the rows the model was trained on."""
+    kind: EvaluationKind
+    train_rows: int
+    folds: tuple[slice, ...] = (slice(None),)
+    metrics: Mapping[str, int] = field(default_factory=dict)
+    """Each metric that the notebook computed for it, with the cell."""
+    scored: bool = False
+    """The notebook compared it with true values, if only by a metric that has no definition."""
+    compared_with: tuple[ev.ArrayId, int] | None = None
+    """The true values that the notebook gave to a metric, and the order of that call."""
+    leaky: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.seen)
+
+    @property
+    def statement(self) -> tuple[int, int, str]:
+        """The cell, line and class of model, which are the same for every turn of a loop."""
+        return self.event.cell, self.event.line, self.model.name
+
+    @property
+    def held_out(self) -> bool:
+        return self.kind in ("holdout", "cv")
+
+    @cached_property
+    def is_mixed(self) -> bool:
+        """Whether it holds both training rows and others."""
+        return bool(NEGLIGIBLE < self.seen.mean() < 1 - NEGLIGIBLE)
+
+    @property
+    def judged(self) -> Mask:
+        """The rows that its scores are of: if it is held out, only the unseen ones."""
+        real = self.rows.ids >= 0 if self.rows else np.zeros(self.size, dtype=bool)
+        return real & ~self.seen if self.held_out else real
+
+
+@dataclass(frozen=True)
+class Evaluations:
+    """All the evaluations of a run, in the order of their models."""
+
+    all: tuple[TracedEvaluation, ...] = ()
+
+    def __iter__(self) -> Iterator[TracedEvaluation]:
+        return iter(self.all)
+
+    def of(self, model: TracedModel) -> Sequence[TracedEvaluation]:
+        return self._by_model.get(model, ())
+
+    def is_tested(self, model: TracedModel) -> bool:
+        """Whether a model predicted a set of rows that it had not seen."""
+        return any(each.held_out and not each.is_mixed for each in self.of(model))
+
+    def updated(self, changed: Iterable[TracedEvaluation]) -> "Evaluations":
+        """A copy in which each of `changed` takes the place of the one from the same event."""
+        by_order = {each.event.order: each for each in changed}
+        return Evaluations(tuple(by_order.get(each.event.order, each) for each in self.all))
+
+    @cached_property
+    def _by_model(self) -> Mapping[TracedModel, list[TracedEvaluation]]:
+        groups = defaultdict(list)
+        for evaluation in self.all:
+            groups[evaluation.model].append(evaluation)
+        return groups
+
+
+def find_evaluations(run: TracedRun, models: Sequence[TracedModel]) -> Evaluations:
+    """Every evaluation of a model that predicts the assignment's target."""
+    found = [*_cross_validations(run, models), *_predictions(run, models)]
+    evaluations = Evaluations(tuple(sorted(found, key=lambda each: each.model.event.order)))
+    return evaluations.updated(replace(each, kind="cv") for each in _folds_by_hand(evaluations))
+
+
+def _cross_validations(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[TracedEvaluation]:
+    for model in models:
+        event = model.event
+        if model.target and isinstance(event, ev.CrossValidation):
+            tested, ends = run.trace.positions(event.tested), np.cumsum(event.fold_sizes).tolist()
+            yield TracedEvaluation(
+                model,
+                event,
+                rows=model.rows[tested] if model.rows else None,
+                predicted=Predictions(run.trace.column(event.predictions)),
+                seen=np.zeros(len(tested), dtype=bool),
+                kind="cv" if model.rows else "untraced",
+                train_rows=len(run.trace.positions(event.last_trained)),
+                folds=tuple(map(slice, [0, *ends], ends)),
+            )
+
+
+def _predictions(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[TracedEvaluation]:
+    trace = run.trace
+    batches: list[tuple[TracedModel, Sequence[ev.Predict], Rows | None]] = []
+    singles: dict[TracedModel, list[ev.Predict]] = defaultdict(list)
+    for model, event in predict_calls(run, models):
+        if model.target and trace.length(event.x.values) < MIN_ROWS:
+            singles[model].append(event)
+        elif model.target:
+            batches.append((model, [event], run.lineage.rows(event.x.values)))
+    for model, calls in singles.items():  # A loop that predicts row by row.
+        inputs = [trace.values(call.x.values) for call in calls]
+        same_width = len({values.shape[1] for values in inputs}) == 1
+        if same_width and (rows := run.lineage.recognise(np.vstack(inputs))):
+            batches.append((model, calls, rows))
+
+    splitters = {(e.cell, e.rows) for e in trace.events(ev.Folds) if e.count > 1}
+    for model, events, rows in batches:
+        event, trained = events[-1], trace.length(model.event.x.values)
+        labels = np.concatenate([trace.column(each.out.values) for each in events])
+        if len(labels) < MIN_TEST_ROWS:
+            continue
+        kind: EvaluationKind = "untraced"
+        seen = np.zeros(len(labels), dtype=bool)
+        if event.x.values == model.event.x.values:
+            kind, seen = "training", ~seen
+        elif rows and model.rows:
+            seen = seen_rows(rows, model.rows)
+            is_fold = (event.cell, trained + len(seen)) in splitters and trained >= len(seen) - 1
+            kind = "training" if (~seen).sum() < MIN_TEST_ROWS else "cv" if is_fold else "holdout"
+        yield TracedEvaluation(model, event, rows, Predictions(labels), seen, kind, trained)
+
+
+def seen_rows(rows: Rows, trained: Rows) -> Mask:
+    """Which of `rows` a model was trained on. Where many were, the uncertain ones count too."""
+    seen = rows.among(trained)
+    if rows.share_among(trained) > NEGLIGIBLE and rows.root != trained.root:
+        return seen | ~rows.sure
+    return seen
+
+
+def _folds_by_hand(evaluations: Evaluations) -> Iterator[TracedEvaluation]:
+    """The evaluations of each statement that tests again and again, each time on other rows."""
+    by_statement: dict[object, dict[TracedModel, TracedEvaluation]] = defaultdict(dict)
+    for each in evaluations:
+        if each.kind == "holdout" and not each.is_mixed:
+            by_statement[each.statement][each.model] = each
+    for turns in by_statement.values():
+        tests = [each.rows for each in turns.values() if each.rows]
+        if are_folds(tests, max(each.train_rows for each in turns.values())):
+            yield from turns.values()
+
+
+def are_folds(tests: Sequence[Rows], train_rows: int) -> bool:
+    """Whether these test sets divide up more rows than any one model was trained on."""
+    distinct = {rows.ids.tobytes(): rows.ids for rows in tests}
+    if len(distinct) < MIN_FOLDS:
+        return False
+    tested = np.concatenate([*distinct.values()])
+    return train_rows < len(tested) < MAX_TESTS_OF_A_ROW * len(np.unique(tested))

@@ -1,0 +1,170 @@
+"""The facts of a task with a target: each model's evaluations, with their scores beside par."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from grader.definitions import METRICS
+from grader.evidence.facts import Evaluation, FittedModel, Leak, Remark, RowSet, TaskFacts
+from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
+from grader.evidence.models.features import raw_columns
+from grader.evidence.models.fitted import TracedModel, loops
+from grader.evidence.models.scoring import Scorer
+from grader.evidence.models.summary import describe, split_fraction, values_tried
+from grader.evidence.traced_run import TracedRun
+
+# A loop may refit one model a thousand times. Its best few turns and its last say it all.
+MAX_TURNS_KEPT = 12
+MAX_EVALUATIONS_KEPT = 50
+# This many tries at one test set, or one model on as many splits, is a search.
+SEARCH_TURNS = 5
+# One column may hold the data's own numbers by chance.
+MIN_UNSCALED_COLUMNS = 2
+# On fewer test rows, luck alone can beat par by far.
+MIN_ROWS_FOR_TOO_GOOD = 40
+# Tuning gains less than this over par, and does not remove this share of par's error.
+TOO_GOOD_GAIN = 0.06
+TOO_GOOD_ERROR_REMOVED = 0.5
+# A score is too good only if it beats this family's par too, which is among the best on any table.
+STRONG_FAMILY = "forest"
+# For a family with no par of its own, a first screen that saves computing another's.
+USUAL_BEST = 0.85
+
+
+def supervised_facts(
+    run: TracedRun,
+    models: Sequence[TracedModel],
+    evaluations: Evaluations,
+    leaks: Sequence[Leak],
+    remarks: Sequence[Remark],
+) -> TaskFacts:
+    scorer = Scorer(run, evaluations)
+    kept = [m for turns in loops(models) for m in _best_turns(run, turns, evaluations, scorer)]
+    kept.sort(key=lambda model: model.event.order)
+    facts = {model: _fitted_model(run, model, evaluations, scorer) for model in kept}
+    too_good = [
+        message
+        for model, fact in facts.items()
+        for message in _too_good(run, fact, _distinct(model, evaluations), scorer)
+    ]
+    shown = sorted((cell, name) for each in evaluations for name, cell in each.metrics.items())
+    fraction = split_fraction(run)
+    return TaskFacts(
+        models=[fact for model, fact in facts.items() if model.rows or model.target],
+        other_data=[fact for model, fact in facts.items() if not (model.rows or model.target)],
+        leaks=leaks,
+        remarks=remarks,
+        metrics={name: cell for cell, name in reversed(shown)},
+        tried=values_tried(model for model in models if evaluations.of(model)),
+        too_good=too_good,
+        test_fraction=_holdout_fraction(evaluations) if fraction is None else fraction,
+    )
+
+
+def selection_remarks(models: Sequence[TracedModel], evaluations: Evaluations) -> Iterator[Remark]:
+    """A remark for each loop that tries many seeds or hyperparameters on the final test rows."""
+    last_test = [each.event.x.values for each in evaluations if each.kind == "holdout"][-1:]
+    for turns in loops(models):
+        tests = {e.event.x.values for m in turns for e in evaluations.of(m) if e.kind == "holdout"}
+        on_validation_rows = len(tests) == 1 and tests != set(last_test)
+        is_search = sum(map(evaluations.is_tested, turns)) >= SEARCH_TURNS
+        if is_search and tests and not on_validation_rows:
+            yield Remark(topic="selection", cell=turns[0].event.cell)
+
+
+def is_far_above(score: float, par: float) -> bool:
+    """Whether a score out of 1 is further above par than tuning could take it."""
+    return score - par > max(TOO_GOOD_GAIN, TOO_GOOD_ERROR_REMOVED * (1 - par))
+
+
+def _best_turns(
+    run: TracedRun, turns: list[TracedModel], evaluations: Evaluations, scorer: Scorer
+) -> list[TracedModel]:
+    if len(turns) <= MAX_TURNS_KEPT:
+        return turns
+    metric = run.task.main_metric
+
+    def best(model: TracedModel) -> float:
+        tested = [each for each in evaluations.of(model) if each.kind != "training"]
+        sets = [found.scores for each in tested for found in scorer.score_sets(each, [])]
+        return max((METRICS[metric].merit(s[metric]) for s in sets if metric in s), default=-np.inf)
+
+    return [*sorted(turns[:-1], key=best, reverse=True)[: MAX_TURNS_KEPT - 1], turns[-1]]
+
+
+def _fitted_model(
+    run: TracedRun, model: TracedModel, evaluations: Evaluations, scorer: Scorer
+) -> FittedModel:
+    fact, own = describe(run, model), evaluations.of(model)
+    families = [fact.family, *fact.variants]
+    distinct = _distinct(model, evaluations)
+    return fact.model_copy(
+        update={
+            "rows_used": len(scorer.rows_used(model)) if own else 0,
+            "evaluations": tuple(_evaluation(run, each, families, scorer) for each in distinct),
+            "metrics": tuple(sorted({name for each in own for name in each.metrics})),
+        }
+    )
+
+
+def _distinct(model: TracedModel, evaluations: Evaluations) -> list[TracedEvaluation]:
+    """A model's evaluations without repeats: `predict` and then `score` on the same rows are one."""
+    firsts: dict[object, TracedEvaluation] = {}
+    for each in evaluations.of(model):
+        firsts.setdefault((each.event.x.values, each.kind), each)
+    distinct = list(firsts.values())[:MAX_EVALUATIONS_KEPT]
+    # Predictions for all rows, made for a plot, add nothing to a proper test.
+    proper = [each for each in distinct if not (each.is_mixed and each.kind == "holdout")]
+    return proper if evaluations.is_tested(model) else distinct
+
+
+def _evaluation(
+    run: TracedRun, evaluation: TracedEvaluation, families: Sequence[str], scorer: Scorer
+) -> Evaluation:
+    model, rows = evaluation.model, evaluation.rows
+    raw_in_training, raw_in_test = (
+        int(raw_columns(run.trace.values(event.x.values), run.lineage.data).sum())
+        for event in (model.event, evaluation.event)
+    )
+    tested = int((~evaluation.seen).sum()) if evaluation.kind == "holdout" else evaluation.size
+    return Evaluation(
+        cell=evaluation.event.cell,
+        kind=evaluation.kind,
+        train_rows=evaluation.train_rows,
+        test_rows=round(tested / len(evaluation.folds)),
+        trained_on=RowSet.of(model.rows.ids) if model.rows else None,
+        tested_on=RowSet.of(rows.ids[evaluation.judged]) if rows else None,
+        score_sets=scorer.score_sets(evaluation, families if evaluation.held_out else []),
+        leaky=evaluation.leaky,
+        unscaled_input=raw_in_test >= raw_in_training + MIN_UNSCALED_COLUMNS,
+    )
+
+
+def _too_good(
+    run: TracedRun, model: FittedModel, traced: Sequence[TracedEvaluation], scorer: Scorer
+) -> Iterator[str]:
+    """A message for each held-out score that leaves far less error than the best par does."""
+    metric = run.task.main_metric
+    for evaluation, fact in zip(traced, model.evaluations, strict=True):
+        if not (fact.held_out and fact.score_sets):
+            continue
+        score = fact.score_sets[0].scores.get(metric, 0.0)
+        own = [par.get(metric, 1.0) for par in fact.score_sets[0].par.values()]
+        enough = evaluation.judged.sum() >= MIN_ROWS_FOR_TOO_GOOD
+        if enough and is_far_above(score, max(own, default=USUAL_BEST)):
+            strong = scorer.score_sets(evaluation, [STRONG_FAMILY])[0].par.values()
+            best = max([*own, *(par.get(metric, 1.0) for par in strong)], default=1.0)
+            if is_far_above(score, best):
+                yield (
+                    f"{model.estimator} in cell {fact.cell} has a held-out "
+                    f"{METRICS.label(metric)} of {score:.3f}, far above the best par of {best:.3f}."
+                )
+
+
+def _holdout_fraction(evaluations: Evaluations) -> float | None:
+    """The share of test rows in the first split that was made by hand."""
+    for each in evaluations:
+        if each.kind == "holdout":
+            test = int((~each.seen).sum())
+            return round(test / (each.train_rows + test), 2)
+    return None
