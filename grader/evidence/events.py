@@ -201,6 +201,3 @@ AnyEvent = Annotated[
     | ProbeFault,
     Field(discriminator="event"),
 ]
-
-Glance = TableSample
-Look = Inspection

@@ -253,19 +253,3 @@ class _Search:
         if plot.tables[-1].rows > len(last):  # Too long to have been typed, but perhaps a range.
             return bool(np.diff(last, n=2, axis=0).any())
         return not (whole_numbers or typed) and plot.tables[-1].rows >= MIN_POINTS
-
-
-# Former names.
-def Exploration(models, text):  # type: ignore[no-untyped-def]
-    from types import SimpleNamespace
-
-    traced = [m.event for m in models.all if m.rows]
-    tested = [t.rows for t in models.trials if t.rows]
-    e = explore(models.lineage, text, traced, tested, None)
-    return SimpleNamespace(
-        touched=e.touched,
-        ways=lambda: e.ways,
-        plots=lambda: e.plots,
-        gaps_cell=lambda: e.gaps_cell,
-        balance_cell=lambda y: explore(models.lineage, text, traced, tested, y).balance_cell,
-    )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 from grader.assignment.criteria import LeakKind
 from grader.assignment.scores import Ints
@@ -41,7 +41,7 @@ class RunCell(BaseModel, frozen=True):
 
     def shows(self, value: float, digits: int = 2) -> bool:
         """Whether the cell worked out this value, rounded to at least `digits` digits."""
-        numbers = Numbers(np.array(self.shown), np.array(self.shown_steps), ())
+        numbers = Numbers(np.array(self.shown), np.array(self.shown_steps), [])
         return bool((numbers.showing(np.array([value])) & (numbers.digits >= digits)).any())
 
 
@@ -157,7 +157,7 @@ class Remark(BaseModel, frozen=True):
 class LocatedVerdict(Verdict):
     """The verdict of an instructor's test, with the cells that it is about."""
 
-    model_config = {"frozen": True}
+    model_config = ConfigDict(frozen=True)
 
     cells: tuple[int, ...]
     """Where the names that the test asked for are defined."""

@@ -14,7 +14,7 @@ from grader.definitions import task_named
 from grader.evidence import events as ev
 from grader.evidence.clustering import clustering_facts
 from grader.evidence.errors import explain_errors
-from grader.evidence.exploration import Exploration, explore
+from grader.evidence.exploration import DataExploration, explore
 from grader.evidence.facts import DataFacts, Facts, RunCell, TaskFacts
 from grader.evidence.leaks.search import find_leaks
 from grader.evidence.lineage.history import History
@@ -47,11 +47,11 @@ MAX_CHARTED_NUMBERS = 30
 
 @dataclass(frozen=True)
 class _Analysis:
-    """What the trace shows of the work on the data. The defaults are for an assignment with none."""
+    """What the trace shows of the work on the data. It is empty where there is no data."""
 
     data: DataFacts = field(default_factory=DataFacts)
     modelling: TaskFacts = field(default_factory=TaskFacts)
-    explored: Exploration | None = None
+    explored: DataExploration | None = None
     calls: tuple[int, int] = (0, 0)
     complete: bool = True
 

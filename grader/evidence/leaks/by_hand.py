@@ -183,21 +183,3 @@ def _statistics(column: Floats) -> Floats:
     low, lower, median, upper, high = np.quantile(column, [0, 0.25, 0.5, 0.75, 1])
     spreads = [column.std(), column.std(ddof=1), high - low, upper - lower, max(high, -low)]
     return np.array([column.mean(), median, low, high, *spreads])
-
-
-# Former names.
-def HandWork(history, text):  # type: ignore[no-untyped-def]
-    from types import SimpleNamespace
-
-    from grader.evidence.leaks.finding import leak
-    from grader.evidence.leaks.transformers import past_of
-
-    d = ByHandDetector(history, text)
-
-    def leaks(t):  # type: ignore[no-untyped-def]
-        for root in sorted(past_of(t, history).roots):
-            if history.lineage.rows(root) is not None:
-                found = d.leak(root, t.model.event, t.model.rows, t.event, t.rows[~t.seen])
-                yield root, found and leak("preprocessing", found.cell, t, found.what)
-
-    return SimpleNamespace(leaks=leaks)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from grader.evidence import events as ev
-from grader.evidence.leaks.by_hand import MIN_SHARE, ONLY_TEST_ROWS, ByHandDetector
+from grader.evidence.leaks.by_hand import MIN_TEST_SHARE, ONLY_TEST_SHARE, ByHandDetector
 from grader.evidence.leaks.finding import Case, Finding, LeakSearch
 from grader.evidence.lineage.history import History, Provenance
 from grader.evidence.models import kinds
@@ -23,13 +23,13 @@ def fitted_on_test(search: LeakSearch) -> Iterator[Finding]:
                 continue
             if case.evaluation.kind == "cv":
                 rows = "rows that cross-validation then uses for testing"
-            elif seen.share_among(test) > ONLY_TEST_ROWS:
+            elif seen.share_among(test) > ONLY_TEST_SHARE:
                 rows = "the test rows themselves"
             else:
                 rows = "rows that include the test rows"
             leak = case.leak("preprocessing", fit.cell, f"the {name} was fitted on {rows}")
             yield Finding(
-                case, leak if test.share_among(seen) >= MIN_SHARE else None, ("fit", number)
+                case, leak if test.share_among(seen) >= MIN_TEST_SHARE else None, ("fit", number)
             )
 
 

@@ -166,14 +166,3 @@ def is_group_mean(column: Floats, truth: Floats) -> bool:
     if not 2 <= len(levels) <= len(column) / 2:
         return False
     return bool(np.allclose(np.bincount(which, truth) / np.bincount(which), levels, rtol=TOLERANCE))
-
-
-# Former names.
-def TargetLeaks(history, scorer):  # type: ignore[no-untyped-def]
-    from types import SimpleNamespace
-
-    made = [(t.event.order, len(t.predicted)) for t in scorer.models.trials]
-    d = TargetLeakDetector(history, scorer.par, made)
-    return SimpleNamespace(
-        leak=lambda t: d.leak(t.model.event, t.model.rows, t.event, t.rows[~t.seen])
-    )

@@ -126,7 +126,3 @@ def agreement(values: Floats, ids: Ints, table: ReferenceTable) -> Agreement:
     last = slice(-2 * MAX_ROWS // 3, None)
     tail_agrees = len(values) <= MAX_ROWS or sources(values[last], ids[last], table).any()
     return Agreement.CERTAIN if tail_agrees else Agreement.NONE
-
-
-# Former names.
-line_between = affine_between

@@ -191,7 +191,3 @@ def _among(ours: Floats, theirs: Floats) -> Mask:
     a, b = ours[:, :, np.newaxis], theirs[:, np.newaxis, :]
     same = (np.abs(a - b) <= COPY_TOLERANCE * np.abs(a) + ROUNDING) | (np.isnan(a) & np.isnan(b))
     return np.asarray(np.any(same.all(axis=0), axis=1), dtype=bool)
-
-
-# Former names.
-Past = Provenance

@@ -157,8 +157,3 @@ def _lie_along(ours: Floats, theirs: Floats) -> Mask:
     """For each of our columns, whether it is one of theirs, scaled and shifted."""
     a, b = ((m - m.mean(axis=0)) / m.std(axis=0) for m in (ours, theirs))
     return np.asarray((np.abs(a.T @ b) / len(a) > 1 - PRODUCT_GAP).any(axis=1), dtype=bool)
-
-
-# Former names.
-def Features(model, history):  # type: ignore[no-untyped-def]
-    return features_of(model.event, model.rows, history)

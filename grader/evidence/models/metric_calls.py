@@ -92,7 +92,7 @@ def _is_truth(run: TracedRun, true: ev.Matrix, evaluation: TracedEvaluation) -> 
 def _made_from(
     run: TracedRun, values: Floats, recent: Sequence[TracedEvaluation]
 ) -> list[TracedEvaluation]:
-    """The evaluations whose predictions these values come from: unscaled, rounded, joined or cut."""
+    """The evaluations that these predictions come from: unscaled, rounded, joined or cut."""
     if len(np.unique(values)) < 2:
         return []
     extremes = (values.min(), values.max())

@@ -108,7 +108,7 @@ def _fitted_model(
 
 
 def _distinct(model: TracedModel, evaluations: Evaluations) -> list[TracedEvaluation]:
-    """A model's evaluations without repeats: `predict` and then `score` on the same rows are one."""
+    """A model's evaluations without repeats: `predict` and `score` on the same rows are one."""
     firsts: dict[object, TracedEvaluation] = {}
     for each in evaluations.of(model):
         firsts.setdefault((each.event.x.values, each.kind), each)
