@@ -9,9 +9,9 @@ For each `score` criterion it prints the margin that passes the family's default
 import argparse
 
 from grader.assignment.catalog import find_assignment
-from grader.assignment.criteria import Score
 from grader.assignment.data import load_dataset
 from grader.authoring.margins import Calibration
+from grader.checks.score import Score
 
 
 def main():

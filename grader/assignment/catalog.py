@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.assignment.criteria import Criterion, Pytest
+from grader.assignment.criteria import Criterion
 from grader.assignment.loading import load_rubric
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
@@ -58,13 +58,11 @@ def criterion_files(assignment: Assignment, criterion: Criterion) -> dict[str, P
     They are its tests, its `files`, each `conftest.py` above the tests, and the modules beside
     them that they import. Those of a visible criterion never include a hidden criterion's tests.
     """
-    if not isinstance(criterion, Pytest):
-        return {}
     entry = f"The rubric {assignment.rubric_path}: criterion {criterion.id!r}"
     # An edited copy of a built-in rubric keeps the built-in tests.
     roots = [assignment.rubric_path.parent, builtin_course() / "rubrics"]
     found: dict[str, Path] = {}
-    for name in (*criterion.test_files, *criterion.files):
+    for name in criterion.needed_files():
         root = next((root for root in roots if (root / name).is_file()), None)
         if root is None:
             raise InputError(f"{entry}: there is no {name} in {roots[0]}.")
@@ -74,8 +72,9 @@ def criterion_files(assignment: Assignment, criterion: Criterion) -> dict[str, P
             if path.is_file() and (key := path.relative_to(root).as_posix()) not in found:
                 found[key] = path
                 waiting += _loaded_with(path, root) if path.suffix == ".py" else []
-    for other in assignment.rubric.tested:
-        if other.hidden and not criterion.hidden and (shared := found.keys() & other.test_files):
+    for other in assignment.rubric.criteria:
+        shared = found.keys() & other.secret_files()
+        if shared and other.hidden and not criterion.hidden:
             raise InputError(
                 f"{entry}: its tests import {min(shared)}, which holds the hidden tests of "
                 f"{other.id!r}. Move what they share to a module of its own."

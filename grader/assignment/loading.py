@@ -43,7 +43,7 @@ def load_rubric(path: Path) -> Rubric:
 def parse_rubric(content: bytes, name: str) -> Rubric:
     document = _document(content, name)
     if not isinstance(document, dict):
-        raise InputError(f"{name} is not a rubric: expected keys such as name, task and criteria.")
+        raise InputError(f"{name} is not a rubric: expected keys such as name, title and criteria.")
     version = document.get("format")
     if isinstance(version, int) and version > FORMAT:
         raise InputError(
@@ -107,18 +107,13 @@ def _describe(error: ErrorDetails, document: dict[Any, Any]) -> list[str]:
     if len(place) > 1 and place[0] == "criteria" and isinstance(place[1], int):
         entry = document["criteria"][place[1]]
         named = isinstance(entry, dict) and isinstance(entry.get("id"), str)
-        # The third part is the check type, which pydantic adds and the file does not have.
-        place = [f"criterion {entry['id']!r}" if named else f"criterion {place[1] + 1}", *place[3:]]
+        place = [f"criterion {entry['id']!r}" if named else f"criterion {place[1] + 1}", *place[2:]]
     context = error.get("ctx", {})
     match error["type"]:
         case "missing":
             problem = "this key is required"
         case "extra_forbidden":
             problem = "unknown key; check its spelling and indentation"
-        case "union_tag_not_found":
-            problem = "check: this key is required"
-        case "union_tag_invalid":
-            problem = f"check: {context['tag']!r:.60} is not one of {context['expected_tags']}"
         case "model_type" | "model_attributes_type":
             problem = "expected keys and values here"
         case "value_error":

@@ -5,24 +5,29 @@ import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from pathlib import PureWindowsPath
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from grader.assignment.criteria import Criterion, Entry, Pytest
-from grader.assignment.families import TASK_FAMILIES, Task
+from grader.assignment.criteria import CHECKS, Criterion, Entry, StoredCriterion, one_of
+from grader.definitions import TASKS, Plugin, task_named
+from grader.errors import InputError
 
 FORMAT = 1
+MAX_CRITERIA = 200
 GRADEBOOK_COLUMNS = frozenset({"student", "status", "score", "max_score", "late_penalty"})
+STORED = {"stored": True}
+"""The validation context for an output folder's rubric, which opens even if now impossible."""
 
-_METRICS: dict[Task, set[str]] = {
-    "regression": {"r2", "mae", "mse", "rmse"},
-    "classification": {
-        *("accuracy", "balanced_accuracy", "precision", "recall", "f1", "confusion_matrix")
-    },
-    "clustering": {"inertia", "silhouette"},
-    "functions": set(),
-}
+C = TypeVar("C", bound=Criterion)
 
 
 def _file_name(name: str) -> str:
@@ -96,26 +101,60 @@ class LatePenalty(Entry):
         return {"share": value} if isinstance(value, int | float | str) else value
 
 
+def _as_its_check(entry: object, info: ValidationInfo) -> object:
+    """Validate a criterion by the class that its `check` names."""
+    if not isinstance(entry, dict):
+        return entry
+    try:
+        name = entry.get("check")
+        if name is None:
+            raise ValueError("check: this key is required")
+        if not isinstance(name, str) or name not in CHECKS:
+            raise ValueError(
+                f"check: {name!r:.60} is not one of {', '.join(CHECKS)}; if it comes from a "
+                "plug-in, install that"
+            )
+        return CHECKS[name].model_validate(entry)
+    except (ValueError, InputError):
+        if info.context != STORED:
+            raise
+        return StoredCriterion.model_validate(entry)
+
+
 class Rubric(Entry):
+    """How an assignment is marked."""
+
     format: Literal[1]
     name: str = Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]*$", max_length=64)
     title: str
-    task: Task
+    task: Annotated[str, one_of(lambda: TASKS)] = Field(
+        task_named(None).name, description="May be left out when no criterion needs one."
+    )
     data: DataSpec | None = None
     limits: Limits = Limits()
     requirements: str | None = Field(None, description="A requirements file for the notebooks.")
     due: datetime | None = Field(None, description="A date alone means the end of that day.")
     late_penalty: LatePenalty | None = None
-    criteria: list[Criterion] = Field(min_length=1, max_length=200)
+    criteria: list[Annotated[SerializeAsAny[Criterion], BeforeValidator(_as_its_check)]] = Field(
+        min_length=1, max_length=MAX_CRITERIA
+    )
 
     @property
     def max_score(self) -> float:
         return sum(criterion.points for criterion in self.criteria if not criterion.bonus)
 
     @property
-    def tested(self) -> list[Pytest]:
-        """The criteria that pytest marks."""
-        return [criterion for criterion in self.criteria if isinstance(criterion, Pytest)]
+    def tested(self) -> list[Any]:
+        return [criterion for criterion in self.criteria if criterion.check == "pytest"]
+
+    @property
+    def test_names(self) -> list[str]:
+        """The instructor's pytest tests that must be run."""
+        return sorted({name for criterion in self.criteria for name in criterion.test_names()})
+
+    def criteria_of(self, check: type[C]) -> list[C]:
+        """The criteria that use a check."""
+        return [criterion for criterion in self.criteria if isinstance(criterion, check)]
 
     def days_late(self, marked_late: bool, submitted_at: datetime | None, lms_days: int = 0) -> int:
         """Days begun after `due`; at least as many as the LMS counts, or one for its late mark."""
@@ -148,7 +187,9 @@ class Rubric(Entry):
         return f"{value} 23:59" if len(str(value)) == len("2027-03-01") else value
 
     @model_validator(mode="after")
-    def _is_consistent(self) -> Self:
+    def _is_consistent(self, info: ValidationInfo) -> Self:
+        if info.context == STORED:
+            return self
         problems = [*self._data_problems(), *self._criteria_problems(), *self._secrecy_problems()]
         if self.late_penalty and self.late_penalty.per_day and self.due is None:
             problems.append("late_penalty: per_day needs due")
@@ -159,24 +200,25 @@ class Rubric(Entry):
         return self
 
     def _data_problems(self) -> Iterator[str]:
+        task = TASKS[self.task]
         if self.data is None:
-            if self.task != "functions":
+            if task.needs_data:
                 yield f"data: a {self.task} task needs it"
-        elif self.data.target is None and self.task in ("regression", "classification"):
+        elif self.data.target is None and task.supervised:
             yield f"data: target: a {self.task} task needs it"
 
     def _secrecy_problems(self) -> Iterator[str]:
         released = {
             file.lower(): criterion.id
-            for criterion in self.tested
+            for criterion in self.criteria
             if not criterion.hidden
-            for file in (*criterion.test_files, *criterion.files)
+            for file in criterion.needed_files()
         }
-        for criterion in self.tested:
-            for file in criterion.test_files:
+        for criterion in self.criteria:
+            for file in criterion.secret_files():
                 if criterion.hidden and file.lower() in released:
                     yield (
-                        f"criterion {criterion.id!r}: tests: students get {file} for "
+                        f"criterion {criterion.id!r}: students get {file} for "
                         f"{released[file.lower()]!r}; put hidden tests in a file of their own"
                     )
 
@@ -189,14 +231,27 @@ class Rubric(Entry):
             if key in GRADEBOOK_COLUMNS:
                 yield f"{entry}: id: the gradebook has a column of that name; choose another"
             seen.add(key)
-            if criterion.check == "class_balance" and self.task != "classification":
-                yield f"{entry}: check: class_balance does not fit a {self.task} task"
-            for field, fitting in (
-                ("family", TASK_FAMILIES[self.task]),
-                ("metric", _METRICS[self.task]),
-                ("metrics", _METRICS[self.task]),
-            ):
-                value = getattr(criterion, field, None) or []
-                for word in [value] if isinstance(value, str) else value:
-                    if word not in fitting:
-                        yield f"{entry}: {field}: {word} does not fit a {self.task} task"
+            for problem in list(self._misfits(criterion)) or criterion.problems(self):
+                yield f"{entry}: {problem}"
+
+    def _misfits(self, criterion: Criterion) -> Iterator[str]:
+        """The ways in which a criterion does not fit the task or the data."""
+        if criterion.tasks is not None and self.task not in criterion.tasks:
+            if "task" in self.model_fields_set:
+                yield f"check: {criterion.check} does not fit a {self.task} task"
+            else:
+                yield f"check: {criterion.check} needs a task: {', '.join(criterion.tasks)}"
+            return
+        if criterion.needs_data and self.data is None:
+            yield f"check: {criterion.check} needs the rubric to have data"
+        for key, registry, name in criterion.definitions():
+            if self.task not in registry[name].tasks:
+                yield f"{key}: {name} does not fit a {self.task} task"
+
+
+def plugins_used(rubric: Rubric) -> list[Plugin]:
+    """The other packages whose checks, families or metrics a rubric names."""
+    plugins = {CHECKS.plugin_of(criterion.check) for criterion in rubric.criteria}
+    for criterion in rubric.criteria:
+        plugins |= {registry.plugin_of(name) for _, registry, name in criterion.definitions()}
+    return sorted(filter(None, plugins))

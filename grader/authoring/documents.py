@@ -8,30 +8,19 @@ import jinja2
 import nbformat
 import yaml
 
-from grader.assignment.criteria import Criterion
 from grader.assignment.dataset import Dataset
-from grader.assignment.families import NEEDS_SCALING
 from grader.assignment.rubric import Rubric
 from grader.authoring.drafting import Draft
-from grader.authoring.pipelines import NEEDS_SCALED_TARGET
 from grader.authoring.schema import FILE_NAME
-from grader.authoring.wording import asked
+from grader.checks.base import Step, checks_of
+from grader.definitions import TASKS
 from grader.results.result import tidy
-
-STEPS = {
-    "Load the data": ("missing_values", "class_balance"),
-    "Explore": ("exploration", "plots"),
-    "Prepare": ("encoding", "split", "scaling", "leakage"),
-    "Fit the models": ("model", "sweep", "elbow", "cluster_count"),
-    "Evaluate": ("metrics",),
-    "Discuss": ("discussion", "explanation"),
-}
 
 
 def rubric_text(draft: Draft) -> str:
     criteria = [
         {
-            "comment": f"{type(criterion).__doc__}\n{draft.comments.get(criterion.id, '')}",
+            "comment": f"{_summary(criterion)}\n{draft.comments[criterion.id]}",
             "entry": criterion.model_dump(exclude_unset=True),
         }
         for criterion in draft.rubric.criteria
@@ -40,26 +29,25 @@ def rubric_text(draft: Draft) -> str:
 
 
 def handout_text(rubric: Rubric, dataset: Dataset) -> str:
-    families = {getattr(criterion, "family", None) for criterion in rubric.criteria}
+    checks = checks_of(rubric)
     return _render(
         "handout.md",
         rubric=rubric,
         dataset=dataset,
         steps=_steps(rubric),
-        criteria=[(criterion, _asked(criterion, rubric)) for criterion in rubric.criteria],
-        checks={criterion.check for criterion in rubric.criteria},
-        scale_features=bool(families & set(NEEDS_SCALING)),
-        scale_target=rubric.task == "regression" and bool(families & set(NEEDS_SCALED_TARGET)),
+        criteria=[(check, check.describe(rubric)) for check in checks],
+        # The notes on results come before those on the way to them.
+        notes=dict.fromkeys(filter(None, (c.handout_note(rubric) for c in reversed(checks)))),
     )
 
 
 def starter_text(rubric: Rubric) -> str:
-    """Made from the rubric alone, so that nothing of the solution can slip in."""
+    """The starter notebook. It is made from the rubric, so none of the solution slips in."""
     opening = "The handout (`README.md`) describes the data and lists the points."
     cells = [("markdown", f"# {rubric.title}\n\n{opening} Add as many cells as you like.")]
     for number, (heading, text) in enumerate(_steps(rubric).items(), 1):
         cells.append(("markdown", f"## {number}. {heading}\n\n{text}"))
-        cells += [] if heading == "Discuss" else [("code", "# Your code here")]
+        cells += [] if heading is Step.DISCUSS else [("code", "# Your code here")]
     code: dict[str, Any] = {"outputs": [], "execution_count": None}
     notebook = {
         "cells": [
@@ -76,19 +64,16 @@ def starter_text(rubric: Rubric) -> str:
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
-def _asked(criterion: Criterion, rubric: Rubric) -> str:
-    return asked(criterion, clustering=rubric.task == "clustering")
+def _summary(check: object) -> str:
+    return (type(check).__doc__ or "").strip().partition("\n")[0]
 
 
-def _steps(rubric: Rubric) -> dict[str, str]:
-    steps: dict[str, list[str]] = {heading: [] for heading in STEPS}
-    steps["Load the data"] += [f"Read `{rubric.data.file}`."] if rubric.data else []
-    for criterion in rubric.criteria:
-        heading = next((h for h, checks in STEPS.items() if criterion.check in checks), None)
-        if heading:
-            steps["Evaluate" if criterion.id == "pca" else heading].append(
-                _asked(criterion, rubric)
-            )
+def _steps(rubric: Rubric) -> dict[Step, str]:
+    steps: dict[Step, list[str]] = {heading: [] for heading in Step}
+    steps[Step.LOAD] += [f"Read `{rubric.data.file}`."] if rubric.data else []
+    for check in checks_of(rubric):
+        if heading := check.handout_step(rubric):
+            steps[heading].append(check.describe(rubric))
     return {heading: " ".join(parts) for heading, parts in steps.items() if parts}
 
 
@@ -99,7 +84,7 @@ def _yaml(value: object) -> str:
     return json.dumps(value) if "\n" in text.strip() else text.strip()[1:-1]
 
 
-def _render(name: str, **values: Any) -> str:
+def _render(name: str, rubric: Rubric, **values: Any) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         undefined=jinja2.StrictUndefined,
@@ -108,4 +93,6 @@ def _render(name: str, **values: Any) -> str:
         keep_trailing_newline=True,
     )
     environment.filters.update(yaml=_yaml, points=tidy)
-    return environment.get_template(f"{name}.jinja").render(values)
+    return environment.get_template(f"{name}.jinja").render(
+        values, rubric=rubric, task=TASKS[rubric.task]
+    )

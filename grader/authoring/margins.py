@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grader.assignment.criteria import Model, Score
 from grader.assignment.dataset import Dataset
 from grader.assignment.par import Par
 from grader.assignment.pipelines import Pipeline, encode, filled, reproducibly
 from grader.assignment.scores import Floats, Ints, score_of
 from grader.authoring.variations import default_pipelines, solution_pipelines
-from grader.checks.settings import meets
+from grader.checks.model import Model, meets
+from grader.checks.score import Score
 from grader.definitions import FAMILIES, METRICS, Lazy, Metric, Predictions, column_kind, task_named
 from grader.evidence.clustering import silhouettes
 from grader.evidence.facts import Facts, FittedModel

@@ -6,10 +6,14 @@ from pathlib import Path
 from typing import Literal
 
 from grader.assignment.catalog import builtin_course
-from grader.assignment.criteria import Model, Score
+from grader.checks.base import checks_of
+from grader.checks.model import Model
+from grader.checks.score import Score
 from grader.errors import InputError
 from grader.evidence.facts import Facts
-from grader.grading.checker import Checker, Examined
+from grader.grading.checker import Checker
+from grader.grading.options import Options
+from grader.grading.pipeline import Examined
 from grader.intake.collect import single
 from grader.reports.text import points
 from grader.results.result import CriterionResult, Result
@@ -20,16 +24,18 @@ LEAST_PASS_RATE = 0.97
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that validation found."""
+
     level: Literal["ok", "note", "fault"]
     message: str
 
 
 def validate_assignment(
-    assignment: str | Path, *, data: str | Path | None = None, python: Path | None = None
+    assignment: str | Path, options: Options | None = None
 ) -> Iterator[Finding]:
-    """The findings as they come. The assignment is fit if none is a fault."""
-    with Checker(assignment, data=data, python=python) as checker:
-        found = checker.setting.assignment
+    """Yield findings on an assignment as they come. It is fit if none is a fault."""
+    with Checker(assignment, options) as checker:
+        found = checker.assignment
         solution = _graded(checker, found.reference) if found.reference else None
         if solution:
             yield from _reference(solution.result, checker)
@@ -54,10 +60,10 @@ def _graded(checker: Checker, path: Path) -> Examined:
 
 
 def _reference(result: Result, checker: Checker) -> Iterator[Finding]:
-    verdicts = {c.id for c in checker.setting.rubric.criteria if c.check == "discussion"}
+    verdicts = {c.id for c in checks_of(checker.loaded.rubric) if c.about_real_data}
 
     def is_excused(criterion: CriterionResult) -> bool:
-        """Its prose is about the real data."""
+        """Whether the reference may lose these points."""
         return criterion.bonus or (result.practice_data and criterion.id in verdicts)
 
     automatic = [criterion for criterion in result.criteria if not criterion.manual]
@@ -95,11 +101,11 @@ def _starter(result: Result) -> Iterator[Finding]:
 
 
 def _handout(checker: Checker) -> Iterator[Finding]:
-    setting = checker.setting
-    given = "\n".join(setting.given).casefold()
+    loaded = checker.loaded
+    given = "\n".join(loaded.given).casefold()
     unstated = [
         f"`{criterion.id}`"
-        for criterion in setting.rubric.criteria
+        for criterion in loaded.rubric.criteria
         if not criterion.hidden
         and not any(name.casefold() in given for name in (f"`{criterion.id}`", criterion.title))
     ]
@@ -108,14 +114,14 @@ def _handout(checker: Checker) -> Iterator[Finding]:
 
 
 def _margins(checker: Checker, facts: Facts | None) -> Iterator[Finding]:
-    setting, rubric = checker.setting, checker.setting.rubric
-    scores = [criterion for criterion in rubric.criteria if isinstance(criterion, Score)]
-    if not scores or setting.dataset is None:
+    loaded, rubric = checker.loaded, checker.loaded.rubric
+    scores = rubric.criteria_of(Score)
+    if not scores or loaded.dataset is None:
         return
     from grader.authoring.margins import Calibration, margin_for
 
-    calibration = Calibration(setting.dataset, rubric.task)
-    models = [c for c in rubric.criteria if isinstance(c, Model) and not c.bonus]
+    calibration = Calibration(loaded.dataset, rubric.task)
+    models = [c for c in rubric.criteria_of(Model) if not c.bonus]
     for criterion in scores:
         required = [model for model in models if model.family == criterion.family]
         spreads = calibration.spreads(criterion.family, criterion.metric, facts, required)
@@ -135,8 +141,8 @@ def _margins(checker: Checker, facts: Facts | None) -> Iterator[Finding]:
             yield Finding("ok", f"`{criterion.id}` passes correct work on {rate:.1%} of seeds.")
             continue
         at = f" with {worst.share:.0%} of the rows for the test" if worst.share else ""
-        message = f"`{criterion.id}` fails {worst.recipe.label} on {1 - rate:.0%} of seeds{at}."
-        if criterion.bonus or setting.dataset.practice:
+        message = f"`{criterion.id}` fails {worst.pipeline.label} on {1 - rate:.0%} of seeds{at}."
+        if criterion.bonus or loaded.dataset.practice:
             why = "A bonus may be hard" if criterion.bonus else "Margins are set for the real data"
             yield Finding("note", f"{message} {why}.")
             continue

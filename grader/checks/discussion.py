@@ -1,62 +1,121 @@
-"""Whether the discussion names the model that won, and says why."""
+"""The `discussion` check: whether the text names the model that won, and says why."""
 
+from __future__ import annotations
+
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Literal
 
-from grader.assignment.criteria import Discussion, Explanation
-from grader.assignment.families import FAMILY_NAMES, LOWER_IS_BETTER, METRIC_NAMES
-from grader.checks.outcome import Outcome
-from grader.checks.preparing import no_model
-from grader.evidence.facts import Evaluation, Facts
+from pydantic import Field
 
-# The student may judge by another metric, if the verdict says so.
-OTHER_METRICS = {
-    "mae": r"\bmae\b|absolute error",
-    "recall": r"recall|sensitiv|false negative",
-    "precision": r"precision|false positive",
-    "f1": r"\bf1\b",
-}
-NOT_JUDGED = "The grader sees that an explanation is there, not whether it is a good one."
+from grader.assignment.criteria import (
+    Points,
+    ScoreMetricName,
+)
+from grader.assignment.rubric import Rubric
+from grader.checks.base import (
+    MODELLING,
+    Check,
+    Context,
+    DraftContext,
+    Outcome,
+    Proposal,
+    Step,
+)
+from grader.checks.unevaluated import no_model
+from grader.definitions import FAMILIES, METRICS, TASKS
+
+if TYPE_CHECKING:
+    from grader.evidence.facts import Evaluation, Facts
+
+from grader.checks.explanation import NOT_JUDGED
+
+CLOSE_ENOUGH = 0.02
+"""Scores this near each other swap places from one seed to the next."""
+USUAL_TEST_SHARE = 0.2
 
 
-def discussion(criterion: Discussion, facts: Facts) -> Outcome:
-    prose = facts.prose
-    if not facts.evaluated():
-        return no_model("there is no result to discuss")
-    if prose.unclear and prose.winner is None:
-        message = "There is a discussion, but its verdict could not be read. The points are given."
-        return Outcome(1, message, cells=prose.cells[-3:], review=True)
-    verdict = _verdict(criterion, facts)
-    weight = criterion.winner_points / criterion.points if criterion.points else 0
-    explained = prose.explained or prose.unclear
-    said, hints = [verdict.message], [verdict.hint]
-    if explained:
-        where = f" in cell {prose.explanation_cell}" if prose.explanation_cell else ""
-        said.append(f"You explain why{where}. {NOT_JUDGED}")
-    elif weight < 1:
-        said.append("We found no explanation of the result, and a score alone teaches little.")
-        hints.append("Say in your own words what about the data or the model leads to it.")
-    cells = sorted({cell for cell in (prose.winner_cell, prose.explanation_cell) if cell})
-    return Outcome(
-        verdict.share * weight + explained * (1 - weight),
-        " ".join(said),
-        " ".join(hints).strip(),
-        cells,
-        review=verdict.review or (prose.unclear and not prose.explained),
+class Discussion(Check):
+    """Names the model that won in this run, and explains why."""
+
+    check: Literal["discussion"]
+    metric: ScoreMetricName
+    winner_points: Points = Field(description="For the name; the rest is for the explanation.")
+    within: float = Field(
+        CLOSE_ENOUGH, ge=0, description="A model this close to the best also counts."
     )
 
+    tasks = MODELLING
+    position, step = 170, Step.DISCUSS
+    about_real_data = True
 
-def explanation(criterion: Explanation, facts: Facts) -> Outcome:
-    words, cells = sum(facts.writing.values()), list(facts.writing)[-3:]
-    if words >= criterion.words:
-        return Outcome(1, f"You discuss your results. {NOT_JUDGED}", cells=cells)
-    return Outcome(
-        0,
-        f"We found {words} words of your own about the results, and {criterion.words} are asked "
-        "for. Results say little until someone interprets them.",
-        "In a Markdown cell after your results, say what you found and what explains it.",
-        cells,
-    )
+    def problems(self, rubric: Rubric) -> Iterator[str]:
+        if self.winner_points > self.points:
+            yield "winner_points is more than points"
+
+    def judge(self, context: Context) -> Outcome:
+        facts = context.facts
+        prose = facts.prose
+        if not facts.evaluated():
+            return no_model("there is no result to discuss")
+        if prose.unclear and prose.winner is None:
+            message = (
+                "There is a discussion, but its verdict could not be read. The points are given."
+            )
+            return Outcome(1, message, cells=prose.cells[-3:], review=True)
+        verdict = _verdict(self, facts)
+        weight = self.winner_points / self.points if self.points else 0
+        explained = prose.explained or prose.unclear
+        said, hints = [verdict.message], [verdict.hint]
+        if explained:
+            where = f" in cell {prose.explanation_cell}" if prose.explanation_cell else ""
+            said.append(f"You explain why{where}. {NOT_JUDGED}")
+        elif weight < 1:
+            said.append("We found no explanation of the result, and a score alone teaches little.")
+            hints.append("Say in your own words what about the data or the model leads to it.")
+        cells = sorted({cell for cell in (prose.winner_cell, prose.explanation_cell) if cell})
+        return Outcome(
+            verdict.share * weight + explained * (1 - weight),
+            " ".join(said),
+            " ".join(hints).strip(),
+            cells,
+            review=verdict.review or (prose.unclear and not prose.explained),
+        )
+
+    def describe(self, rubric: Rubric) -> str:
+        verdict = (
+            f"In a Markdown cell, name the model with the best {METRICS.label(self.metric)} in "
+            f"your run, or one within {self.within:g} of it"
+        )
+        if self.winner_points == self.points:
+            return f"{verdict}."
+        return f"{verdict} ({self.winner_points:g} points), and explain why in your own words."
+
+    @classmethod
+    def draft(cls, solution: DraftContext) -> Iterator[Proposal]:
+        facts, task = solution.facts, TASKS[solution.rubric.task]
+        if not (facts.prose.winner and len(solution.families) > 1 and task.supervised):
+            return
+        metrics = [solution.metric, "f1"] if solution.imbalanced else [solution.metric]
+        # On small data, a model that is one test row behind is as good as the best.
+        one_row = 1 / (USUAL_TEST_SHARE * facts.data.rows) if task.has_classes else 0
+        parameters = {
+            "winner_points": 5 if facts.prose.explained else 9,
+            "within": max(CLOSE_ENOUGH, math.ceil(100 * one_row - 1e-9) / 100),
+        }
+        refusals = []
+        for metric in sorted(metrics, key=lambda name: name not in facts.metrics):
+            proposal = Proposal("discussion", "Discussion", 9, {"metric": metric, **parameters})
+            outcome = solution.judge(cls, proposal)
+            if outcome.is_full and not outcome.review:
+                yield proposal
+                return
+            refusals.append(outcome.message)
+        solution.notes.append(f"Naming the best model is not asked for. {refusals[0]}")
+
+    def worth(self, points: int) -> dict[str, Any]:
+        return {"points": points, "winner_points": round(points * self.winner_points / self.points)}
 
 
 def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
@@ -65,16 +124,12 @@ def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
     if prose.winner is None:
         return Outcome(0, "We found no sentence that says which model did best.", hint)
     named = _with_relatives(prose.winner, facts)
-    claim = (
-        f"Cell {prose.winner_cell} calls the {FAMILY_NAMES.get(prose.winner, prose.winner)} best"
-    )
-    metrics = [
-        criterion.metric,
-        *(
-            m
-            for m, words in OTHER_METRICS.items()
-            if re.search(words, prose.winner_quote, re.IGNORECASE)
-        ),
+    claim = f"Cell {prose.winner_cell} calls the {FAMILIES.label(prose.winner)} best"
+    # The student may judge by another metric, if the verdict says so.
+    metrics = [criterion.metric] + [
+        name
+        for name, metric in METRICS.items()
+        if metric.prose_pattern and re.search(metric.prose_pattern, prose.winner_quote, re.I)
     ]
     winners = {family for metric in metrics for family in _winners(facts, metric, criterion.within)}
     if named & winners:
@@ -87,7 +142,8 @@ def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
         message = f"{claim}. It could not run on the grading machine, so the points are given."
         return Outcome(1, message, review=True)
     by_chance = not all(model.seeded for model in facts.evaluated())
-    if ran and by_chance and _saved_outputs_agree(named, facts, criterion.within):
+    comparable = METRICS[criterion.metric].higher_is_better
+    if ran and by_chance and comparable and _saved_outputs_agree(named, facts, criterion.within):
         return Outcome(
             1,
             f"{claim}. It did not win in this run, but no seed is set and your saved outputs bear "
@@ -99,19 +155,20 @@ def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
     if not ranking:
         return Outcome(1, f"{claim}. There are no scores to check that against.", review=True)
     best = max(ranking, key=lambda family: ranking[family])
+    as_score = METRICS[criterion.metric].merit  # It undoes itself.
     scores = [ranking[family] for family in named if family in ranking]
-    theirs = f"it has {max(scores):.3f}" if scores else "no model of that kind was scored"
+    theirs = f"it has {as_score(max(scores)):.3f}" if scores else "no model of that kind was scored"
     return Outcome(
         0,
-        f"{claim}, but in this run the best {METRIC_NAMES[criterion.metric]} is "
-        f"{ranking[best]:.3f} and {theirs}. A conclusion has to follow from the results.",
+        f"{claim}, but in this run the best {METRICS.label(criterion.metric)} is "
+        f"{as_score(ranking[best]):.3f} and {theirs}. A conclusion has to follow from the results.",
         hint,
     )
 
 
 def _with_relatives(family: str, facts: Facts) -> set[str]:
-    """People say "linear" of a polynomial or ridge model, and the other way round."""
-    if family in ("polynomial", "regularised") and not facts.evaluated(family):
+    """The families that a name may mean: people say "linear" of a ridge model, for one."""
+    if "linear" in FAMILIES[family].variant_of and not facts.evaluated(family):
         return {family, "linear"}
     if family == "linear" and not facts.evaluated(family):
         return {family, "logistic"}
@@ -119,16 +176,16 @@ def _with_relatives(family: str, facts: Facts) -> set[str]:
 
 
 def _rankings(facts: Facts, metric: str) -> list[dict[str, float]]:
-    """Each family's best score, in each way that a student may fairly have compared them."""
-    sign = -1 if metric in LOWER_IS_BETTER else 1
+    """Each family's best merit, in each way that a student may fairly have compared them."""
+    merit = METRICS[metric].merit
 
     def rank(counts: Callable[[Evaluation], bool], scale: int) -> dict[str, float]:
         best: dict[str, float] = {}
         for model in facts.evaluated():
             for evaluation in filter(counts, model.evaluations):
-                scores = evaluation.readings[scale].scores if evaluation.readings else {}
+                scores = evaluation.score_sets[scale].scores if evaluation.score_sets else {}
                 for family in (model.family, *model.variants) if metric in scores else ():
-                    best[family] = max(sign * scores[metric], best.get(family, -1e300))
+                    best[family] = max(merit(scores[metric]), best.get(family, -1e300))
         return best
 
     rankings = []
@@ -149,13 +206,16 @@ def _winners(facts: Facts, metric: str, within: float) -> set[str]:
     winners = set()
     for ranking in filter(None, _rankings(facts, metric)):
         best = max(ranking.values())
-        margin = within * abs(best) if metric in LOWER_IS_BETTER else within
+        margin = within * abs(best) if METRICS[metric].margin == "share" else within
         winners |= {family for family, score in ranking.items() if score >= best - margin - 1e-9}
     return winners
 
 
 def _saved_outputs_agree(named: set[str], facts: Facts, within: float) -> bool:
-    """A family's lowest score between 0 and 1 is its test score where a training score is shown."""
+    """Whether the saved outputs make a named family the best.
+
+    Where a training score is shown too, a family's lowest score is its test score.
+    """
     shares = {
         family: [n if n <= 1 else n / 100 for n in numbers if 0.2 < n <= 1 or 20 < n <= 100]
         for family, numbers in facts.saved_scores.items()

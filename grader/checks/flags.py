@@ -1,7 +1,8 @@
 """Reasons for the instructor to look at a submission."""
 
-from grader.assignment.families import FAMILY_NAMES
-from grader.checks.outcome import cells, listed, sentence
+from grader.checks.phrases import cells, listed, sentence
+from grader.checks.pytest_tests import first_few
+from grader.definitions import FAMILIES
 from grader.evidence.facts import Facts
 from grader.results.result import Flag
 
@@ -21,7 +22,7 @@ def raise_flags(facts: Facts) -> list[Flag]:
     reached |= {model.family for model in facts.models if not model.on_task}
     unreached = sorted(facts.saved_scores.keys() - reached - {"other"})
     if unreached:
-        names = listed(FAMILY_NAMES.get(family, family) for family in unreached)
+        names = listed(FAMILIES.label(family) for family in unreached)
         message = f"The saved outputs show results that this run never reached: {names}."
         flags.append(Flag(kind="unreached", message=message))
     for error in [error for error in facts.errors if error.kind in LIMITS][:1]:
@@ -33,4 +34,11 @@ def raise_flags(facts: Facts) -> list[Flag]:
     if facts.probe_faults:
         message = f"A call could not be observed, and may be unmarked ({facts.probe_faults[0]})."
         flags.append(Flag(kind="unobserved", message=message))
-    return flags + [Flag(kind="too-good", message=message) for message in facts.too_good[:1]]
+    flags += [Flag(kind="too-good", message=message) for message in facts.too_good[:1]]
+    faults = [
+        f"{v.test.partition('[')[0]}: {v.detail}" for v in facts.verdicts if v.outcome == "fault"
+    ]
+    if faults:
+        message = f"A test has a fault, so the mark may be too low. {first_few(faults)}"
+        flags.append(Flag(kind="faulty-test", message=message))
+    return flags

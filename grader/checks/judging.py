@@ -1,52 +1,62 @@
-"""Applies the check that a criterion names."""
+"""Judges the facts of a run by each criterion of a rubric."""
 
-from collections.abc import Callable
-from typing import Any, Literal
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal, cast
 
-from grader.assignment.criteria import Criterion, Encoding, Manual, Metrics, Model, Scaling, Score
+from grader.assignment.criteria import Criterion
 from grader.assignment.rubric import Rubric
-from grader.checks import (
-    clustering,
-    discussion,
-    exploring,
-    leakage,
-    metrics,
-    models,
-    preparing,
-    running,
-    settings,
-    tested,
-)
-from grader.checks.outcome import Outcome
+from grader.checks.base import Check, Context, Outcome
+from grader.checks.flags import raise_flags
 from grader.evidence.facts import Facts
-from grader.results.result import CriterionResult, tidy
+from grader.results.result import CriterionResult, Flag, tidy
 
-CHECKS: dict[str, Callable[[Any, Facts], Outcome]] = {
-    "runs": running.runs,
-    "missing_values": exploring.missing_values,
-    "class_balance": exploring.class_balance,
-    "exploration": exploring.exploration,
-    "plots": exploring.plots,
-    "encoding": preparing.encoding,
-    "split": preparing.split,
-    "scaling": preparing.scaling,
-    "leakage": leakage.leakage,
-    "model": models.model,
-    "sweep": settings.sweep,
-    "elbow": clustering.elbow,
-    "cluster_count": clustering.cluster_count,
-    "explanation": discussion.explanation,
-    "discussion": discussion.discussion,
-    "pytest": tested.tested,
-}
+_FAULT = Outcome(
+    0,
+    "The grader could not check this, through no fault of yours. Your instructor will look.",
+    review=True,
+)
 
 
-def judge(criterion: Criterion, facts: Facts, rubric: Rubric) -> CriterionResult:
-    outcome = _outcome(criterion, facts, rubric)
+def judge_all(
+    facts: Facts, rubric: Rubric, files: Mapping[str, bytes] | None = None
+) -> tuple[list[CriterionResult], list[Flag]]:
+    """Each criterion's result, and the flags. A check that raises makes the mark doubtful."""
+    outcomes: dict[str, Outcome] = {}
+    begun: set[str] = set()
+    faults: list[Flag] = []
+
+    def outcome_of(criterion: Criterion) -> Outcome:
+        if criterion.id not in outcomes:
+            if criterion.id in begun:
+                raise RecursionError(f"the outcome of {criterion.id!r} depends on itself")
+            begun.add(criterion.id)
+            try:
+                outcome = cast(Check, criterion).judge(context)
+                if not isinstance(outcome, Outcome):
+                    raise TypeError(f"judge returned {outcome!r:.60}, not an Outcome")
+            except (Exception, SystemExit) as error:
+                outcome = _FAULT
+                faults.append(_fault_flag(criterion, error))
+            outcomes[criterion.id] = outcome
+        return outcomes[criterion.id]
+
+    context = Context(facts, rubric, outcome_of, MappingProxyType(files or {}))
+    results = [_result(criterion, outcome_of(criterion)) for criterion in rubric.criteria]
+    return results, raise_flags(facts) + faults
+
+
+def _fault_flag(criterion: Criterion, error: BaseException) -> Flag:
+    cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+    message = f"The check `{criterion.check}` failed, so `{criterion.id}` has no points yet"
+    return Flag(kind="faulty-check", message=f"{message} ({cause}).")
+
+
+def _result(criterion: Criterion, outcome: Outcome) -> CriterionResult:
     status: Literal["passed", "partial", "failed", "review"] = "partial"
     if outcome.review:
         status = "review"
-    elif outcome.share >= 1 - 1e-9:
+    elif outcome.is_full:
         status = "passed"
     elif outcome.share <= 0:
         status = "failed"
@@ -58,24 +68,9 @@ def judge(criterion: Criterion, facts: Facts, rubric: Rubric) -> CriterionResult
         max_points=criterion.points,
         message=outcome.message,
         hint=(criterion.hint or outcome.hint) if outcome.hint else "",
-        cells=outcome.cells,
-        remarks=outcome.remarks,
-        manual=isinstance(criterion, Manual),
+        cells=list(outcome.cells),
+        remarks=list(outcome.remarks),
+        manual=criterion.by_hand,
         bonus=criterion.bonus,
         hidden=criterion.hidden,
     )
-
-
-def _outcome(criterion: Criterion, facts: Facts, rubric: Rubric) -> Outcome:
-    if isinstance(criterion, Manual):
-        return Outcome(0, "Your instructor marks this by hand.", review=True)
-    if isinstance(criterion, Metrics):
-        required: list[str] = [
-            other.family for other in rubric.criteria if isinstance(other, Model)
-        ]
-        return metrics.metrics(criterion, facts, required)
-    if isinstance(criterion, Score):
-        preparation = (other for other in rubric.criteria if isinstance(other, Encoding | Scaling))
-        failed = {c.check for c in preparation if c.points and not CHECKS[c.check](c, facts).share}
-        return models.score(criterion, facts, {*failed})
-    return CHECKS[criterion.check](criterion, facts)

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from grader.evidence.facts import Evaluation, Facts, ModelFact, Scores
+from grader.evidence.facts import Evaluation, Facts, FittedModel, Scores
 from grader.results.result import Observed, ObservedLeak, ObservedModel
 
 PREFERENCE = ["holdout", "cv", "clustering", "contaminated", "untraced", "training"]
@@ -26,10 +26,10 @@ def observe(facts: Facts) -> Observed:
     )
 
 
-def _without_search_folds(models: list[ModelFact]) -> list[ModelFact]:
+def _without_search_folds(models: list[FittedModel]) -> list[FittedModel]:
     """A search is one model: its refit if that was tested, and otherwise its best folds."""
 
-    def is_tested(model: ModelFact) -> bool:
+    def is_tested(model: FittedModel) -> bool:
         return any(evaluation.kind == "holdout" for evaluation in model.evaluations)
 
     dropped = set()
@@ -39,7 +39,7 @@ def _without_search_folds(models: list[ModelFact]) -> list[ModelFact]:
     return [model for i, model in enumerate(models) if i not in dropped]
 
 
-def _model(model: ModelFact) -> ObservedModel:
+def _model(model: FittedModel) -> ObservedModel:
     family = "regularised" if model.belongs_to("regularised") else model.family
     observed = ObservedModel(
         family=family,
@@ -54,9 +54,9 @@ def _model(model: ModelFact) -> ObservedModel:
     )
     if shown and shown.kind != "training":
         observed.train_rows, observed.test_rows = shown.train_rows, shown.test_rows
-        if shown.readings:
-            observed.scores = _rounded(shown.readings[0].scores)
-            observed.par = _rounded(shown.readings[0].par.get(family, {}))
+        if shown.score_sets:
+            observed.scores = _rounded(shown.score_sets[0].scores)
+            observed.par = _rounded(shown.score_sets[0].par.get(family, {}))
     return observed
 
 

@@ -18,10 +18,11 @@ def validate(
 ) -> None:
     """Check that the reference earns all, the starter nothing, and no seed fails correct work."""
     from grader.authoring.validating import validate_assignment
+    from grader.grading.options import Options
     from grader.reports.text import count, one_line
 
     faults = 0
-    for finding in validate_assignment(assignment, data=data, python=python):
+    for finding in validate_assignment(assignment, Options(data=data, python=python)):
         print(f"{LABELS[finding.level]:<6}{one_line(finding.message)}", flush=True)
         faults += finding.level == "fault"
     if faults:

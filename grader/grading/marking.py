@@ -1,11 +1,11 @@
 """From a finished run to its result, in two steps so that a changed rubric repeats only one."""
 
+from collections.abc import Mapping
+
 from grader.assignment.dataset import Dataset
 from grader.assignment.rubric import Rubric
-from grader.checks.flags import raise_flags
-from grader.checks.judging import judge
+from grader.checks.judging import judge_all
 from grader.checks.observed import observe
-from grader.checks.tested import fault_flags
 from grader.evidence.facts import Facts
 from grader.evidence.gathering import gather_facts
 from grader.execution.run import Run
@@ -23,9 +23,15 @@ def gather(
     return gather_facts(notebook, run, rubric.task, dataset, given)
 
 
-def mark(facts: Facts, rubric: Rubric, student: str, notebook: str) -> Result:
-    """Judge the facts by the rubric."""
-    criteria = [judge(criterion, facts, rubric) for criterion in rubric.criteria]
+def mark(
+    facts: Facts,
+    rubric: Rubric,
+    student: str,
+    notebook: str,
+    files: Mapping[str, bytes] | None = None,
+) -> Result:
+    """Judge the facts by the rubric. `files` are the instructor's files that its criteria need."""
+    criteria, flags = judge_all(facts, rubric, files)
     return Result(
         student=student,
         assignment=rubric.name,
@@ -35,7 +41,7 @@ def mark(facts: Facts, rubric: Rubric, student: str, notebook: str) -> Result:
         max_score=rubric.max_score,
         criteria=criteria,
         errors=[ErrorResult(**error.model_dump()) for error in facts.errors],
-        flags=raise_flags(facts) + fault_flags(facts),
+        flags=flags,
         observed=observe(facts),
         notes=facts.notes,
         versions=facts.versions,

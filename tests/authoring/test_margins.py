@@ -5,11 +5,11 @@ from sklearn.linear_model import LinearRegression
 from sklearn.metrics import r2_score
 from sklearn.model_selection import train_test_split
 
-from grader.assignment.criteria import Model
 from grader.assignment.data import make_dataset
 from grader.assignment.rubric import DataSpec
 from grader.authoring.margins import Calibration, margin_for
 from grader.authoring.validating import validate_assignment
+from grader.checks.model import Model
 from tests.authoring.solutions import DIABETES, diabetes_table
 from tests.notebooks import write_notebook
 

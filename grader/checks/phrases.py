@@ -1,19 +1,10 @@
-"""What a check decides, and the wording that checks share."""
+"""Small pieces of wording that checks share."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 
-
-@dataclass
-class Outcome:
-    share: float
-    """Of the criterion's points, from 0 to 1."""
-    message: str
-    hint: str = ""
-    cells: list[int] = field(default_factory=list)
-    remarks: list[str] = field(default_factory=list)
-    review: bool = False
-    """The evidence is unclear: a person should look."""
+from grader.definitions import FAMILIES
 
 
 def listed(words: Iterable[object], last: str = "and") -> str:
@@ -32,3 +23,13 @@ def sentence(text: str) -> str:
 def cells(numbers: Iterable[int]) -> str:
     distinct = sorted(set(numbers))
     return f"cell{'s' if len(distinct) > 1 else ''} {listed(distinct)}"
+
+
+def family_title(family: str) -> str:
+    """A family's label as a criterion's title: "K-means" for "K-means model"."""
+    label = FAMILIES.label(family)
+    return sentence(
+        label
+        if FAMILIES[family].variant_of
+        else label.removesuffix(" model").replace("nearest-", "nearest ")
+    )

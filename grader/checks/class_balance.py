@@ -1,0 +1,45 @@
+"""The `class_balance` check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal
+
+from grader.assignment.rubric import Rubric
+from grader.checks.base import (
+    Check,
+    Context,
+    DraftContext,
+    Outcome,
+    Proposal,
+    Step,
+)
+from grader.definitions import TASKS
+
+
+class ClassBalance(Check):
+    """Counted or plotted the target's classes."""
+
+    check: Literal["class_balance"]
+
+    tasks = tuple(task.name for task in TASKS.values() if task.has_classes)
+    position, step = 30, Step.LOAD
+
+    def judge(self, context: Context) -> Outcome:
+        cell = context.facts.balance_cell
+        if cell is None:
+            return Outcome(
+                0,
+                "The target's classes were never counted or plotted. Without their sizes, you "
+                "cannot tell whether an accuracy beats always guessing the larger class.",
+                "Count or plot how many rows each class has.",
+            )
+        return Outcome(1, f"You looked at the sizes of the classes in cell {cell}.", cells=[cell])
+
+    def describe(self, rubric: Rubric) -> str:
+        return "Count or plot how many rows each class has."
+
+    @classmethod
+    def draft(cls, solution: DraftContext) -> Iterator[Proposal]:
+        if solution.facts.balance_cell:
+            yield Proposal("class-balance", "Class balance", 5)

@@ -1,0 +1,69 @@
+"""The `split` check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal
+
+from grader.assignment.rubric import Rubric
+from grader.checks.base import (
+    SUPERVISED,
+    Check,
+    Context,
+    DraftContext,
+    Outcome,
+    Proposal,
+    Step,
+)
+from grader.checks.unevaluated import never_held_out, no_model, untraced
+
+
+class Split(Check):
+    """Scored on rows not trained on, with more training rows than test rows."""
+
+    check: Literal["split"]
+
+    tasks = SUPERVISED
+    position, step = 70, Step.PREPARE
+
+    def judge(self, context: Context) -> Outcome:
+        models = context.facts.evaluated()
+        if not models:
+            return no_model("no split could be seen")
+        # Training on the test rows is a leak, and costs there.
+        tests = [e for m in models for e in m.evaluations if e.held_out or e.kind == "contaminated"]
+        if not tests:
+            return untraced(models) or never_held_out(
+                models, "its score says nothing about new cases"
+            )
+        tests.sort(key=lambda test: ["holdout", "cv", "contaminated"].index(test.kind))
+        fair = [
+            test for test in tests if test.kind != "holdout" or test.train_rows > test.test_rows
+        ]
+        test = (fair or tests)[0]
+        sizes = f"{test.train_rows} training rows and {test.test_rows} test rows"
+        if not fair:
+            return Outcome(
+                0,
+                f"Cell {test.cell} uses {sizes}. A model needs most of the data to learn from.",
+                "Keep the larger part for training; a test share of 20% to 30% is usual.",
+                [test.cell],
+            )
+        if test.kind == "contaminated":
+            return Outcome(
+                1,
+                f"Cell {test.cell} scores a test set of {test.test_rows} rows.",
+                cells=[test.cell],
+            )
+        how = "cross-validates, each fold with about" if test.kind == "cv" else "uses"
+        return Outcome(1, f"Cell {test.cell} {how} {sizes}.", cells=[test.cell])
+
+    def describe(self, rubric: Rubric) -> str:
+        return (
+            "Score on rows that the model was not trained on, and train on more rows than you "
+            "test on. Cross-validation counts."
+        )
+
+    @classmethod
+    def draft(cls, solution: DraftContext) -> Iterator[Proposal]:
+        yield Proposal("split", "Training and test rows", 5)
