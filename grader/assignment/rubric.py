@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from importlib.metadata import Distribution, distribution
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -18,7 +19,7 @@ from pydantic import (
 )
 
 from grader.assignment.criteria import CHECKS, Criterion, Entry, StoredCriterion, one_of
-from grader.definitions import TASKS, Plugin, task_named
+from grader.definitions import TASKS, task_named
 from grader.errors import InputError
 
 FORMAT = 1
@@ -249,9 +250,9 @@ class Rubric(Entry):
                 yield f"{key}: {name} does not fit a {self.task} task"
 
 
-def plugins_used(rubric: Rubric) -> list[Plugin]:
+def plugins_used(rubric: Rubric) -> list[Distribution]:
     """The other packages whose checks, families or metrics a rubric names."""
     plugins = {CHECKS.plugin_of(criterion.check) for criterion in rubric.criteria}
     for criterion in rubric.criteria:
         plugins |= {registry.plugin_of(name) for _, registry, name in criterion.definitions()}
-    return sorted(filter(None, plugins))
+    return [distribution(plugin.distribution) for plugin in sorted(filter(None, plugins))]
