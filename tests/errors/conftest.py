@@ -3,15 +3,15 @@ import pytest
 from grader.assignment.rubric import Limits
 from grader.evidence.errors import explain_errors
 from grader.execution.environment import find_environment
+from grader.execution.executor import LocalExecutor
 from grader.execution.job import Job
-from grader.execution.runner import Runner
 from grader.intake.notebook import Cell, Notebook
 
 
 @pytest.fixture(scope="session")
 def explain():
     """Run cells in a real kernel; `saved` maps a cell's number to the output saved with it."""
-    with Runner(find_environment(None, None), "if-available", probe=False) as runner:
+    with LocalExecutor(find_environment(None, None), "if-available", probe=False) as executor:
 
         def run(*sources, saved=None, limits=None):
             outputs = {number: [output] for number, output in (saved or {}).items()}
@@ -20,7 +20,7 @@ def explain():
                 for i, source in enumerate(sources, 1)
             ]
             notebook = Notebook(name="work.ipynb", cells=cells)
-            job = Job(notebook, {}, None, None, limits or Limits())
-            return explain_errors(runner.run(job), notebook)
+            job = Job(notebook, {}, limits=limits or Limits())
+            return explain_errors(executor.run(job), notebook)
 
         yield run

@@ -1,9 +1,13 @@
 """Real errors from the installed libraries, each in a cell of its own."""
 
+from types import SimpleNamespace
+
+import pandas as pd
 import pytest
 
 from grader.assignment.rubric import Limits
 from grader.evidence.errors import explain_errors
+from grader.evidence.errors.spelling import meant, meant_attribute
 from grader.execution.run import CellError, Run
 from grader.intake.notebook import Cell, Notebook
 
@@ -18,51 +22,6 @@ def table():
     return pd.DataFrame({"age": [20, 30, 40, 50], "sex": list("fmfm"), "cost": [1.5, 2, 3, 5]})
 X, y = table()[["age"]], table()["cost"]
 """
-# Code that once worked, and a word of the advice that it should get.
-CHANGED = {
-    "table().corr()": "numeric_only",
-    "table().groupby('age').mean()": "numeric_only",
-    "table().append(table())": "concat",
-    "table().iteritems()": "items",
-    "table().applymap(str)": "map",
-    "table().drop('age', 1)": "axis=1",
-    "table().drop(columns='age', axis=1)": "Leave out axis",
-    "table().fillna(method='ffill')": "ffill",
-    "table().groupby('sex')['age', 'cost']": "list",
-    "table().sex.value_counts()[0]": "iloc",
-    "table().sex.values.reshape(-1, 1, 1).flags": "to_numpy",
-    "pd.value_counts(y)": "x.value_counts",
-    "pd.set_option('max_columns', 9)": "display.max_columns",
-    "table().style.set_precision(2)": "format",
-    "y[:, None]": "to_numpy",
-    "a = table()\na.loc[a.sex == 'f', 'sex'] = 0": "astype",
-    "mean_squared_error(y, y, squared=False)": "root_mean_squared_error",
-    "LinearRegression(normalize=True)": "StandardScaler",
-    "OneHotEncoder(sparse=False)": "sparse_output",
-    "OneHotEncoder().fit(X).get_feature_names()": "get_feature_names_out",
-    "AdaBoostRegressor(base_estimator=None)": "Use estimator",
-    "RandomForestRegressor(max_features='auto').fit(X, y)": "sqrt",
-    "RandomForestRegressor(criterion='mse').fit(X, y)": "squared_error",
-    "LogisticRegression(penalty='none').fit(X, [0, 1, 0, 1])": "None",
-    "LogisticRegression(multi_class='ovr')": "OneVsRest",
-    "r2_score(y, y).round(2)": "round(score",
-    "from sklearn.metrics import plot_confusion_matrix": "ConfusionMatrixDisplay",
-    "from sklearn.datasets import load_boston": "another data set",
-    "from sklearn.cross_validation import KFold": "model_selection",
-    "from sklearn.externals import joblib": "directly",
-    "sns.barplot(y, y)": "x=",
-    "sns.countplot('sex', data=table())": "x=",
-    "sns.lmplot('age', 'cost', table())": "x=",
-    "sns.factorplot(x='sex', data=table())": "catplot",
-    "sns.FacetGrid(table(), size=3)": "height",
-    "plt.style.use('seaborn-whitegrid')": "seaborn-v0_8",
-    "plt.hist(y, normed=True)": "density",
-    "plt.grid(b=True)": "grid(True)",
-    "np.float(1)": "Python's float",
-    "np.NaN": "np.nan",
-    "pd.get_dummies(table()).quantile(0.25)": "dtype=int",
-    "from scipy import interp": "numpy",
-}
 MISTAKES = {
     "import pandsa": "pandas",
     "import Seaborn": "seaborn",
@@ -94,26 +53,11 @@ WORKED = {"output_type": "stream", "name": "stdout", "text": "fine"}
 
 
 @pytest.fixture(scope="module")
-def changed(explain):
-    sources = [SETUP, *CHANGED]
-    return {sources[error.cell - 1]: error for error in explain(*sources)}
-
-
-@pytest.fixture(scope="module")
 def mistakes(explain):
     """Even saved outputs that show success do not excuse these."""
     sources = [SETUP, *MISTAKES, "later = 1"]
     errors = explain(*sources, saved=dict.fromkeys(range(len(sources)), WORKED))
     return {sources[error.cell - 1]: error for error in errors}
-
-
-@pytest.mark.parametrize(("source", "advice"), CHANGED.items())
-def test_a_changed_call_is_named_with_its_replacement(changed, source, advice):
-    if source not in changed:
-        pytest.skip("still works with the installed version")
-    error = changed[source]
-    assert (error.environment, error.package) == (True, None), error
-    assert advice in error.explanation
 
 
 @pytest.mark.parametrize(("source", "advice"), MISTAKES.items())
@@ -139,13 +83,6 @@ def test_saved_outputs_decide_an_unknown_library_error(explain):
     assert [error.package for error in errors if error.package] == ["absent-a"]
 
 
-def test_an_empty_column_that_the_students_copy_lacks_is_not_their_mistake(explain):
-    cells = SETUP, "X['Unnamed: 3'] = np.nan\nprint(X)", "LinearRegression().fit(X, y)"
-    (unseen,) = explain(*cells, saved={2: WORKED})
-    (seen,) = explain(*cells, saved={2: WORKED | {"text": "age  Unnamed: 3"}})
-    assert (unseen.environment, seen.environment) == (True, False)
-
-
 def test_a_timeout_and_a_death_are_explained(explain):
     slow, dead = explain(
         "while True: pass", "import os; os._exit(0)", limits=Limits(cell_seconds=1)
@@ -159,32 +96,24 @@ def test_a_timeout_and_a_death_are_explained(explain):
     assert "too long" in slow.explanation and "exit()" in dead.explanation
 
 
-def recorded(source, name, message, pandas="1.5.3", earlier=""):
+def recorded(source, name, message):
     """An error as another environment raises it."""
-    cells = [Cell(number=i, kind="code", source=s) for i, s in enumerate([earlier, source], 1)]
-    error = CellError(cell=2, kind="exception", name=name, message=message, line=1)
-    run = Run(cells=cells, errors=[error], versions={"pandas": pandas, "seaborn": "0.11.2"})
-    return explain_errors(run, Notebook(name="work.ipynb", cells=cells))[0]
+    cells = [Cell(number=1, kind="code", source=source)]
+    error = CellError(cell=1, kind="exception", name=name, message=message, line=1)
+    return explain_errors(Run(cells=cells, errors=[error]), Notebook(name="a.ipynb", cells=cells))[
+        0
+    ]
 
 
 @pytest.mark.parametrize(
-    ("source", "name", "message", "advice"),
+    ("name", "message", "advice"),
     [
-        ("", "ImportError", "cannot import name 'root_mean_squared_error' from 'x'", "np.sqrt"),
-        ("", "TypeError", "__init__() got an unexpected keyword argument 'sparse_output'", "1.2"),
-        ("", "AttributeError", "'DataFrame' object has no attribute 'map'", "applymap"),
-        (
-            "sns.barplot()",
-            "TypeError",
-            "bar() got an unexpected keyword argument 'errorbar'",
-            "ci=",
-        ),
-        ("", "ModuleNotFoundError", "No module named 'google.colab'", "Colab"),
-        ("", "URLError", "<urlopen error [Errno -3]>", "network"),
+        ("ModuleNotFoundError", "No module named 'google.colab'", "Colab"),
+        ("URLError", "<urlopen error [Errno -3]>", "network"),
     ],
 )
-def test_what_an_older_or_barer_machine_cannot_do(source, name, message, advice):
-    error = recorded(source, name, message)
+def test_what_a_barer_machine_cannot_do(name, message, advice):
+    error = recorded("", name, message)
     assert error.environment and advice in error.explanation
 
 
@@ -202,32 +131,42 @@ def test_a_missing_package_has_the_name_to_install(message, package):
     assert (error.environment, error.package) == (True, package)
 
 
+@pytest.mark.parametrize(("file", "own"), [("data/house-prices.csv", True), ("cars.csv", False)])
+def test_a_module_named_after_the_data_is_the_students_own(file, own):
+    source = f"import prices_lib\npd.read_csv('{file}')"
+    error = recorded(source, "ModuleNotFoundError", "No module named 'prices_lib'")
+    assert (error.environment, "prices_lib.py" in error.explanation) == (not own, own)
+
+
 @pytest.mark.parametrize(
-    ("earlier", "advice"),
+    ("saved", "values", "excused"),
     [
-        ("df['sex'].replace({'f': 0, 'm': 1}, inplace=True)", "no longer reaches"),
-        ("df['sex'][df.sex == 'f'] = 0", "no longer reaches"),
-        ("text = [c for c in df if df[c].dtype == 'object']", "type str"),
+        ("age", [None, None], True),
+        ("age", [None, 2.0], True),
+        ("age", [1.0, 2.0], False),
+        ("age  remarks", [None, None], False),
+        (None, [None, None], False),
     ],
 )
-def test_encoding_that_pandas_3_silently_skips(earlier, advice):
-    error = "model.fit(X, y)", "ValueError", "could not convert string to float: 'f'"
-    new = recorded(*error, pandas="3.0.0", earlier=earlier)
-    assert new.environment and advice in new.explanation
-    assert not recorded(*error, pandas="2.2.3", earlier=earlier).environment
+def test_gaps_in_a_column_that_the_students_copy_lacked(saved, values, excused):
+    def cells(text):
+        shown = [WORKED | {"text": text}] if text else []
+        return [
+            Cell(number=1, kind="code", source="print(df)", outputs=shown),
+            Cell(number=2, kind="code", source="model.fit(df, y)"),
+        ]
 
-
-def test_a_name_that_a_test_for_object_columns_never_binds():
-    earlier = "for c in df:\n    if df[c].dtype == object:\n        coded = pd.get_dummies(df)"
-    error = "coded", "NameError", "name 'coded' is not defined"
-    assert recorded(*error, pandas="3.0.0", earlier=earlier).environment
-    assert not recorded(*error, pandas="2.2.3", earlier=earlier).environment
-
-
-def test_a_lost_fillna_excuses_gaps_but_not_text():
-    earlier = "df['bmi'].fillna(30, inplace=True)"
-    gaps, text = (
-        recorded("model.fit(X, y)", "ValueError", message, pandas="3.0.0", earlier=earlier)
-        for message in ("Input X contains NaN.", "could not convert string to float: 'f'")
+    error = CellError(cell=2, kind="exception", name="ValueError", message="X contains NaN", line=1)
+    (explained,) = explain_errors(
+        Run(cells=cells("age  remarks"), errors=[error]),
+        Notebook(name="work.ipynb", cells=cells(saved)),
+        SimpleNamespace(table=pd.DataFrame({"age": [20, 30], "remarks": values})),
     )
-    assert (gaps.environment, text.environment) == (True, False)
+    assert (explained.environment, "`remarks`" in explained.explanation) == (excused, excused)
+
+
+def test_how_near_a_name_must_be_to_count_as_a_slip():
+    assert meant("abcdx", {"abcde"}) == "abcde"  # 0.8 alike
+    assert meant("abcx", {"abcd"}) is None  # 0.75
+    assert meant_attribute("groupbx") == "groupby"  # 0.86
+    assert meant_attribute("dropnx") is None  # 0.83

@@ -2,10 +2,10 @@
 
 import re
 
-from grader.evidence.errors.changes import change_cause, skipped_by_type_test
 from grader.evidence.errors.failure import Cause, Failure
 from grader.evidence.errors.packages import import_cause
 from grader.evidence.errors.spelling import meant, meant_attribute
+from grader.evidence.errors.version_rules import version_cause
 
 _STOPPED = {
     "timeout": "The cell was stopped because it ran too long. Look for a loop that never ends, "
@@ -123,20 +123,22 @@ _INTERFACE = re.compile(
     r"^(?:ImportError|ModuleNotFoundError|InvalidParameterError|UsageError)|unexpected keyword"
     r"|^AttributeError: (?:module|'(?!DataFrame|Series|numpy\.|list|dict|str|int|float|tuple))"
 )
+# Looking for a near miss among more names than this takes too long.
+_MAX_NAMES = 1000
 _UNKNOWN_NAME = re.compile(r"(?:no attribute|cannot import name|keyword argument) '(\w+)'")
 
 
 def cause_of(failure: Failure, defined: set[str]) -> Cause:
-    """`defined` holds every name that the notebook binds, in any cell."""
+    """The cause of an error. `defined` holds every name that any cell binds."""
     if failure.error.kind != "exception":
         return Cause(_STOPPED[failure.error.kind])
     if failure.error.name == "NameError":
-        return skipped_by_type_test(failure) or Cause(_undefined(failure.quoted, defined))
+        return version_cause(failure) or Cause(_undefined(failure.quoted, defined))
     cause = (
-        change_cause(failure)
+        version_cause(failure)
         or import_cause(failure)
         or _look_up(_MACHINE, failure, environment=True)
-        or _other_copy(failure)
+        or _different_data(failure)
         or _misspelling(failure)
         or _look_up(_MISTAKES, failure, environment=False)
         or _unknown(failure)
@@ -160,7 +162,7 @@ def _undefined(name: str, defined: set[str]) -> str:
             f"{name} does not exist yet when this line runs. Cells are run once, from top to "
             "bottom: move its definition up, then restart the kernel and run all cells to check."
         )
-    guess = meant(name, defined, cutoff=0.8) if len(defined) < 1000 else None
+    guess = meant(name, defined) if len(defined) < _MAX_NAMES else None
     return (
         f"No cell defines {name or 'this name'}. "
         + (f"Did you mean {guess}? " if guess else "An import may be missing. ")
@@ -168,12 +170,12 @@ def _undefined(name: str, defined: set[str]) -> str:
     )
 
 
-def _other_copy(failure: Failure) -> Cause | None:
+def _different_data(failure: Failure) -> Cause | None:
     if not (failure.extra_column and "contains NaN" in failure.text):
         return None
     return Cause(
-        "The course's data file has an empty last column that your copy seems to lack. Drop it "
-        "with df.dropna(axis=1, how='all'), or hand in your copy.",
+        f"The course's data file has gaps in the column `{failure.extra_column}`, which your copy "
+        "seems to lack. Drop or fill that column, or hand in your copy.",
         environment=True,
     )
 

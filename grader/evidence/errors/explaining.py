@@ -1,41 +1,35 @@
 """A run's errors in order, each with its cause or the earlier error that it follows."""
 
+import re
 from collections import defaultdict
-from typing import Any, Literal
+from typing import Any
 
-from pydantic import BaseModel
-
+from grader.assignment.dataset import Dataset
 from grader.evidence.errors.causes import cause_of
-from grader.evidence.errors.damage import Damage
-from grader.evidence.errors.failure import Failure, first_quoted
+from grader.evidence.errors.consequences import Consequences
+from grader.evidence.errors.dataflow import Dataflow
+from grader.evidence.errors.failure import Cause, Failure, first_quoted
 from grader.evidence.errors.statements import MAX_SOURCE, Statement, statements_of
-from grader.evidence.prose.sentences import shown_text
+from grader.evidence.explained_error import ExplainedError
+from grader.evidence.text import output_text
 from grader.execution.run import CellError, Run
 from grader.intake.notebook import Cell, Notebook
 
-_MAX_MESSAGE = 1000
+# These bound the time that matching patterns takes.
+_MAX_MESSAGE, _MAX_STATEMENT, _MAX_CALLS = 1000, 5000, 10
 
 
-class ExplainedError(BaseModel):
-    cell: int
-    kind: Literal["exception", "timeout", "memory", "died", "limit"]
-    message: str
-    explanation: str = ""
-    environment: bool = False
-    """Caused by the grading machine, directly or through the error that it follows."""
-    package: str | None = None
-    follows: int | None = None
-    """The cell of the first cause."""
-
-
-def explain_errors(run: Run, notebook: Notebook) -> list[ExplainedError]:
-    return _Walk(run, notebook).explain() if run.errors else []
+def explain_errors(
+    run: Run, notebook: Notebook, dataset: Dataset | None = None
+) -> list[ExplainedError]:
+    """Each error of a run, with its cause."""
+    return _Walk(run, notebook, dataset).explain() if run.errors else []
 
 
 class _Walk:
-    """Goes through the notebook as the run did, noting what was done and what was missed."""
+    """A pass through the notebook in the run's order, noting what was done and what was missed."""
 
-    def __init__(self, run: Run, notebook: Notebook) -> None:
+    def __init__(self, run: Run, notebook: Notebook, dataset: Dataset | None) -> None:
         self.run = run
         self.saved = {cell.number: cell for cell in notebook.cells if cell.kind == "code"}
         self.statements = {n: statements_of(cell.source) for n, cell in self.saved.items()}
@@ -48,15 +42,11 @@ class _Walk:
             for statement in self.statements[number]
             for name in statement.reads
         }
-        self.extra_column = (
-            _shows_unnamed(run.cells)
-            and not _shows_unnamed(notebook.cells)
-            and any(cell.outputs for cell in notebook.cells)
-        )
+        self.extra_column = _extra_column(run, notebook, dataset) if dataset else ""
         self.functions: dict[str, Statement] = {}
         self.refusals: dict[tuple[str, str], int] = {}
-        self.damage = Damage()
-        self.code = ""
+        self.consequences, self.dataflow = Consequences(), Dataflow()
+        self.code = "\n".join(cell.source for cell in self.saved.values())[:MAX_SOURCE]
         self.explained: list[ExplainedError] = []
 
     def explain(self) -> list[ExplainedError]:
@@ -65,7 +55,6 @@ class _Walk:
             errors[error.cell].append(error)
         for number in sorted(self.saved.keys() | errors.keys()):
             cell = self.saved.get(number) or Cell(number=number, kind="code", source="")
-            self.code = f"{self.code}\n{cell.source}"[-MAX_SOURCE:]
             self._cell(cell, errors[number])
         return self.explained
 
@@ -83,42 +72,50 @@ class _Walk:
             missed = statements[done : done + 1] if error.continued else statements[done:]
             done += len(missed)
             for statement in missed:
-                self.damage.missed(statement, blame)
+                self.consequences.missed(statement, blame)
         for statement in statements[done:]:
             self._ran(statement)
 
     def _ran(self, statement: Statement) -> None:
         if statement.defines:
             self.functions |= dict.fromkeys(statement.binds, statement)
-        self.damage.ran(statement, set().union(*(s.reads for s in self._with_calls([statement]))))
+        involved = self._with_calls([statement])
+        reads = _reads(involved)
+        self.consequences.ran(statement, reads)
+        changes_inputs = not statement.defines and any(s.changes_inputs for s in involved)
+        self.dataflow.ran(statement, reads, changes_inputs)
 
     def _with_calls(self, statements: list[Statement]) -> list[Statement]:
         called = sorted({name for s in statements for name in s.reads if name in self.functions})
-        return statements + [self.functions[name] for name in called[:10]]
+        return statements + [self.functions[name] for name in called[:_MAX_CALLS]]
 
     def _explain(self, cell: Cell, error: CellError, failed: list[Statement]) -> int:
         """Record the error; return the index of the error to blame for what it leaves undone."""
         involved = self._with_calls(failed)
         failure = self._failure(cell, error, involved)
-        explained = ExplainedError(cell=error.cell, kind=error.kind, message=failure.text)
-        reads = set().union(*(s.reads for s in involved))
-        blame = self.damage.blame_for(failure, reads)
-        first = None if blame is None else self.explained[blame]
-        self.explained.append(explained)
-        # What failed for the student too cannot be the echo of a fault of this machine.
-        if blame is not None and first and not (first.environment and failure.failed_for_student):
-            explained.follows, explained.environment = first.cell, first.environment
-            explained.explanation = f"This follows from the error in cell {first.cell}."
-            return blame
-        cause = cause_of(failure, self.defined)
-        explained.explanation, explained.environment, explained.package = cause
-        blame = len(self.explained) - 1
-        if error.name == "ValueError":
-            # One flaw in the data stops each model in turn, with the same words.
-            key = (cause.explanation, failure.text.partition("\n")[0])
-            blame = self.refusals.setdefault(key, blame)
-            if self.explained[blame] is not explained:
-                explained.follows = self.explained[blame].cell
+        cause = self.consequences.blame_for(failure, _reads(involved))
+        blame = len(self.explained)
+        # What failed for the student too cannot follow from a fault of this machine.
+        if cause is not None and not (
+            self.explained[cause].environment and failure.failed_for_student
+        ):
+            first, blame = self.explained[cause], cause
+            found = Cause(f"This follows from the error in cell {first.cell}.", first.environment)
+        else:
+            found = cause_of(failure, self.defined)
+            if error.name == "ValueError":
+                # One flaw in the data stops each model in turn, with the same words.
+                key = (found.explanation, failure.text.partition("\n")[0])
+                blame = self.refusals.setdefault(key, blame)
+        self.explained.append(
+            ExplainedError(
+                cell=error.cell,
+                kind=error.kind,
+                message=failure.text,
+                follows=self.explained[blame].cell if blame < len(self.explained) else None,
+                **found._asdict(),
+            )
+        )
         return blame
 
     def _failure(self, cell: Cell, error: CellError, involved: list[Statement]) -> Failure:
@@ -132,10 +129,12 @@ class _Walk:
         # A cell with no output worked if a later cell showed something made from its names.
         names = (name for statement in involved for name in statement.binds)
         used = any(self.last_seen_working.get(name, 0) > cell.number for name in names)
+        inputs = self.dataflow.behind(_reads(involved)) + involved
         return Failure(
             error=error,
             text=text,
-            statement="\n".join(statement.text for statement in involved)[:5000],
+            statement="\n".join(statement.text for statement in involved)[:_MAX_STATEMENT],
+            inputs="\n".join(statement.text for statement in inputs)[-MAX_SOURCE:],
             code=self.code,
             versions=self.run.versions,
             in_library=any("-packages" in str(output.get("traceback")) for output in ours),
@@ -145,8 +144,19 @@ class _Walk:
         )
 
 
-def _shows_unnamed(cells: list[Cell]) -> bool:
-    return any("Unnamed: " in shown_text(cell) for cell in cells)
+def _reads(statements: list[Statement]) -> set[str]:
+    return {name for statement in statements for name in statement.reads}
+
+
+def _extra_column(run: Run, notebook: Notebook, dataset: Dataset) -> str:
+    """A column with gaps that cells show in this run, but never showed to the student."""
+    saved = {cell.number: output_text(cell) for cell in notebook.cells if cell.outputs}
+    theirs = "\n".join(saved.values())
+    ours = "\n".join(output_text(cell) for cell in run.cells if saved.get(cell.number))
+    for name in map(str, dataset.table.columns[dataset.table.isna().any()]):
+        if name not in theirs and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", ours):
+            return name
+    return ""
 
 
 def _errors_in(outputs: list[dict[str, Any]]) -> list[dict[str, Any]]:

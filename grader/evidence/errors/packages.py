@@ -32,9 +32,10 @@ _LOOK_ALIKES = re.compile(
 _OWN = re.compile(
     r"(?:^|_)(?:help(?:ers?|ing)|util\w*|tools|func(?:s|tions?)|src|common|config|settings|custom"
     r"|models?|scripts?|preprocess\w*|clean\w*|loader|eda|project|assignment\d*|hw\d*|homework\d*"
-    r"|insurance|cancer|own)(?:_|$)|^my|^(?:data|main|lib|app|plots|plotting|pipeline|train)$",
+    r"|own)(?:_|$)|^my|^(?:data|main|lib|app|plots|plotting|pipeline|train)$",
     re.IGNORECASE,
 )
+_DATA_FILE = re.compile(r"\b([\w-]{1,80})\.(?:csv|tsv|xlsx?|parquet)\b")
 _COLAB = re.compile(
     r"google\.colab|named 'google'|tensorflow_version|kaggle_secrets|/content/drive.*mount"
 )
@@ -65,15 +66,23 @@ def import_cause(failure: Failure) -> Cause | None:
         return Cause(f"The grading machine's Python comes without {top}.", environment=True)
     if top in _DISTRIBUTIONS or top in _POPULAR or _LOOK_ALIKES.fullmatch(top):
         return _missing(top)
-    if guess := meant(top, _POPULAR, cutoff=0.8):
+    if guess := meant(top, _POPULAR):
         return Cause(f"There is no package called {top}. Did you mean {guess}?")
     installs = " ".join(re.findall(r"(?:pip3?|conda) install.*", failure.code)).replace("-", "_")
-    if top not in installs and (_OWN.search(top) or "sys.path" in failure.code):
+    if top not in installs and _looks_own(top, failure.code):
         return Cause(
             f"{top} looks like a file of your own that was not handed in. Hand in {top}.py with "
             "the notebook, or move its code into a cell."
         )
     return _missing(top)
+
+
+def _looks_own(module: str, code: str) -> bool:
+    """Whether a module is named like a student's file, or after data that the notebook reads."""
+    subjects = set(re.findall(r"[a-z]{4,}", " ".join(_DATA_FILE.findall(code)).lower()))
+    return bool(
+        _OWN.search(module) or subjects & set(module.lower().split("_")) or "sys.path" in code
+    )
 
 
 def _missing(module: str) -> Cause:

@@ -4,6 +4,11 @@ import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+# How alike two names must be for one to be a slip for the other. A slip is the student's fault, so
+# the bar is higher for a library's names, of which a removed one may be close to a current one.
+ALIKE, ALIKE_IN_LIBRARY = 0.8, 0.85
+_MAX_LENGTH = 60
+
 _EVERYDAY = re.findall(
     r"\w+",
     """
@@ -26,10 +31,10 @@ _EVERYDAY = re.findall(
 )
 
 
-def meant(name: str, known: Iterable[str], cutoff: float = 0.85) -> str | None:
+def meant(name: str, known: Iterable[str], cutoff: float = ALIKE) -> str | None:
     """The known name that this one misspells, if it is not itself known."""
     spellings = {word.lower(): word for word in sorted(known)}
-    if name in known or len(name) > 60:
+    if name in known or len(name) > _MAX_LENGTH:
         return None
     close = get_close_matches(name.lower(), spellings, n=1, cutoff=cutoff)
     swapped = (word for word in spellings if sorted(word) == sorted(name.lower()))
@@ -37,4 +42,4 @@ def meant(name: str, known: Iterable[str], cutoff: float = 0.85) -> str | None:
 
 
 def meant_attribute(name: str) -> str | None:
-    return meant(name, _EVERYDAY)
+    return meant(name, _EVERYDAY, ALIKE_IN_LIBRARY)

@@ -2,38 +2,44 @@
 
 import ast
 import re
-import warnings
 from dataclasses import dataclass, field
 
+from grader.intake.python_source import parse, without_comments, without_magics
+
 MAX_SOURCE = 100_000
-_FILE = "<student cell>"
-_MAGIC = re.compile(r"^([ \t]*+)(?:%time(?:it)? +(?=\w)|(?:%[%a-z]|![^=]).*)", re.MULTILINE)
 _ASSIGNED = re.compile(r"(?:def|class) +(\w+)|([\w, ]{1,200})=(?!=)")
 _CHANGES = re.compile(r"(?:partial_)?fit\w*|append|extend|insert|update|pop|remove|add|compile")
-
-warnings.filterwarnings("ignore", module=_FILE)
 
 
 @dataclass
 class Statement:
+    """A top-level statement of a cell, or several that start on one line."""
+
     last_line: int
     text: str
     reads: set[str] = field(default_factory=set)
     binds: set[str] = field(default_factory=set)
-    """`*` for a star import."""
+    """The names that it assigns or imports, with `*` for a star import."""
+    replaces: set[str] = field(default_factory=set)
+    """Those of `binds` whose old value is certainly gone."""
     changes: set[str] = field(default_factory=set)
-    """Changed in place: fitted, appended to, given a column."""
+    """The names changed in place: fitted, appended to, given a column."""
     reshapes: set[str] = field(default_factory=set)
-    """Changed in ways that may rename or remove any column."""
+    """The names changed in ways that may rename or remove any column."""
     strings: set[str] = field(default_factory=set)
     """The columns and files that it may make."""
     defines: bool = False
+    """Whether it is a `def` or a `class`."""
+    changes_inputs: bool = False
+    """Whether it changes a value through another name: a loop's variable or a parameter."""
+    alias_of: str = ""
+    """The `b` of `a = b`."""
 
 
 def statements_of(source: str) -> list[Statement]:
-    code = _MAGIC.sub(lambda m: m[1] + ("" if m[0].endswith(" ") else "pass"), source[:MAX_SOURCE])
-    lines = code.split("\n")
-    tree = _parse(code)
+    code = source[:MAX_SOURCE]
+    lines = without_comments(without_magics(code)).split("\n")
+    tree = parse(code)
     if tree is None:
         return [_salvage(number, line.strip()) for number, line in enumerate(lines, 1)]
     by_line: dict[int, list[ast.stmt]] = {}
@@ -46,16 +52,9 @@ def statements_of(source: str) -> list[Statement]:
     return found
 
 
-def _parse(code: str) -> ast.Module | None:
-    try:
-        return ast.parse(code, _FILE)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-
-
 def _salvage(number: int, line: str) -> Statement:
-    """One line of a cell that does not parse."""
-    if tree := _parse(line):
+    """What can be told of one line of a cell that does not parse."""
+    if tree := parse(line):
         return _describe(tree.body, number, line)
     statement = Statement(number, line, strings=set(re.findall(r"""['"](\w+)['"]""", line)))
     if match := _ASSIGNED.match(line):
@@ -76,9 +75,19 @@ def _describe(nodes: list[ast.stmt], last_line: int, text: str) -> Statement:
             if isinstance(node, ast.For | ast.comprehension):
                 counters |= {n.id for n in ast.walk(node.target) if isinstance(n, ast.Name)}
     statement.reads -= counters
-    if len(nodes) == 1 and isinstance(nodes[0], ast.FunctionDef | ast.ClassDef):
-        reads = statement.reads - statement.binds
-        return Statement(last_line, text, reads, {nodes[0].name}, defines=True)
+    changed = statement.changes | statement.reshapes
+    statement.changes_inputs = bool(changed & counters)
+    match nodes:
+        case [ast.FunctionDef(name=name) | ast.ClassDef(name=name)]:
+            reads = statement.reads - statement.binds
+            return Statement(
+                last_line, text, reads, {name}, {name}, defines=True, changes_inputs=bool(changed)
+            )
+        case [ast.Assign(targets=targets, value=value)]:
+            parts = [part for target in targets for part in getattr(target, "elts", [target])]
+            statement.replaces = {part.id for part in parts if isinstance(part, ast.Name)}
+            if isinstance(value, ast.Name) and len(targets) == len(statement.replaces) == 1:
+                statement.alias_of = value.id
     return statement
 
 

@@ -1,4 +1,4 @@
-"""What failed cells left undone, and so which later errors are only their echo."""
+"""What failed cells left undone, and so which later errors only follow from them."""
 
 import re
 
@@ -16,8 +16,8 @@ _OWN_CAUSE = re.compile(
 )
 
 
-class Damage:
-    """Each mapping leads from a name to the index of the error that is to blame."""
+class Consequences:
+    """The names that errors have affected, each with the index of the error to blame."""
 
     def __init__(self) -> None:
         self.unbound: dict[str, int] = {}
@@ -26,10 +26,10 @@ class Damage:
         self.misshapen: dict[str, int] = {}
         """Stale values whose very columns or type may be wrong."""
         self.unmade: dict[str, int] = {}
-        """Columns and files."""
+        """The columns and files that were never made."""
 
     def ran(self, statement: Statement, reads: set[str]) -> None:
-        """Damage spreads to what is computed from it, and ends when a name is made afresh."""
+        """Pass the blame on to what a statement computed, and clear the names it made afresh."""
         for name in statement.binds:
             self.unbound.pop(name, None)
         for damaged in (self.stale, self.misshapen):

@@ -1,0 +1,69 @@
+"""The rules in version_rules.yaml, which blame an error on a library's version."""
+
+import functools
+import re
+from importlib import resources
+
+import yaml
+from pydantic import BaseModel
+
+from grader.evidence.errors.failure import Cause, Failure, version_numbers
+
+_SHARED = re.compile(r"<(\w+)>")
+
+
+class VersionRule(BaseModel, frozen=True, extra="forbid"):
+    """One change in a library. The head of version_rules.yaml explains the fields."""
+
+    advice: str
+    error: str = ""
+    keyword: str = ""
+    name: str = ""
+    attribute: str = ""
+    of: str = ""
+    statement: str = ""
+    earlier: str = ""
+    since: dict[str, str] = {}
+    before: dict[str, str] = {}
+    if_it_worked: bool = False
+    undefined: bool = False
+    example: str
+    under: dict[str, str] = {}
+    raises: str = ""
+
+    def fits(self, failure: Failure) -> bool:
+        messages = (
+            (self.error, "{}"),
+            (
+                self.keyword,
+                r"(?:unexpected keyword argument|Invalid parameter|has no property) '?(?:{})\b",
+            ),
+            (self.name, r"(?:cannot import name|has no attribute) '(?:{})'"),
+            (self.attribute, rf"(?:{self.of})[\w.]*'(?: object)? has no attribute '(?:{{}})'"),
+        )
+        return bool(
+            self.undefined == (failure.error.name == "NameError")
+            and any(re.search(form.format(part), failure.text) for part, form in messages if part)
+            and re.search(self.statement, failure.statement)
+            and all(failure.version(p) >= version_numbers(v) for p, v in self.since.items())
+            and all(failure.version(p) < version_numbers(v) for p, v in self.before.items())
+            and (failure.worked_for_student or not self.if_it_worked)
+            and re.search(self.earlier.replace("<name>", re.escape(failure.quoted)), failure.inputs)
+        )
+
+
+@functools.cache
+def version_rules() -> tuple[VersionRule, ...]:
+    """Every rule, in order. They are read when a notebook first has an error."""
+    text = resources.files(__package__).joinpath("version_rules.yaml").read_text("utf-8")
+    content = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    shared = {name: f"(?:{pattern})" for name, pattern in content["patterns"].items()}
+    for rule in content["rules"]:
+        for key in rule.keys() & {"error", "statement", "earlier"}:
+            rule[key] = _SHARED.sub(lambda found: shared.get(found[1], found[0]), rule[key])
+    return tuple(VersionRule(**rule) for rule in content["rules"])
+
+
+def version_cause(failure: Failure) -> Cause | None:
+    fitting = (rule for rule in version_rules() if rule.fits(failure))
+    return next((Cause(rule.advice, environment=True) for rule in fitting), None)
