@@ -64,7 +64,7 @@ rules:
     example: sns.jointplot(x="age", y="cost", data=df, stat_func=None)
 
   - advice: matplotlib 3.8 renamed its seaborn styles. Use 'seaborn-v0_8' or sns.set_theme().
-    error: '''seaborn[\w-]*'' (?:is not a valid package style|not found in the style)'
+    error: '''seaborn(?!-v0_8)[\w-]*'' (?:is not a valid package style|not found in the style)'
     example: plt.style.use("seaborn-whitegrid")
 
   - advice: >-

@@ -4,10 +4,10 @@ import functools
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from grader.assignment.dataset import Dataset
 from grader.assignment.scores import Floats, Ints
+from grader.definitions import column_kind
 
 # The relative gap within which two numbers are one: enough for a round trip through float32.
 TOLERANCE = 1e-6
@@ -73,15 +73,9 @@ class DataTable(ReferenceTable):
     def __init__(self, dataset: Dataset) -> None:
         frame = dataset.table
         self.names = [str(name) for name in frame.columns]
-        text = frozenset(
-            k for k, kind in enumerate(frame.dtypes) if not pd.api.types.is_numeric_dtype(kind)
-        )
-        columns = []
-        for k, (_, column) in enumerate(frame.items()):
-            codes = pd.factorize(column, sort=True)[0] if k in text else None
-            numbers = column if codes is None else np.where(codes < 0, np.nan, codes)
-            columns.append(np.asarray(numbers, dtype=float))
-        values = np.column_stack(columns)
+        columns = [(column, column_kind(column)) for _, column in frame.items()]
+        values = np.column_stack([kind.row_key(column) for column, kind in columns])
+        text = frozenset(k for k, (_, kind) in enumerate(columns) if kind.is_label)
         super().__init__(np.where(np.isfinite(values), values, np.nan), text)
         self.target = self.names.index(dataset.target) if dataset.target else None
         self.features = [self.names.index(name) for name in dataset.features]
