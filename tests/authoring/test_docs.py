@@ -5,24 +5,19 @@ import re
 import shlex
 import subprocess
 import sys
-from typing import get_args
 
 import jsonschema
 import pytest
 import yaml
 
-from grader.assignment.criteria import BaseCriterion, Criterion
-from grader.assignment.families import Family, Metric
+from grader.assignment.criteria import CHECKS, Criterion
 from grader.assignment.loading import parse_rubric
 from grader.assignment.rubric import DataSpec, LatePenalty, Limits, Rubric
 from grader.authoring.schema import FILE_NAME, schema_text
+from grader.definitions import FAMILIES, METRICS
 from tests.course.marks import ROOT
 
 PAGE = (ROOT / "docs" / "rubrics.md").read_text(encoding="utf-8")
-CHECKS = {
-    get_args(kind.model_fields["check"].annotation)[0]: kind
-    for kind in get_args(get_args(Criterion)[0])
-}
 PROGRAMS = {"python": [sys.executable], "grader": [sys.executable, "-m", "grader"]}
 
 
@@ -48,7 +43,7 @@ def test_the_page_lists_every_key_check_and_parameter_with_its_default():
         | defaults(Limits, "limits.")
         | defaults(LatePenalty, "late_penalty.")
     )
-    common = defaults(BaseCriterion) | {"check": "required"}
+    common = defaults(Criterion)
     assert table("Keys of every criterion") == common
     assert table("Checks").keys() == CHECKS.keys()
     assert table("Parameters") == {
@@ -58,7 +53,7 @@ def test_the_page_lists_every_key_check_and_parameter_with_its_default():
         if name not in common
     }
     assert [
-        word for word in (*get_args(Family), *get_args(Metric)) if f"`{word}`" not in PAGE
+        word for word in (*FAMILIES.keys() - {"other"}, *METRICS) if f"`{word}`" not in PAGE
     ] == []
 
 

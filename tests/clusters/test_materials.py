@@ -13,14 +13,14 @@ def numbers(text):
 
 
 def test_handout_states_every_criterion_and_its_points(clusters):
-    assignment = clusters.setting.assignment
+    assignment = clusters.assignment
     rows = CRITERION_ROW.findall(assignment.handout.read_text(encoding="utf-8"))
     stated = [(key, title, float(points)) for key, title, points, _ in rows]
     assert stated == [(c.id, c.title, c.points) for c in assignment.rubric.criteria]
 
 
 def test_reference_is_flawless_and_its_figures_are_in_its_outputs(clusters):
-    examined = clusters.examine(single(clusters.setting.assignment.reference))
+    examined = clusters.examine(single(clusters.assignment.reference))
     assert_flawless(examined.result)
     cells = saved_cells("clusters")
     prose = numbers("\n".join(cell.source for cell in cells if cell.cell_type == "markdown"))
@@ -33,4 +33,4 @@ def test_reference_is_flawless_and_its_figures_are_in_its_outputs(clusters):
 
 
 def test_starter_earns_nothing(clusters):
-    assert clusters.check(clusters.setting.assignment.starter).score == 0
+    assert clusters.check(clusters.assignment.starter).score == 0

@@ -5,8 +5,9 @@ import pytest
 import grader
 from grader.assignment.catalog import criterion_files, find_assignment
 from grader.errors import InputError
-from grader.execution.pytest_bridge.driver import testers
-from grader.grading.setting import Setting
+from grader.execution.pytest_bridge.driver import processes
+from grader.grading.loaded_assignment import LoadedAssignment
+from grader.grading.options import Options
 from tests.functions.course import write_course
 from tests.notebooks import write_notebook
 
@@ -76,17 +77,17 @@ def test_names_that_cannot_be_used(tmp_path, visible, said):
     ],
 )
 def test_a_fault_in_the_tests_is_bad_input(tmp_path, files, said):
-    setting = Setting(write_course(tmp_path, files, {"a": "test_hw.py::test_a"}))
+    loaded = LoadedAssignment(write_course(tmp_path, files, {"a": "test_hw.py::test_a"}), Options())
     with pytest.raises(InputError, match=said):
-        setting.load()
+        loaded.load()
 
 
 def test_a_test_that_never_ends_is_a_fault(tmp_path, monkeypatch):
-    monkeypatch.setattr(testers, "OWN_SECONDS", 0.2)
+    monkeypatch.setattr(processes, "OWN_SECONDS", 0.2)
     files = {"test_hw.py": "def test_a():\n    while True: pass"}
-    setting = Setting(write_course(tmp_path, files, {"a": {"tests": "test_hw.py", "seconds": 0.2}}))
+    loaded = LoadedAssignment(write_course(tmp_path, files, {"a": {"tests": "test_hw.py", "seconds": 0.2}}), Options())
     with pytest.raises(InputError, match=r"test_a: .* did not finish"):
-        setting.load()
+        loaded.load()
 
 
 def test_a_class_gets_no_marks_from_faulty_tests(tmp_path):
