@@ -81,12 +81,23 @@ with grader.Checker("homes", data="homes.csv") as checker:
 print(json.dumps([{c.id: c.status for c in result.criteria} for result in results]))
 """
     good, poor = json.loads(python("-c", script))
-    assert good == dict.fromkeys(["model", "metric", "score", "same-rows"], "passed")
+    assert good == dict.fromkeys(["model", "metric", "near-par", "same-rows"], "passed")
     assert poor == dict.fromkeys(good, "failed") | {"model": "passed"}
 
 
 def test_a_draft_asks_for_all_three(python):
-    python("-m", "grader", "new", "mine", "--from", "good.ipynb", "--data", "homes.csv", "--target", "price")
+    python(
+        "-m",
+        "grader",
+        "new",
+        "mine",
+        "--from",
+        "good.ipynb",
+        "--data",
+        "homes.csv",
+        "--target",
+        "price",
+    )
     paths = ["rubrics/mine.yaml", "assignments/mine/README.md", "rubrics/rubric.schema.json"]
     show = "import sys; print(ascii(open(sys.argv[1], encoding='utf-8').read()))"
     rubric, handout, schema = (python("-c", show, path) for path in paths)

@@ -125,6 +125,8 @@ def test_a_model_close_to_the_best_may_be_called_best(metric, svm, tree, status)
         *facts_of({metric: tree}, {}, family="tree").models,
     ]
     facts = Facts(models=models, prose={"winner": "svm", "winner_cell": 3})
-    (result,), _ = judged({"check": "discussion", "metric": metric, "winner_points": 4}, facts=facts)
+    (result,), _ = judged(
+        {"check": "discussion", "metric": metric, "winner_points": 4}, facts=facts
+    )
     assert result.status == status
     assert status == "passed" or f"is {tree:.3f} and it has {svm:.3f}" in result.message

@@ -85,7 +85,9 @@ def test_a_fault_in_the_tests_is_bad_input(tmp_path, files, said):
 def test_a_test_that_never_ends_is_a_fault(tmp_path, monkeypatch):
     monkeypatch.setattr(processes, "OWN_SECONDS", 0.2)
     files = {"test_hw.py": "def test_a():\n    while True: pass"}
-    loaded = LoadedAssignment(write_course(tmp_path, files, {"a": {"tests": "test_hw.py", "seconds": 0.2}}), Options())
+    loaded = LoadedAssignment(
+        write_course(tmp_path, files, {"a": {"tests": "test_hw.py", "seconds": 0.2}}), Options()
+    )
     with pytest.raises(InputError, match=r"test_a: .* did not finish"):
         loaded.load()
 
