@@ -98,6 +98,8 @@ def export_class(
 def _stand_in(system: System, results: list[Result], item: GradeItem) -> Roster:
     """A roster in place of the system's own file, where the download's names say enough."""
     students = [(e.name or e.student, e.lms_id or "") for e in results if e.lms == system.name]
+    if not students:
+        raise InputError(system.roster_help)
     header, *rows = system.stand_in_roster(students, item)
     return roster_of(Table("the download", header, rows, list(range(len(rows)))))
 

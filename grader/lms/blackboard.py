@@ -115,8 +115,6 @@ class Blackboard(System):
         return ImportTable(table, [*identity, marks], marks, maximum_in(table.header[marks], _ITEM))
 
     def stand_in_roster(self, students: list[tuple[str, str]], item: GradeItem) -> list[list[str]]:
-        if not students:
-            raise InputError(self.roster_help)
         return [["Username"], *([username] for _, username in students)]
 
 

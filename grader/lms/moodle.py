@@ -172,8 +172,6 @@ class Moodle(System):
     def stand_in_roster(self, students: list[tuple[str, str]], item: GradeItem) -> list[list[str]]:
         if groups := [name for name, id in students if _GROUP.search(name) or not id.isdecimal()]:
             raise InputError(f"{groups[0]} seems to be a group. {self.roster_help}")
-        if not students:
-            raise InputError(self.roster_help)
         rows = [[f"Participant {id}", name, "", str(item.out_of), "-"] for name, id in students]
         return [
             ["Identifier", "Full name", "Grade", "Maximum Grade", "Last modified (grade)"],

@@ -138,6 +138,8 @@ def prepare(root: Path) -> None:
 
 
 def main(root: str, *limits: str) -> None:
+    # Plug-ins may hold hidden checks, so they stay where a notebook cannot read them.
+    sys.path.append(str(Path(root) / "source" / "kit"))
     if not limits:
         prepare(Path(root))
         return
