@@ -207,7 +207,7 @@ class Publisher:
             self.refresh()
             losses = [loss for loss in self.losses if keys is None or loss.key in keys]
             with self._changing():
-                (self._files.marks.restore if restore else self._files.marks.accept)(losses)
+                self._files.marks.end_losses(losses, restore=restore)
                 self._files.republish({loss.student for loss in losses})
             return losses
 

@@ -8,9 +8,10 @@ from unicodedata import normalize
 
 from grader.intake import limits
 from grader.intake.choosing import Chooser
+from grader.intake.collect import code_in
 from grader.intake.files import File, Reader, stem
 from grader.intake.names import listed
-from grader.intake.reading import Unreadable, read_notebook
+from grader.intake.reading import Unreadable
 from grader.intake.submission import Submission, Upload
 from grader.intake.unpacking import check_size, unpack
 
@@ -101,13 +102,11 @@ def _named(files: list[File], notebook: File, others: list[File], reader: Reader
     """Those of `files` that the notebook's code names, or a module that it could import."""
     if not files:
         return []
-    code = []
+    modules = [file for file in others + files if file.name.endswith(".py")]
+    code = [code_in(notebook, reader)]
     with suppress(Unreadable):
-        cells = read_notebook(reader.read(notebook, limits.NOTEBOOK_BYTES), notebook.name).cells
-        code += [cell.source for cell in cells if cell.kind == "code"]
-        modules = [file for file in others + files if file.name.endswith(".py")]
         check_size(modules)
-        code += [reader.read(file).decode("utf-8", "replace") for file in modules]
+        code += [code_in(file, reader) for file in modules]
     words = set(re.findall(r"\w+", "\n".join(code)))
     return [
         file

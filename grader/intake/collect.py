@@ -50,7 +50,7 @@ def _named_files(notebook: File, folder: Path) -> dict[str, File]:
     waiting = [notebook]
     with Reader() as reader:
         while waiting:
-            names = set(_names(_code(waiting.pop(), reader))) - tried
+            names = set(_names(code_in(waiting.pop(), reader))) - tried
             tried |= names
             for name in sorted(names):
                 for file in _files_at(folder, name, tried):
@@ -62,7 +62,8 @@ def _named_files(notebook: File, folder: Path) -> dict[str, File]:
     return found
 
 
-def _code(file: File, reader: Reader) -> str:
+def code_in(file: File, reader: Reader) -> str:
+    """The code of a module or a notebook; empty if it cannot be read."""
     with suppress(Unreadable):
         content = reader.read(file, limits.NOTEBOOK_BYTES)
         if file.name.endswith(".py"):
@@ -102,9 +103,3 @@ def _files_at(folder: Path, name: str, named: set[str]) -> list[File]:
                 return [file for file in files if file.name in named]
             return files
     return []
-
-
-def collect(*arguments, **options):  # type: ignore
-    from grader.enrolment import collection
-
-    return collection.collect(*arguments, **options)

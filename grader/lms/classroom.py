@@ -9,9 +9,8 @@ from grader.errors import InputError
 from grader.intake.files import Reader
 from grader.intake.reading import Unreadable
 from grader.intake.submission import Upload
-from grader.lms.download import Download, DownloadEntry, Listing
+from grader.lms.download import Download, DownloadEntry, Listing, read_time
 from grader.lms.interface import System
-from grader.lms.times import read_time
 
 _SCORES = "scores.csv"
 _OLD_RESULTS = {("result.json",), ("results.json",)}

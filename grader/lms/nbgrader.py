@@ -10,9 +10,8 @@ from grader.errors import InputError
 from grader.intake.files import File, Reader
 from grader.intake.reading import Unreadable
 from grader.intake.submission import Upload
-from grader.lms.download import Download, DownloadEntry, Listing, entries_of
+from grader.lms.download import Download, DownloadEntry, Listing, doubt_about, entries_of, read_time
 from grader.lms.interface import System
-from grader.lms.times import doubt_about, read_time
 
 _STAMP = "timestamp.txt"
 _EXCHANGE = re.compile(r"([^+]+)\+([^+]+)\+([0-9]{4}-[0-9]{2}-[0-9]{2}[^+]*)(?:\+.*)?")

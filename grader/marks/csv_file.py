@@ -5,7 +5,7 @@ import copy
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple, Self
 
 from grader.assignment.rubric import Rubric
@@ -63,13 +63,15 @@ class MarksFile:
 
         self._table = _read(content)
         self._columns = [at for name in COLUMNS if (at := self._table.column(name)) is not None]
-        self._rows = [self._parse(cells) for cells in self._table.rows]
-        self._numbers = list(_row_numbers(self._table))
+        self._hold([self._parse(cells) for cells in self._table.rows], _row_numbers(self._table))
+
+    def _hold(self, rows: list[_Row], numbers: Iterable[int]) -> None:
+        self._rows = list(zip(numbers, rows, strict=True))
         self._marks: dict[str, dict[str, Mark]] = {}
-        for row in self._rows:
+        for row in rows:
             if row.key and row.mark:
                 self._marks.setdefault(row.key[0], {})[row.key[1]] = row.mark
-        self.unusable = {row.key for row in self._rows if row.key and row.problem}
+        self.unusable = {row.key for row in rows if row.key and row.problem}
         """The students and criteria that have a row with impossible points."""
 
     def marks_of(self, student: str) -> Mapping[str, Mark]:
@@ -77,10 +79,9 @@ class MarksFile:
 
     def problems(self) -> list[str]:
         """A line for each row that is not applied."""
-        numbered = list(zip(self._numbers, self._rows, strict=True))
-        last = {row.key: number for number, row in numbered if row.mark}
+        last = {row.key: number for number, row in self._rows if row.mark}
         lines = []
-        for number, row in numbered:
+        for number, row in self._rows:
             problem = row.problem
             if row.key and row.mark:
                 student, criterion = row.key
@@ -107,10 +108,8 @@ class MarksFile:
 
     def with_marks(self, marks: Mapping[tuple[str, str], Mark]) -> Self:
         """The file with these marks in place of any others, and its `content` to be written."""
-        edited = copy.copy(self)
-        edited._marks = dict(self._marks)
-        edited.unusable = self.unusable - marks.keys()
-        old = {row.key: row.cells for row in self._rows if row.key in marks}
+        rows = [row for _, row in self._rows]
+        old = {row.key: row.cells for row in rows if row.key in marks}
         new: dict[tuple[str, str] | None, _Row] = {}
         for (student, criterion), (points, comment) in marks.items():
             cells = list(old.get((student, criterion), [""] * len(self._table.header)))
@@ -118,21 +117,14 @@ class MarksFile:
             for at, value in zip(self._columns, values, strict=True):
                 cells[at] = value
             row = self._parse(cells)
-            own = {id: mark for id, mark in edited.marks_of(student).items() if id != criterion}
-            edited._marks[student] = own | ({criterion: row.mark} if row.mark else {})
-            if row.problem:
-                edited.unusable.add((student, criterion))
+            reopens_flag = criterion.startswith(FLAG) and not comment
             # A row with no mark stays for the instructor's own columns.
-            if row.mark or sum(map(bool, cells)) > 2:
+            if (row.mark or sum(map(bool, cells)) > 2) and not reopens_flag:
                 new[student, criterion] = row
-            if criterion.startswith(FLAG) and not comment:
-                del new[student, criterion], edited._marks[student][criterion]
-        rows = [
-            new.pop(row.key, row) for row in self._rows if row.key not in marks or row.key in new
-        ]
+        rows = [new.pop(row.key, row) for row in rows if row.key not in marks or row.key in new]
         rows += new.values()
-        edited._rows = rows
-        edited._numbers = list(range(2, len(rows) + 2))
+        edited = copy.copy(self)
+        edited._hold(rows, range(2, len(rows) + 2))
         text = write_rows([self._table.header, *(row.cells for row in rows)], self._table.delimiter)
         # A spreadsheet that wrote the mark needs it to read accents again.
         marked = (self.content or b"").startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE))

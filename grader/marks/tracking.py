@@ -129,20 +129,19 @@ class Marks:
             _carry_loss(last, change, with_points)
         self.history.add([change])
 
-    def restore(self, losses: Sequence[Loss]) -> None:
-        lost = {loss.key: self.history.changes[loss.key][-1].lost for loss in losses}
-        self._write({loss.key: loss.lost for loss in losses})
-        self.history.add([_change(key, given, "restored") for key, given in lost.items() if given])
-
-    def accept(self, losses: Sequence[Loss]) -> None:
+    def end_losses(self, losses: Sequence[Loss], *, restore: bool) -> None:
+        """Put the lost marks back, or else let the file stand."""
+        if restore and losses:
+            self._write({loss.key: loss.lost for loss in losses})
         lasts = {loss.key: self.history.changes[loss.key][-1] for loss in losses}
-        self.history.add([_change(key, _given(last), "accepted") for key, last in lasts.items()])
+        source: ChangeSource = "restored" if restore else "accepted"
+        kept = {key: last.lost if restore else _given(last) for key, last in lasts.items()}
+        self.history.add([_change(key, given, source) for key, given in kept.items() if given])
 
     def _write(self, marks: Mapping[MarkKey, Mark]) -> None:
-        if marks:
-            file = self.file.with_marks(marks)
-            self._folder.write(self._folder.marks_path, file.content or b"", sync=True)
-            self.file = file
+        file = self.file.with_marks(marks)
+        self._folder.write(self._folder.marks_path, file.content or b"", sync=True)
+        self.file = file
 
     def _edits(self, keys: Sequence[MarkKey]) -> list[MarkChange]:
         edits = []
@@ -210,12 +209,10 @@ def _note_loss(past: Sequence[MarkChange], edit: MarkChange, *, is_earlier: bool
         lost = last.lost if last.dropped else _given(last)
         if lost and lost.mark != edit.mark and (lost.mark != NO_MARK or last.source == "page"):
             edit.lost, edit.dropped = lost, True
-    elif last.dropped:
+    elif last.dropped or not takes:
         _carry_loss(last, edit, with_points=False)
-    elif takes and last.source in ("page", "restored"):
+    elif last.source in ("page", "restored"):
         edit.lost = _given(last)
-    elif not takes:
-        _carry_loss(last, edit, with_points=False)
 
 
 def _carry_loss(last: MarkChange, change: MarkChange, with_points: bool) -> None:

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from grader.lms.times import read_time
+from grader.lms.download import read_time
 from tests.intake.downloads import BEN, CY, NEW, OLD
 from tests.intake.handins import flags, gather, notebook, write_files
 from tests.intake.test_lms import from_zip

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from grader.errors import InputError
 from grader.evidence.explained_error import ExplainedError
 from grader.reports import feedback, overview
-from grader.reports.charts import Axis
-from grader.reports.pages import Pages
+from grader.reports.pages import Axis, Pages
 from grader.results.result import Flag, Observed
 from tests.reports.samples import criterion, model, report, result, ungraded
 

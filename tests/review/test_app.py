@@ -5,10 +5,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from grader.errors import InputError
-from grader.review.app import create_app
 from grader.review.edits import digest
 from grader.review.review_session import ReviewSession
-from grader.review.server import serving
+from grader.review.server import create_app, serving
 from tests.reports.samples import graded_folder, result, ungraded
 
 MARK = {"student": "ada", "criterion": "leakage", "points": 7.5, "comment": "Fair."}

@@ -1,3 +1,0 @@
-from grader.enrolment.student_ids import Enrolment as Class
-
-__all__ = ["Class"]
