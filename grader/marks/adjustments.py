@@ -23,7 +23,7 @@ def adjust(
     marks = {id: each.mark for id, each in given.items() if not id.startswith(FLAG)}
     # After a fault of ours, nothing may count as 0 for want of a mark.
     criteria = automatic.criteria or [
-        unmarked(each, waits=each.check == "manual" or automatic.status == "grader-error")
+        unmarked(each, waits=each.by_hand or automatic.status == "grader-error")
         for each in rubric.criteria
     ]
     result.criteria = [_overridden(c, marks[c.id]) if c.id in marks else c for c in criteria]

@@ -12,7 +12,7 @@ from pathlib import Path
 import jinja2
 
 from grader.assignment.catalog import find_assignment
-from grader.definitions import installed_plugins
+from grader.assignment.rubric import plugins_used
 from grader.definitions.registry import OWN_DISTRIBUTION
 from grader.errors import InputError
 from grader.releases.contents import Contents, contents_of
@@ -60,7 +60,7 @@ def _student(contents: Contents, *, actions: bool = False) -> Files:
     }
     if clash := ours.keys() & contents.materials.keys() - {"requirements.txt"}:
         raise InputError(f"A release has a {min(clash)} of its own. Rename the assignment's.")
-    plugins = [metadata.distribution(each.distribution) for each in installed_plugins()]
+    plugins = plugins_used(contents.rubric)
     kit["check.py"] = _render("check.py", contents)
     kit["pyproject.toml"] = _render(
         "pyproject.toml",
@@ -99,7 +99,7 @@ def _kit(contents: Contents) -> Files:
     """A kit, laid out like the project's checkout so that its assignment is the built-in one."""
     data = "practice" if contents.practice else None
     manifest = KitManifest(assignment=contents.rubric.name, data=data, python=PYTHON)
-    plugins = [metadata.distribution(each.distribution) for each in installed_plugins()]
+    plugins = plugins_used(contents.rubric)
     libraries = library_requirements(plugins, run_notebooks=not contents.rubric.requirements)
     return {
         **package_files(plugins),

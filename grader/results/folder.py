@@ -17,7 +17,7 @@ from typing import Any, BinaryIO, Literal, Self, TypeVar
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from grader.assignment.rubric import Rubric
+from grader.assignment.rubric import STORED, Rubric
 from grader.errors import InputError
 from grader.intake.notebook import Cell
 from grader.intake.submission import Identity
@@ -296,6 +296,6 @@ class _Busy(InputError):
 def _load(model: type[Stored], path: Path) -> Stored | None:
     try:
         # A stored rubric opens even if it would now be refused, or its plug-in is gone.
-        return model.model_validate_json(read_if_there(path) or b"", context={"stored": True})
+        return model.model_validate_json(read_if_there(path) or b"", context=STORED)
     except ValidationError:
         return None

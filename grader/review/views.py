@@ -103,7 +103,7 @@ class Views:
 
     def _automatic_points(self, item: Item) -> float | None:
         """The grader's own points; None where it gave no mark that could be accepted."""
-        manual = {each.id for each in self._publisher.rubric.criteria if each.check == "manual"}
+        manual = {each.id for each in self._publisher.rubric.criteria if each.by_hand}
         if item.result.status != "graded" or item.criterion.id in manual:
             return None
         replaced = item.criterion.automatic_points
