@@ -52,7 +52,9 @@ def grade(root: Path, seconds: int, megabytes: int) -> dict[str, object]:
     options = replace(
         _options(kit, root),
         max_notebook_seconds=max(seconds - OWN_SECONDS, 10) * CPU_SHARE,
-        max_memory_mb=max(megabytes - OWN_MB - (PYTEST_MB if assignment.rubric.tested else 0), 100),
+        max_memory_mb=max(
+            megabytes - OWN_MB - (PYTEST_MB if assignment.rubric.test_names else 0), 100
+        ),
     )
     with Checker(kit.rubric, options) as checker:
         examined = checker.examine(submission_in(root / "submission", assignment))

@@ -61,8 +61,8 @@ def details_of(submission: Submission) -> dict[str, Any]:
 
 def evidence_terms(rubric: Rubric) -> str:
     """The parts of a rubric that cannot change without another look at the notebooks."""
-    tests = sorted({name for criterion in rubric.tested for name in criterion.tests})
-    return rubric.model_dump_json(include={"task", "data"}, exclude_defaults=True) + repr(tests)
+    terms = rubric.model_dump_json(include={"task", "data"}, exclude_defaults=True)
+    return terms + repr(rubric.test_names)
 
 
 def entry_from(result: Result, digest: str, rubric: Rubric | None) -> Entry:

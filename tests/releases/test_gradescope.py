@@ -44,7 +44,13 @@ assert not allowed, allowed
 
 
 def build_image(root, env):
-    out = released(make_course(root / "instructor"), "gradescope", root / "instructor" / "out")
+    released(make_course(root / "instructor"), "gradescope", root / "instructor" / "out")
+    return set_up(root, env)
+
+
+def set_up(root, env):
+    """Make the image from the zip in instructor/out, and remove all else of the instructor's."""
+    out = root / "instructor" / "out"
     home = root / "autograder"
     with zipfile.ZipFile(out / "autograder.zip") as archive:
         archive.extractall(home / "source")
