@@ -1,4 +1,4 @@
-"""A notebook's code as a set of short runs of tokens that renaming does not change."""
+"""A notebook's code as a set of token n-grams that renaming does not change."""
 
 import keyword
 import re
@@ -7,24 +7,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from grader.intake import python_source
 from grader.intake.notebook import Cell
 from grader.reports.text import printable
 
-RUN = 16
-"""Tokens in a run: more than most single statements, so that the order of statements counts."""
+NGRAM_SIZE = 16
+"""Tokens in an n-gram: more than most single statements, so that the order of statements counts."""
 MAX_CODE = 200_000
 """Characters of a notebook's code that are compared."""
 
-# Not Python's own tokeniser: students' cells need not parse, and this is several times quicker.
-_TOKEN = re.compile(
-    r"""
-      \#[^\n]*
-    | [rRbBfFuU]{0,2} (?: "{3}.*?(?:"{3}|\Z) | '{3}.*?(?:'{3}|\Z)
-                        | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'? )
-    | \w+ | \n | [^\s\\]
-    """,
-    re.VERBOSE | re.DOTALL,
-)
 _DEFINITION = re.compile(r"\b(?:def|class)[ \t]+(\w+)|\b(\w+)[ \t]*=[ \t]*lambda\b")
 _ALIAS = re.compile(r"\bas[ \t]+(\w+)")
 _LABEL = re.compile(r"""["'](\w{1,30})["']""")
@@ -33,13 +24,17 @@ _NOT_CODE = frozenset({"import", "from", "%", "!"})
 _NAME, _TEXT = "<name>", "<text>"
 
 
-class Statement(NamedTuple):
+class TokenisedStatement(NamedTuple):
+    """A statement's tokens, with every name that the student chose made alike."""
+
     tokens: tuple[str, ...]
     first_line: int
     last_line: int
 
 
-class Place(NamedTuple):
+class StatementSpan(NamedTuple):
+    """Where a statement is, and how many tokens it has."""
+
     cell: int
     first_line: int
     last_line: int
@@ -48,19 +43,21 @@ class Place(NamedTuple):
 
 @dataclass(frozen=True)
 class Fingerprint:
-    runs: list[int]
-    """The hash of the run that starts at each token."""
-    places: list[Place]
+    """The n-grams of a notebook's code, with the way back to its lines."""
+
+    ngrams: list[int]
+    """The hash of the n-gram that starts at each token."""
+    spans: list[StatementSpan]
     """Where each token's statement is."""
     lines: dict[int, list[str]]
     """Each code cell's source."""
 
-    def code_at(self, place: Place) -> str:
-        code = "\n".join(self.lines[place.cell][place.first_line : place.last_line + 1])
+    def code_at(self, span: StatementSpan) -> str:
+        code = "\n".join(self.lines[span.cell][span.first_line : span.last_line + 1])
         return printable(code if len(code) <= 400 else code[:400] + "...")
 
 
-def statements_of(cells: list[Cell]) -> Iterator[tuple[Cell, Statement]]:
+def tokenised_statements(cells: list[Cell]) -> Iterator[tuple[Cell, TokenisedStatement]]:
     sources, room = [], MAX_CODE
     for cell in cells:
         if cell.kind == "code" and room > 0:
@@ -73,19 +70,21 @@ def statements_of(cells: list[Cell]) -> Iterator[tuple[Cell, Statement]]:
 
 
 def fingerprint(cells: list[Cell], given: Collection[tuple[str, ...]] = ()) -> Fingerprint:
-    """`given` holds the tokens of statements to leave out: the starter's."""
+    """The fingerprint of the cells, without the starter's statements, whose tokens are `given`."""
     tokens: list[str] = []
-    places: list[Place] = []
+    spans: list[StatementSpan] = []
     lines: dict[int, list[str]] = {}
-    for cell, statement in statements_of(cells):
+    for cell, statement in tokenised_statements(cells):
         if statement.tokens not in given:
             tokens += statement.tokens
             size = len(statement.tokens)
-            places += [Place(cell.number, statement.first_line, statement.last_line, size)] * size
+            spans += [
+                StatementSpan(cell.number, statement.first_line, statement.last_line, size)
+            ] * size
             if cell.number not in lines:
                 lines[cell.number] = cell.source[:MAX_CODE].split("\n")
-    runs = zip(*(tokens[start:] for start in range(RUN)), strict=False)
-    return Fingerprint(list(map(hash, runs)), places, lines)
+    ngrams = zip(*(tokens[start:] for start in range(NGRAM_SIZE)), strict=False)
+    return Fingerprint(list(map(hash, ngrams)), spans, lines)
 
 
 def _own_names(source: str) -> set[str]:
@@ -96,18 +95,18 @@ def _own_names(source: str) -> set[str]:
 
 
 @lru_cache(maxsize=4096)
-def _statements(source: str, own: frozenset[str]) -> list[Statement]:
-    """Without comments, imports, magics or layout, and with every chosen name made alike."""
+def _statements(source: str, own: frozenset[str]) -> list[TokenisedStatement]:
+    """A cell's statements, without comments, imports, magics or layout."""
     found = []
     tokens: list[str] = []
     line = first_line = depth = 0
-    words = _TOKEN.findall(source + "\n")
+    words = python_source.tokens(source + "\n")
     for word, after in zip(words, [*words[1:], ""], strict=True):
         start = word[0]
         if start == "\n":
             if not depth or not after:
                 if tokens and tokens[0] not in _NOT_CODE and tokens != [_TEXT]:
-                    found.append(Statement(tuple(tokens), first_line, line))
+                    found.append(TokenisedStatement(tuple(tokens), first_line, line))
                 tokens, first_line = [], line + 1
             line += 1
         elif start == "#":

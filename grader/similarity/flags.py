@@ -10,7 +10,7 @@ _MAX_NAMED = 5
 
 
 def similar_flags(pairs: Sequence[SimilarPair]) -> dict[str, list[Flag]]:
-    """By student. A flag names other students, so it is for the instructor only."""
+    """The flags by student. Each names other students, so it is for the instructor only."""
     partners: dict[str, list[str]] = defaultdict(list)
     for pair in sorted(pairs, key=lambda pair: pair.second is not None):
         partners[pair.first].append(f"{pair.second or 'the reference solution'} ({pair.share:.0%})")

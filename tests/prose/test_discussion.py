@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.evidence.prose import Prose, saved_scores
+from grader.evidence.text import Prose, saved_scores
 from tests.prose.writing import MODELS, after_models, code, md, numbered, read
 
 COURSE = Path(__file__).parents[2]
@@ -266,3 +266,39 @@ def test_a_verdict_that_only_corrects_a_guess_is_left_for_review():
 def test_a_plain_reason_after_the_verdict_is_an_explanation():
     text = "The forest gave the highest R2. Smokers pay much more and trees can split on that."
     assert after_models(text).explained
+
+
+@pytest.mark.parametrize("text", ["la de que", "la de que el la de que", "der das und banana"])
+def test_the_commonest_words_of_another_language_are_no_discussion(text):
+    assert after_models(text) == Prose()
+
+
+@pytest.mark.parametrize(
+    ("text", "explained"),
+    [
+        ("The forest is best because banana.", False),
+        ("The forest is best because it is deeper.", True),
+        ("The forest is best. Smokers pay double.", False),
+        ("The forest is best. Obese smokers pay double.", True),
+        ("The forest is best, obese smokers pay double bills.", False),
+        ("The forest is best, old obese smokers pay double bills.", True),
+    ],
+)
+def test_a_reason_needs_enough_words_of_substance(text, explained):
+    assert after_models(text).explained == explained
+
+
+@pytest.mark.parametrize(
+    ("text", "unclear"),
+    [
+        ("SVR tuning", False),
+        ("SVR, no contest", True),
+        ("## More about SVR and its settings", False),
+        ("## All in all it has to be SVR", True),
+        ("![my answer](attachment:answer.png)", True),
+        ("Tama malli oppii vuorovaikutukset hyvin aina.", False),
+        ("Tama malli oppii vuorovaikutukset hyvin aina silloin.", True),
+    ],
+)
+def test_a_label_is_no_discussion_but_a_statement_may_be(text, unclear):
+    assert after_models(text).unclear == unclear

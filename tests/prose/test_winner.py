@@ -1,7 +1,11 @@
+import re
 from pathlib import Path
 
 import pytest
 
+from grader.evidence.text.prose.clauses import simplified
+from grader.evidence.text.prose.names import mark_models
+from grader.evidence.text.prose.patterns import PATTERNS
 from tests.prose.writing import MODELS, after_models, code, md, read
 
 NAMES = {
@@ -27,7 +31,6 @@ NAMES = {
 FOREST_WINS = """
 The best model is the random forest.
 Best model: Random Forest
-The random forest using decision trees as its base is the best model.
 Winner - random forest (R2 = 0.86)
 ## Best model: RF
 The best model (Random Forest) reached 0.86.
@@ -41,12 +44,9 @@ Random Forest has the highest R² (0.86) and the lowest RMSE.
 The lowest error belongs to the forest.
 The lowest MAE was achieved by the random forest.
 We got the best results with Random Forest.
-R2 is highest for the random forest.
-The highest RMSE is SVR's and the lowest RMSE is the forest's.
 SVR has the highest error, the forest has the lowest error.
 Linear regression has the lowest R2 and the forest has the highest R2.
 The forest beats the tree.
-The forest beats the tree, and the tree beats linear regression.
 The tree beats SVR, but the forest beats the tree.
 The tree is beaten by the forest.
 The tree is worse than the forest.
@@ -58,8 +58,6 @@ Random forest performs better than the rest.
 The random forest gives better results.
 No model did better than the forest.
 None of the others beat the random forest.
-The tree did not beat the forest.
-All the other models were worse than the forest.
 Unlike SVR, the forest did best.
 Unlike SVR the forest gives the best score.
 Compared with the tree and SVR, the forest is best.
@@ -74,25 +72,19 @@ SVR is the worst and the forest is the best.
 The best is the forest and the worst is SVR.
 The forest is the best model and the tree is second best.
 The second best model is the tree, while the best is the forest.
-SVR is not the best; the forest is.
-The best model is not SVR but the forest.
 The best model is the forest, not the tree.
-It was the forest, not SVR, that performed best.
 The tree isn't the best model. The forest is the best.
-I expected SVR to win, but the forest did.
 I thought linear regression would be best, but the random forest scored highest.
 As expected, the random forest is the best.
 Not surprisingly, the forest won.
 I think the random forest is the best model.
 The best model would be the random forest.
-Although SVR is usually best on small data, here the forest won.
 The forest did best, as ensembles usually do.
 The forest, which averages many decision trees, did best.
 The forest, an ensemble of decision trees, is the best.
 Random Forest is the best model: SVR cannot cope with the scale.
 The forest is best because the tree overfits.
 Because the decision tree overfits, the forest is the best.
-The forest is best at R2 = 0.86 against 0.75 for linear regression.
 The random forest performed best on the test set.
 The random forest performs best with an R2 of 0.86.
 The random forest does best at predicting charges.
@@ -106,17 +98,12 @@ The forest is best. If I had scaled the target, SVR would have won.
 The forest scored 0.86. It is the best model.
 The forest got 0.86, which is the best.
 The forest is slow, but it has the best score.
-I compared the tree with the forest. The latter is best.
 We choose the random forest.
 I would recommend Random Forest for this task.
 So I will go with the forest rather than SVR.
 Therefore we will use the random forest.
 Random forest was selected as the final model.
 My final model is the random forest.
-Ranking: random forest, SVR, linear regression, tree
-From worst to best: SVR, tree, linear regression, forest.
-Random Forest > SVR > Linear Regression > Decision Tree
-RMSE: forest < tree < linear regression
 Which model is best? Random forest.
 Which model won, and why? The forest, because it averages.
 The random forest explains the most variance.
@@ -127,11 +114,8 @@ Linear regression gave 0.78, the tree 0.70, SVR -0.07 and the forest 0.86, so th
 With an R2 of 0.86, the random forest is the strongest model, ahead of SVR.
 The model with the highest R2 and lowest MAE and RMSE is Random Forest.
 The model that performed best on the held-out data was the random forest.
-Random forest did not overfit and performed best.
-The forest does not need scaling and is the best model.
 Random forest is the best, although it may overfit.
 Overall the random forest generalises best.
-Random forest is the best of the four, then SVR, then the tree.
 Both the tree and the forest do well, but the forest is slightly better.
 After tuning, the random forest has the best score.
 Random Forest achieved the best accuracy when tested on unseen data.
@@ -140,23 +124,30 @@ It is no surprise that the random forest wins.
 One can see that the most suitable algorithm here is Random Forest.
 """
 
+# Where another model is praised too, naming the wrong one leads to review and costs nothing.
+SECOND_OPINIONS = {
+    "The forest is the best model. SVR has the lowest MAE.": ["svm"],
+    "The forest is the best. Linear regression is best for interpretability.": ["linear"],
+    "The forest is best. With more tuning SVR could be the best.": ["svm"],
+    "The forest is best. If I had scaled the target, SVR would have won.": ["svm"],
+    "The forest is best. SVR works best when the features are scaled.": ["svm"],
+    "I thought linear regression would be best, but the random forest scored highest.": ["linear"],
+    "The tree has the best training score, but the forest has the best test score.": ["tree"],
+}
+
 LAYOUTS = [
     "### Best model\n\nRandom forest",
     "**Which model is best?**\n\nAnswer: random forest (R2 0.86)",
     "The best performing model is\n**Random Forest**",
     "The best model is:\n- Random Forest Regressor",
-    "Ranking by R2:\n1. Random forest: 0.86\n2. SVR: 0.84\n3. Tree: 0.70",
-    "From worst to best\n- SVR\n- Tree\n- Forest",
-    "| Model | R2 | Note |\n|---|---|---|\n| SVR | 0.1 | worst |\n| Forest | 0.86 | best |",
-    "| Rank | Model |\n|---|---|\n| 2 | SVR |\n| 1 | Random forest |",
-    "| Model | R2 |\n|---|---|\n| SVR | 0.1 |\n| **Forest** | **0.86** |\n| Tree | 0.7 |",
-    "### SVR\n- Poor fit\n### Random Forest\n- Best performance overall",
     "<h3>Result</h3><p>The <b>random forest</b> is the best.</p>",
-    "Having looked at all of the scores above, the model that did the\nbest is the random forest.",
 ]
 
 # Longer passages, one to a line, each after the family that it calls best.
 PASSAGES = Path(__file__).with_name("verdicts.txt").read_text(encoding="utf-8").splitlines()
+
+# The same, in wordings that the reader may leave to a person.
+AWKWARD = Path(__file__).with_name("awkward.txt").read_text(encoding="utf-8").splitlines()
 
 NO_WINNER = """
 The random forest is not the best model.
@@ -199,7 +190,7 @@ def test_the_winner_is_found_however_it_is_put(text):
     prose = after_models(text)
     assert (prose.winner, prose.winner_cell, prose.unclear) == ("forest", 2, False)
     assert not prose.winner_computed
-    assert set(prose.also_named) <= ({"svm"} if "lowest MAE." in text else set())
+    assert prose.also_named == SECOND_OPINIONS.get(text, [])
 
 
 @pytest.mark.parametrize("text", NO_WINNER.strip().splitlines())
@@ -222,9 +213,13 @@ def test_a_choice_breaks_a_tie():
     assert after_models("The forest and SVR are best. I choose SVR.").winner == "svm"
 
 
-@pytest.mark.parametrize("later", ["Now SVR is the best.", "After tuning, SVR beats the forest."])
-def test_a_later_verdict_replaces_an_earlier_one(later):
-    prose = after_models("The forest is best.", code("search.fit(X, y)"), later)
+def test_a_verdict_that_a_later_comparison_overturns_is_left_for_review():
+    prose = after_models("The forest is best.", "After tuning, SVR beats the forest.")
+    assert (prose.winner, prose.unclear) == (None, True)
+
+
+def test_a_later_verdict_replaces_an_earlier_one():
+    prose = after_models("The forest is best.", code("search.fit(X, y)"), "Now SVR is the best.")
     assert (prose.winner, prose.also_named, prose.winner_cell) == ("svm", ["forest"], 4)
 
 
@@ -254,3 +249,32 @@ def test_a_section_title_is_no_verdict():
 def test_one_comparison_does_not_decide_while_another_model_is_left_open():
     prose = after_models("The tree beats linear regression. The forest is in another league.")
     assert (prose.winner, prose.unclear) == (None, True)
+
+
+@pytest.mark.parametrize("line", AWKWARD)
+def test_an_awkward_verdict_is_read_rightly_or_left_for_review(line):
+    family, _, text = line.partition(": ")
+    prose = after_models(text.replace("\\n", "\n"))
+    assert prose.winner == family or (prose.winner is None and prose.unclear)
+
+
+@pytest.mark.parametrize("pattern", PATTERNS, ids=lambda pattern: pattern.name)
+def test_each_pattern_is_the_first_to_read_its_example(pattern):
+    clause = simplified(mark_models(pattern.example))
+    assert next(p for p in PATTERNS if re.search(p.regex, clause)) is pattern
+    assert after_models(pattern.example).winner == "forest"
+
+
+def test_a_tie_goes_to_the_model_trained_first():
+    cells = code("Lasso()"), code("LinearRegression()")
+    assert read(*cells, md("Linear regression and lasso are best.")).winner == "regularised"
+
+
+def test_a_model_that_may_be_favoured_after_a_plain_verdict_is_kept():
+    prose = after_models("SVR is the best. The forest walks away with it.")
+    assert (prose.winner, prose.also_named) == ("svm", ["forest"])
+
+
+def test_a_reason_or_a_figure_favours_no_other_model():
+    prose = after_models("SVR is the best, because the tree is so deep. The forest got 0.86.")
+    assert (prose.winner, prose.also_named) == ("svm", [])

@@ -1,6 +1,6 @@
 """Notebooks that have run, with some prose at the end."""
 
-from grader.evidence.prose import read_prose, sentences_of
+from grader.evidence.text import read_prose, sentences_of
 from grader.intake.notebook import Cell
 
 MODELS = "models = [LinearRegression(), DecisionTreeRegressor(), RandomForestRegressor(), SVR()]"

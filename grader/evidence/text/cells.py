@@ -45,10 +45,6 @@ class Text:
                 self._unprinted[cell].append(f"{label[:80]} = {value:.9e}")
         self._shown: dict[int, Numbers] = {}
 
-    def add_number(self, cell: int, label: str, value: float) -> None:
-        if math.isfinite(value):
-            self._unprinted[cell].append(f"{label[:80]} = {value:.9e}")
-
     def shown(self, cell: int) -> Numbers:
         """The numbers that a cell worked out: those in its output that were not typed in."""
         if cell not in self._shown:

@@ -2,10 +2,14 @@
 
 import re
 
-from grader.evidence.text.prose.names import fold, mentions
-from grader.evidence.text.prose.timeline import Timeline
-from grader.evidence.text.prose.verdict import Statement
+from grader.evidence.text.prose.names import MODEL, Timeline, fold, models_in
+from grader.evidence.text.prose.verdict import ParsedSentence
 from grader.evidence.text.sentences import Sentence
+
+MIN_WORDS_IN_A_REMARK = 4
+"""Words of substance in a reason without "because": fewer fit in a mere report of scores."""
+MIN_WORDS_BESIDE_A_VERDICT = 6
+"""Words of substance in such a reason within a verdict, which has words of its own."""
 
 _CAUSE = re.compile(
     r"\b(?:be?c[aou]{1,3}se|cause|cuz|since|due to|thanks to|owing to|reasons?|why|"
@@ -14,17 +18,20 @@ _CAUSE = re.compile(
     r"given (?:that|its|the)|"
     r"(?:allow|enabl|let|help)\w{0,3} (?:it|them)|by \w+ing|ability to|able to)\b"
 )
+# "Because banana": one word is no clause.
+_NO_CLAUSE = re.compile(r"\b(?:because|since) \w+\W*$")
 _MECHANISM = re.compile(
     r"\b(?:non ?linear\w*|linear(?:ly|ity| relation\w*| boundar\w+)|interact\w*|"
     r"(?:not|isn.t) linear|bagging(?! cla| reg)|"
     r"(?:over|under) ?fit\w*|generali[sz]\w+|captur\w+|ensembl\w+|averag(?:es|ing)|memori[sz]\w+|"
     r"(?:reduc|lower|high|less|cut)\w* (?:the |its )?(?:variance|bias)|bootstrap\w*|"
-    r"flexib\w+|complex\w*|straight|curv(?:ed|es|ature)|outliers?|nois[ey]|robust to|"
+    r"flexib\w+|complex\w*|straight|curv(?:ed|es|ature)|outliers?|nois[ey]|robust|"
     r"sensitiv\w+ to|"
     r"separa\w+|boundar\w+|margin between|hyperplane|dimension\w*|assumes?|thresholds?|patterns?|"
     r"relationships?|skew\w*|jumps?|splits|split on|combin(?:es|ing)|"
     r"handl(?:es?|ing)|unscaled|additive|"
-    r"(?:many|multiple|several) (?:\w+ )?trees|too simple|cop(?:es?|ing) with|spherical|density)\b"
+    r"(?:many|multiple|several) (?:\w+ )?trees|too simple|cop(?:es?|ing) with|spherical|density|"
+    r"kernel)\b"
 )
 _OPENING = r"(?:(?:now|next|first|then|finally|so),? )?"
 _PLAN = re.compile(
@@ -45,7 +52,7 @@ _RESULT_WORD = re.compile(
     r"other|among|overall|close|data|evaluat|select|cho+s|consider|conclu|winn|outperform|beat|"
     r"percent|average|maxim|minim|final|clear|there|thus|hence|abov|below|table|chart|about|around|"
     r"approx|respect|term|base|follow|second|third|three|four|number|suit|prove|emerg|reach|"
-    r"varia[nt][ci]|expla|dollar|well|work|tuning|tuned|hyper|param|before|after|improv|indicat|"
+    r"varia[nt][ci]|expla|well|work|tuning|tuned|hyper|param|before|after|improv|indicat|"
     r"consequent|summary|random|decision|machine|gradient|reason|because|since|problem|task)\w*|"
     r"\w{1,2}|the|and|but|for|its|has|had|was|are|all|not|our|can|did|got|won|mae|mse|top|far|out|"
     r"actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
@@ -57,67 +64,65 @@ _RESULT_WORD = re.compile(
 
 
 def find_explanation(
-    own: list[Statement], verdict: Statement | None, timeline: Timeline
-) -> Statement | None:
-    """The sentence that best shows an explanation, preferring the verdict's own cell."""
-    cell = verdict.sentence.cell if verdict else 0
-    judging = {s.sentence.cell for s in own if s.claims.best or s.claims.beats} | {cell}
+    parsed: list[ParsedSentence], verdict_cell: int | None, timeline: Timeline
+) -> Sentence | None:
+    """The sentence that most clearly gives a reason, preferring the verdict's own cell."""
+    near = {one.sentence.cell for one in parsed if one.claims}
+    if verdict_cell:
+        near.update(range(verdict_cell, verdict_cell + 3))
     found = []
-    for previous, statement in zip([None, *own], own, strict=False):
-        here = statement.sentence.cell
-        near = here in judging or (bool(verdict) and 0 < here - cell <= 2)
-        directly = bool(previous and previous.claims.best) or bool(statement.claims.best)
-        if strength := _strength(statement, near, directly, timeline):
-            found.append((here == cell, strength, statement))
+    for previous, one in zip([None, *parsed], parsed, strict=False):
+        cell = one.sentence.cell
+        if _is_about_results(one, cell in near, timeline):
+            follows_claim = bool(one.claims or (previous and previous.claims))
+            if clarity := _clarity(one, cell in near, follows_claim):
+                found.append((cell == verdict_cell, clarity, one.sentence))
     return max(found, key=lambda candidate: candidate[:2])[2] if found else None
 
 
-def gives_mechanism(text: str) -> bool:
-    return bool(_MECHANISM.search(fold(text)))
-
-
 def describes_work(sentence: Sentence) -> bool:
-    """A plan, an instruction or a label for code, such as "Now scale the features"."""
+    """Whether this is a plan, an instruction or a label for code: "Now scale the features"."""
     text = fold(sentence.text)
     order = _ORDER.match(text)
     return bool(_PLAN.match(text) or (order and (sentence.origin != "text" or not order[1])))
 
 
-def _strength(statement: Statement, near: bool, directly: bool, timeline: Timeline) -> int:
-    """From 0 to 3. `near` and `directly` say how closely the sentence follows a verdict."""
-    sentence, tags, claims = statement.sentence, statement.tagged.tags, statement.claims
-    judges = bool(claims.best or claims.beats or claims.faulted or claims.orphan)
-    named = statement.tagged.named()
-    early = sentence.cell < timeline.start or any(
-        timeline.too_early(f, sentence.cell) for f in named
-    )
-    if sentence.text.endswith("?") or (early and not claims.best and not (near and not named)):
-        return 0
-    if not claims.best and describes_work(sentence):
-        return 0
-    text = fold(sentence.text)
-    concluding = sentence.origin == "text" and sentence.cell >= timeline.end
-    about_models = named or re.search(r"\bmodels?\b", text)
-    if not (near or (about_models and judges) or (named and concluding)):
-        return 0
-    cause, mechanism = _CAUSE.search(text), _MECHANISM.search(text)
-    if cause and (mechanism or _substance(text[cause.end() :])):
+def _is_about_results(one: ParsedSentence, near_claim: bool, timeline: Timeline) -> bool:
+    sentence, named = one.sentence, models_in(one.marked)
+    if one.claims:
+        return True
+    if sentence.text.endswith("?") or describes_work(sentence):
+        return False
+    if any(timeline.too_early(family, sentence.cell) for family in named):
+        return False
+    judges = any(clause.praises or clause.blames for clause in one.clauses)
+    concludes = sentence.origin == "text" and sentence.cell >= timeline.end
+    if named:
+        return near_claim or judges or concludes
+    return near_claim or (judges and "model" in one.marked and sentence.cell >= timeline.start)
+
+
+def _clarity(one: ParsedSentence, near_claim: bool, follows_claim: bool) -> int:
+    """How clearly a sentence gives a reason: 3 a cause, 2 a mechanism, 1 a remark, 0 not at all."""
+    sentence, text = one.sentence, one.marked
+    cause, mechanism = _CAUSE.search(text), _MECHANISM.search(fold(sentence.text))
+    reason = text[cause.end() :] if cause and not _NO_CLAUSE.search(text) else ""
+    if cause and (mechanism or _substance(reason)):
         return 3
-    about_it = bool(re.match("[pM]", tags))
-    if sentence.origin != "text" and not (judges or about_it):
+    about_a_model = bool(re.match(r"(?:the |an? )?(?:@|(?:it|its|this|that|they)\b)", text))
+    if sentence.origin != "text" and not (one.claims or about_a_model):
         return 0
     if mechanism and len(text.split()) >= (5 if sentence.heading else 3):
         return 2
-    if not near or not (directly or about_it) or re.match(r"(?:i|we) (?!think|believe|sus)", text):
+    about_the_author = re.match(r"(?:i|we) (?!think|believe|suspect)", text)
+    if not near_claim or not (follows_claim or about_a_model) or about_the_author:
         return 0
-    # With no telltale word, a reason is whatever says more about a model than its result.
-    start = mentions(text)[0].start if judges and named else 0
-    needed = 6 if judges else 3 if named and directly else 4
-    return int(len(_substance(text[start:])) >= needed)
+    if one.claims:
+        return int(_substance(text[max(text.find("@"), 0) :]) >= MIN_WORDS_BESIDE_A_VERDICT)
+    return int(_substance(text) + ("@" in text and follows_claim) >= MIN_WORDS_IN_A_REMARK)
 
 
-def _substance(folded: str) -> set[str]:
-    """The words that are neither a model's name nor part of reporting a result."""
-    for mention in reversed(mentions(folded)):
-        folded = folded[: mention.start] + folded[mention.end :]
-    return {word for word in re.findall(r"[a-z]+", folded) if not _RESULT_WORD.fullmatch(word)}
+def _substance(marked: str) -> int:
+    """The number of different words that neither name a model nor report a result."""
+    words = set(re.findall(r"[a-z]+", re.sub(MODEL, "", marked)))
+    return sum(not _RESULT_WORD.fullmatch(word) for word in words)

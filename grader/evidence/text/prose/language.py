@@ -2,6 +2,11 @@
 
 import re
 
+MIN_CONTENT_WORDS = 2
+"""Different words that are not among the commonest: "la de que" says nothing in any language."""
+MIN_WORDS_WITHOUT_ENGLISH = 7
+"""An English sentence of this many words has a common one among them."""
+
 _WORD = re.compile(r"[^\W\d_]+")
 _ENGLISH = re.compile(
     r"the|of|and|is|are|was|to|it|this|that|with|for|we|has|have|best|than|because|by|on|from|"
@@ -19,19 +24,15 @@ _FOREIGN = re.compile(
 
 def is_foreign(text: str) -> bool:
     words = _WORD.findall(text.lower())
-    if sum(len(word) for word in words if max(word) > "\u2e7f") >= 4:
-        return True  # a script without spaces
-    if len(words) < 3:
+    if len({letter for letter in text if letter > "\u2e7f" and letter.isalpha()}) >= 4:
+        return True  # Chinese and Japanese put no spaces between words.
+    content = {word for word in words if len(word) > 2 and not _FOREIGN.fullmatch(word)}
+    if len(words) < 3 or len(content) < MIN_CONTENT_WORDS:
         return False
     english = sum(bool(_ENGLISH.fullmatch(word)) for word in words)
     foreign = sum(
         bool(_FOREIGN.fullmatch(word)) or (len(word) > 2 and not word.isascii()) for word in words
     )
-    if (
-        sum(len(word) > 2 for word in words) >= 7
-        and not english
-        and text.endswith(".")
-        and text.count(",") < 3
-    ):
-        return True
-    return foreign >= 2 and foreign > english
+    is_sentence = text.endswith(".") and text.count(",") < 3
+    is_long = sum(len(word) > 2 for word in words) >= MIN_WORDS_WITHOUT_ENGLISH
+    return foreign > max(english, 1) or (is_sentence and is_long and not english)

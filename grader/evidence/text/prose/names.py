@@ -1,68 +1,99 @@
-"""The names that students give to model families, misspelt or not."""
+"""The model families that a text names, and where a notebook's code first builds each."""
 
+import functools
 import re
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-LINEAR_OR_LOGISTIC = "lr"
-"""Stands for whichever of the two the notebook trains."""
+from grader.definitions import FAMILIES
+from grader.evidence.text.sentences import MAX_CELL
+from grader.intake.notebook import Cell
+from grader.intake.python_source import without_comments
 
-_REG = r"reg\w{0,9}"
-_SVM = r"(?:sv[mrc]s?|su?p+o?r?t? ?vec\w{0,5})"
-_KERNEL = r"(?:linear|poly\w{0,7}|rbf|gaussian|sigmoid|radial)"
+MODEL = r"@[\w+]+"
+"""A model in marked text, such as `@forest`, or a list of them, such as `@forest+svm`."""
 
-# Tried in order at each word. The empty family is for look-alikes that name no model.
-_NAMES = (
-    ("svm", rf"(?:{_KERNEL} (?:kernel )?|linear|nu ?)?{_SVM}|{_KERNEL} kernal|{_KERNEL} kernel"),
-    ("svm", r"rbf|vector machines?"),
-    ("boosting", r"\w{0,10}boost\w{0,14}(?: (?:decision )?trees?)?|xgb\w{0,10}|l?gbm\w{0,10}"),
-    ("boosting", r"light ?gbm|gb(?:r|c|dt|t|rt)?|lgb|hgb|ada"),
-    ("other", r"extra ?tre+s?\w{0,10}"),
-    ("forest", r"ran\w{1,4} ?(?:for|fro)\w{1,14}|forr?ests?|rf[rc]?"),
-    ("", r"(?:many|multiple|several|more|its|\d+|hundreds of|lots of) (?:\w+ )?(?:\w+ )?trees"),
-    ("", r"(?:ensemble|number|collection|average|group|set|bunch) of (?:\w+ )?trees"),
-    (
-        "",
-        r"(?:decision )?tree (?:based|ensembles?|methods|models)|(?:each|every) tree",
-    ),
-    ("tree", r"d[ei][cs]\w{3,7} ?tre+\w{0,11}|trees?|dt[rc]?|dtree|cart"),
-    ("logistic", rf"log\w{{2,7}} ?{_REG}|lo[gj]i?s?ti?cs?|log ?reg|logit"),
-    ("polynomial", rf"poly\w{{0,7}} (?:linear )?(?:{_REG}|model|fit)|quadratic (?:model|{_REG})"),
-    ("regularised", r"ridge|lass?o|elastic ?net"),
-    ("", r"non ?linear \w+"),
-    ("linear", rf"l[ie]n\w{{0,4}} ?{_REG}|ols|least squares|mlr|multiple regression"),
-    (LINEAR_OR_LOGISTIC, r"lr|linear (?:model|one|classifier|baseline|fit)"),
-    (LINEAR_OR_LOGISTIC, r"linear(?= ?(?:[,.:;>|)]|$)| (?:and|is|was|did|has|had|wins|won)\b)"),
-    ("knn", r"k ?nn|(?:k ?)?nearest ?neigh\w{2,6}|k ?neigh\w{2,16}|k nearest"),
-    ("bayes", r"na[iï]ve ?bay\w{1,3}|(?:gaussian ?|bernoulli ?|multinomial ?|g)nb|nb|bayes"),
-    ("mlp", r"mlp\w{0,10}|neural ?net\w{0,6}|[ad]?nn|(?:multi ?layer )?perceptron"),
-    ("kmeans", r"k ?means?"),
-    ("dbscan", r"h?db ?scan"),
-    ("other", r"bagging|sgd|[lq]da|(?:stacking|voting) (?:\w{0,10}r|model|ensemble)"),
-    ("other", r"agglomerative|hierarchical clustering|gaussian mixture|discriminant analysis"),
+_LOOK_ALIKES = (
+    r"(?:many|multiple|several|more|its|\d+|hundreds of|lots of) (?:\w+ ){0,2}trees"
+    r"|(?:ensemble|number|collection|average|group|set|bunch) of (?:\w+ )?trees"
+    r"|(?:decision )?tree (?:based|ensembles?|methods|models)|(?:each|every) tree|non ?linear \w+"
 )
-_NAME = re.compile(r"\b(?:" + "|".join(f"({pattern})" for _, pattern in _NAMES) + r")\b")
-_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=\w)[-_](?=\w)")
-
-
-class Mention(NamedTuple):
-    family: str
-    start: int
-    end: int
+_LINEAR_OR_LOGISTIC = (
+    r"lr|linear (?:model|one|classifier|baseline|fit)"
+    r"|linear(?= ?(?:[,.:;>|)]|$)| (?:and|is|was|did|has|had|wins|won)\b)"
+)
+_JOINT = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=\w)[-_](?=\w)|@")
+_CLASS_CALL = re.compile(r"\b([A-Z]\w{2,40})\(")
 
 
 def fold(text: str) -> str:
-    """Lower case, with `RandomForest`, `random_forest` and `random-forest` as two words."""
+    """The text in lower case, with `RandomForest`, `random_forest` and the like as two words."""
     return _JOINT.sub(" ", text).lower().replace("\u2019", "'")
 
 
-def mentions(folded: str, lr: str = "linear") -> list[Mention]:
-    """The families named in folded text. `lr` is what "LR" means in this notebook."""
-    found = []
-    for match in _NAME.finditer(folded):
-        if family := _NAMES[(match.lastindex or 1) - 1][0]:
-            found.append(Mention(lr if family == LINEAR_OR_LOGISTIC else family, *match.span()))
-    return found
+def mark_models(text: str, lr: str = "linear") -> str:
+    """The folded text with `@family` for each model's name. `lr` is the family that "LR" means.
+
+    Of two names that start at the same word, the longer counts.
+    """
+    folded = fold(text)
+    any_name, names = _names(lr)
+    marked, end = "", 0
+    while found := any_name.search(folded, end):
+        matches = [
+            (m, name) for name, pattern in names if (m := pattern.match(folded, found.start()))
+        ]
+        match, family = max(matches, key=lambda candidate: candidate[0].end())
+        marked += folded[end : match.start()] + (f"@{family}" if family else match[0])
+        end = match.end()
+    return marked + folded[end:]
 
 
-def families(text: str, lr: str = "linear") -> list[str]:
-    return list(dict.fromkeys(mention.family for mention in mentions(fold(text), lr)))
+def models_in(marked: str) -> list[str]:
+    """The families in marked text, each once, in order."""
+    return list(dict.fromkeys(re.findall(r"\w+", " ".join(re.findall(MODEL, marked)))))
+
+
+def built_in(code: str) -> list[str]:
+    """The families whose classes this code calls."""
+    classes = dict.fromkeys(_CLASS_CALL.findall(without_comments(code[:MAX_CELL])))
+    return [*dict.fromkeys(family for name in classes for family in models_in(mark_models(name)))]
+
+
+@functools.cache
+def _names(lr: str) -> tuple[re.Pattern[str], list[tuple[str, re.Pattern[str]]]]:
+    """A pattern for any name, and each family's own. Look-alikes have the empty family."""
+    aliases = [(family.name, alias) for family in FAMILIES.values() for alias in family.aliases]
+    aliases += [("", _LOOK_ALIKES), (lr, _LINEAR_OR_LOGISTIC)]
+    any_name = re.compile(rf"\b(?:{'|'.join(alias for _, alias in aliases)})\b")
+    return any_name, [(name, re.compile(rf"(?:{alias})\b")) for name, alias in aliases]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """The cells in which models are built. Text before such a cell cannot report on its model."""
+
+    built: Mapping[int, list[str]]
+    first: Mapping[str, int]
+    start: int
+    """The first cell that builds a model."""
+    end: int
+    """The last cell that brings in a new family."""
+
+    @classmethod
+    def of(cls, cells: list[Cell]) -> "Timeline":
+        built = {c.number: f for c in cells if c.kind == "code" and (f := built_in(c.source))}
+        first = {family: number for number in reversed(built) for family in built[number]}
+        return cls(built, first, min(built, default=0), max(first.values(), default=0))
+
+    @property
+    def lr(self) -> str:
+        """The family that "LR" means in this notebook."""
+        return "logistic" if "logistic" in self.first and "linear" not in self.first else "linear"
+
+    def too_early(self, family: str, cell: int) -> bool:
+        return cell < self.first.get(family, self.start)
+
+    def can_compare(self, cell: int) -> bool:
+        """Whether two families, or all that there are, have been tried by this cell."""
+        return sum(first <= cell for first in self.first.values()) >= min(2, len(self.first))

@@ -2,9 +2,9 @@
 
 import re
 
-from grader.evidence.text.prose.names import families, fold, mentions
-from grader.evidence.text.prose.timeline import MAX_CELL, Timeline, built_in
-from grader.evidence.text.sentences import shown_text
+from grader.evidence.text.outputs import output_text
+from grader.evidence.text.prose.names import Timeline, built_in, mark_models, models_in
+from grader.evidence.text.sentences import MAX_CELL
 from grader.intake.notebook import Cell
 
 _NUMBER = re.compile(r"(?<![\w.])(-?\d{1,15}\.\d{1,20}(?:e[-+]?\d{1,2})?)( ?%)?")
@@ -15,7 +15,7 @@ _SCORING = re.compile(r"score|error|accura|r2|mse|mae|report|metric|evaluat", re
 
 
 def saved_scores(cells: list[Cell]) -> dict[str, list[float]]:
-    """Decimal numbers by family, percentages as fractions, without lines about training scores.
+    """The decimal numbers shown for each family, as fractions, without training scores.
 
     A number belongs to the model named on its line or above it, or else to the only model that
     the cell's code uses.
@@ -33,7 +33,7 @@ def saved_scores(cells: list[Cell]) -> dict[str, list[float]]:
             else:
                 variables.pop(name, None)
         used = _used(code, variables) if _SCORING.search(code) else []
-        _read_output(shown_text(cell), used if len(used) == 1 else [], lr, scores)
+        _read_output(output_text(cell), used if len(used) == 1 else [], lr, scores)
     return scores
 
 
@@ -44,12 +44,11 @@ def _used(code: str, variables: dict[str, str]) -> list[str]:
 
 def _read_output(text: str, current: list[str], lr: str, scores: dict[str, list[float]]) -> None:
     for line in text.splitlines():
-        named = families(line, lr)
+        marked = mark_models(line, lr)
+        named = models_in(marked)
         if len(named) > 1 and _NUMBER.search(line):
-            folded = fold(line)
-            found = mentions(folded, lr)
-            for mention, end in zip(found, [m.start for m in found[1:]] + [None], strict=True):
-                _add(scores, mention.family, _numbers(folded[mention.end : end]))
+            for family, after in re.findall(r"@(\w+)([^@]*)", marked):
+                _add(scores, family, _numbers(after))
             continue
         current = named or current
         if "train" in line.lower() and "test" not in line.lower():

@@ -1,186 +1,152 @@
-"""The model that a whole notebook calls best, from the claims of its sentences."""
+"""The model that a whole notebook calls best, from the clauses of its sentences."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from grader.evidence.text.prose.claims import Claims, Force, claims_of
-from grader.evidence.text.prose.tags import Tagged
-from grader.evidence.text.prose.timeline import Timeline
+from grader.evidence.text.prose import patterns
+from grader.evidence.text.prose.clauses import Clause, clauses_of, simplified
+from grader.evidence.text.prose.names import MODEL, Timeline, mark_models, models_in
+from grader.evidence.text.prose.patterns import Strength, has
 from grader.evidence.text.sentences import Sentence
 
-_REPORTED = re.compile(r"\b(?:was|were|won|had|did|gave|got|came|beat|\w{3,12}ed)\b|\d\.\d|\d%")
-_TASK = re.compile(r"\b(?:find|search|select|choos|tun|determin|sav|print|get|plot)", re.IGNORECASE)
-_INSTRUCTION = re.compile(r"(?:choose|select|pick|use)\b", re.IGNORECASE)
-_BARE_ANSWER = re.compile(r"[wpvf:,]{0,3}(M(?:&M)?)(?:[,:(]?y.*|[,:]p.*|[,:(i][iwGE#:()&,]*)?")
-_CORE = ("linear", "logistic", "tree", "forest", "svm")
+PAST_OR_MEASURED = r"\b(?:was|were|won|had|did|gave|got|came|beat|\w{3,12}ed)\b|\d\.\d|\d%"
+_BARE_ANSWER = re.compile(rf"(?:answer : )?({MODEL}(?:$| ,? ?(?:because|since)\b.*))")
+_SEARCH = r"^(?:find|search|select|choos|sav|tun|get|print)"
 
 
-@dataclass
-class Statement:
+@dataclass(frozen=True)
+class ParsedSentence:
+    """A sentence of the student's with its clauses."""
+
     sentence: Sentence
-    tagged: Tagged
-    claims: Claims = field(default_factory=Claims)
+    marked: str
+    """Its text with `@family` for each model's name."""
+    clauses: tuple[Clause, ...]
+    claims: tuple[Clause, ...]
+    """The clauses that favour a model, at a place in the notebook where they can."""
 
 
-@dataclass
+@dataclass(frozen=True)
 class Verdict:
-    families: list[str]
-    """The winner first, then any others called best."""
-    statement: Statement
+    """The family that a text calls best, any others that it favours too, and where."""
+
+    winner: str
+    also_named: list[str]
+    sentence: Sentence
 
 
-def add_claims(statements: list[Statement], timeline: Timeline) -> None:
+def parse_sentences(sentences: list[Sentence], timeline: Timeline) -> list[ParsedSentence]:
     """Read each of the student's sentences in the light of those before it."""
+    parsed = []
     topic: list[str] = []
-    cell = 0
-    for index, statement in enumerate(statements):
-        sentence, tagged = statement.sentence, statement.tagged
+    cell, prompt = 0, ""
+    for sentence in sentences:
         if sentence.cell != cell:
-            topic = timeline.built.get(sentence.cell - 1) or (
-                topic if sentence.cell - cell <= 2 else []
-            )
-            cell = sentence.cell
-        if not sentence.given and not sentence.text.endswith("?"):
-            statement.claims = claims_of(tagged, topic)
-            _drop_premature(statement, timeline)
-            if timeline.can_compare(cell) and (answer := _answer(statements, index, topic)):
-                statement.claims.best.append(answer)
-        subjects = [f for i, f in tagged.families.items() if tagged.tags[i] == "M"]
-        won = statement.claims.best[-1][1] if statement.claims.best else []
-        won = won or [better for better, _ in statement.claims.beats]
-        topic = list(dict.fromkeys(won or subjects)) or topic
+            nearby = topic if sentence.cell - cell <= 2 else []
+            prompt = prompt if sentence.cell - cell == 1 else ""
+            cell, topic = sentence.cell, timeline.built.get(sentence.cell - 1, nearby)
+        marked = mark_models(sentence.text, timeline.lr)
+        clauses: list[Clause] = []
+        if "@" in marked or has(rf"{patterns.PRAISE}|conclusion", marked):
+            text = simplified(marked)
+            if answer := _BARE_ANSWER.fullmatch(text):
+                text = _implied_words(prompt, sentence) + answer[1]
+            else:
+                prompt = text
+            clauses = clauses_of(text, topic)
+        claims = [clause for clause in clauses if _can_claim(clause, sentence, timeline)]
+        topic = list(claims[-1].winners) if claims else models_in(marked) or topic
+        if not sentence.given:
+            parsed.append(ParsedSentence(sentence, marked, tuple(clauses), tuple(claims)))
+    return parsed
 
 
-def _drop_premature(statement: Statement, timeline: Timeline) -> None:
-    """Before a model has run, only a summary in the past tense can report on it."""
-    sentence, claims = statement.sentence, statement.claims
-    reported = not re.search("[fe]", statement.tagged.tags) and bool(
-        _REPORTED.search(sentence.text)
+def _implied_words(prompt: str, answer: Sentence) -> str:
+    """What a model's bare name means after a prompt such as "Which model is best?"."""
+    if has(rf"@|{patterns.SETTING}|{_SEARCH}", prompt) or not has(
+        rf"{patterns.PRAISE}|conclusion", prompt
+    ):
+        return ""
+    doubted = any(has(doubt, prompt) for doubt in (*patterns.DOUBTS.values(), patterns.BLAME))
+    return (
+        "best : "
+        if has(patterns.BEST, prompt) and not (doubted or answer.heading)
+        else "maybe best : "
     )
 
-    def stands(force: Force, family: str) -> bool:
-        early = timeline.too_early(family, sentence.cell)
-        if force > Force.CHOSEN:
-            return reported or not early
-        introduces = timeline.first.get(family) == sentence.cell
-        describes_code = sentence.origin != "text" and _INSTRUCTION.match(sentence.text)
-        return timeline.can_compare(sentence.cell) and not (early or introduces or describes_code)
 
-    claims.best = [(force, models) for force, models in claims.best if stands(force, models[0])]
-    claims.beats = [pair for pair in claims.beats if stands(Force.BEST, pair[0])]
+def _can_claim(clause: Clause, sentence: Sentence, timeline: Timeline) -> bool:
+    if clause.strength is None or sentence.text.endswith("?"):
+        return False
+    early = timeline.too_early(clause.winners[0], sentence.cell)
+    if clause.strength <= Strength.CHOSEN:
+        # Until every model has been tried, these only say what comes next.
+        return sentence.cell > timeline.end
+    # Before a model has run, only a summary of results can report on it.
+    return not early or has(PAST_OR_MEASURED, sentence.text)
 
 
-def _answer(
-    statements: list[Statement], index: int, topic: list[str]
-) -> tuple[Force, list[str]] | None:
-    """A verdict made by layout: a name under a question, the top of a ranking, a marked row."""
-    this = statements[index]
-    sentence, tags = this.sentence, this.tagged.tags
-    if this.claims.best or not index:
-        return None
-    previous = statements[index - 1]
-    if this.claims.orphan and re.fullmatch("s?[BS][wGEis&S*]*", tags) and not sentence.heading:
-        under_name = previous.sentence.cell == sentence.cell and previous.tagged.tags in ("M", "M:")
-        return (Force.TOP_SCORE, topic) if under_name and sentence.origin == "text" else None
-    if not this.tagged.families:
-        return None
-    if _is_marked_row(statements, index):
-        return Force.CHOSEN, this.tagged.named()[:1]
-    lead_in = [
-        s for s in statements[max(0, index - 4) : index] if s.sentence.cell >= sentence.cell - 1
+def find_verdict(parsed: list[ParsedSentence], timeline: Timeline) -> Verdict | None:
+    """The verdict, unless there is none or it is in doubt.
+
+    The last cell that calls a model best decides, by its plainest claim and then its last. A
+    choice or a comparison decides only where no model is called best.
+    """
+    all_claims = [(place, claim) for place, one in enumerate(parsed) for claim in one.claims]
+    beaten = {loser for _, claim in all_claims for loser in claim.losers}
+    claims = [
+        (p, c) for p, c in all_claims if c.strength != Strength.BETTER or c.winners[0] not in beaten
     ]
-    while lead_in and not re.search("[BSRZM]", lead_in[-1].tagged.tags):
-        lead_in.pop()
-    if not lead_in:
-        return None
-    prompt = lead_in[-1]
-    rows = _rows(statements, index)
-    if order := re.search("[RZ]", prompt.tagged.tags):
-        if len(rows) > 1 and not prompt.tagged.families and sentence.origin == "text":
-            return Force.TOP_SCORE, rows[0 if order[0] == "R" else -1].tagged.named()[:1]
-        return None
-    answer = _BARE_ANSWER.fullmatch(tags)
-    if not answer or not _asks_for_best(prompt, sentence):
-        return None
-    if len(rows) > 1 and "y" not in tags and rows[1].tagged.named() != this.tagged.named():
-        return None
-    return Force.CHOSEN if sentence.heading else Force.BEST, this.tagged.named(*answer.span(1))
-
-
-def _is_marked_row(statements: list[Statement], index: int) -> bool:
-    """The only row of a table in bold, or the one whose rank is 1."""
-    row = statements[index].sentence
-    if not row.line.startswith("|"):
-        return False
-    near = statements[max(0, index - 12) : index + 12]
-    table = [s for s in near if s.sentence.cell == row.cell and s.sentence.line.startswith("|")]
-    if "rank" in table[0].sentence.text.lower():
-        return bool(re.search(r"\| ?1(?:st)? ?\|", row.text))
-    models = [s.sentence for s in table if s.tagged.families]
-    return len(models) > 1 and [s for s in models if "**" in s.line] == [row]
-
-
-def _rows(statements: list[Statement], index: int) -> list[Statement]:
-    """The list or table, one model a line, that starts here."""
-    rows: list[Statement] = []
-    for row in statements[index : index + 15]:
-        same_cell = row.sentence.cell == statements[index].sentence.cell
-        if not same_cell or not re.match("[#:w]?M(?:$|[#:GE(,i])", row.tagged.tags):
-            break
-        rows.append(row)
-    return rows
-
-
-def _asks_for_best(prompt: Statement, answer: Sentence) -> bool:
-    asked = prompt.sentence
-    if not re.search("[BS](?![wG]?i?w?k)", prompt.tagged.tags):
-        return False
-    if asked.given or asked.text.endswith("?"):
-        return not answer.heading
-    same_place = asked.cell == answer.cell or asked.origin == answer.origin == "text"
-    open_ended = "#" not in prompt.tagged.tags and not _TASK.search(asked.text)
-    return prompt.claims.orphan and open_ended and same_place
-
-
-def find_verdict(statements: list[Statement]) -> Verdict | None:
-    """The last cell with a verdict decides; within it, the plainest and then the last."""
-    claims = [(force, models, s) for s in statements for force, models in s.claims.best]
     if not claims:
-        return _unbeaten(statements)
-    order = {id(statement): place for place, statement in enumerate(statements)}
-    _, models, statement = max(
-        reversed(claims), key=lambda c: (c[0] > Force.CHOSEN, c[2].sentence.cell, c[0])
-    )
-    named = sorted(models, key=lambda family: family not in _CORE)
-    for later in statements[order[id(statement)] + 1 :]:
-        for better, worse in later.claims.beats:
-            if (
-                worse == named[0]
-                and better != worse
-                and later.sentence.cell > statement.sentence.cell
-            ):
-                named, statement = [better, *named], later
-        for force, picked in later.claims.best:
-            if force == Force.CHOSEN and picked[0] in named:
-                named = [picked[0], *named]
-    others = [family for _, group, _ in reversed(claims) for family in group]
-    return Verdict(list(dict.fromkeys(named + others)), statement)
-
-
-def _unbeaten(statements: list[Statement]) -> Verdict | None:
-    """With only comparisons, the one model never beaten, if the text leaves no other open."""
-    pairs = [(better, worse, s) for s in statements for better, worse in s.claims.beats]
-    beaten = {worse for better, worse, _ in pairs if worse != better}
-    leaders = {better: s for better, worse, s in pairs if better not in beaten and better != worse}
-    if len(leaders) != 1:
         return None
-    ((family, statement),) = leaders.items()
-    since = [s for s in statements if s.sentence.cell >= statement.sentence.cell]
-    accounted = {family, *beaten, *(f for s in statements for f in s.claims.faulted)}
-    for other in since:
-        tags = other.tagged.tags
-        discussed = other.sentence.origin == "text" and not re.search("[nhg]", tags)
-        subjects = {f for i, f in other.tagged.families.items() if tags[i] == "M"}
-        if discussed and not other.sentence.given and subjects - accounted:
-            return None
-    return Verdict([family], statement)
+
+    def rank(place: int, claim: Clause) -> tuple[int, ...]:
+        strength = claim.strength or 0
+        return min(strength, Strength.TOP_SCORE), parsed[place].sentence.cell, strength
+
+    place, deciding = max(reversed(claims), key=lambda found: rank(*found))
+    # A tie goes to the model that a later claim singles out, or else to the one trained first.
+    singled_out = [claim.winners for at, claim in claims if at > place]
+    winner, *tied = sorted(
+        deciding.winners,
+        key=lambda f: ((f,) not in singled_out, timeline.first.get(f, timeline.end)),
+    )
+    equals = [claim for at, claim in claims if rank(at, claim) == rank(place, deciding)]
+    if any(winner not in claim.winners for claim in equals):
+        return None
+    rivals = _rivals(parsed[place:], deciding, beaten)
+    if rivals is None or winner in {
+        loser for at, claim in all_claims if at >= place for loser in claim.losers
+    }:
+        return None
+    earlier = [f for _, claim in claims if claim.strength != Strength.BETTER for f in claim.winners]
+    also_named = [f for f in dict.fromkeys([*tied, *rivals, *earlier]) if f != winner]
+    return Verdict(winner, also_named, parsed[place].sentence)
+
+
+def _rivals(since: list[ParsedSentence], deciding: Clause, beaten: set[str]) -> list[str] | None:
+    """The other models that the text may favour from the verdict on, or None if one may win.
+
+    Only a plain verdict outweighs what is said of another model, and only outside its own
+    sentence if that is praise. "But" outweighs a guess before it.
+    """
+    first = since[0]
+    plain = deciding.strength == Strength.BEST and has(patterns.PLAINLY_BEST, deciding.text)
+    rivals, passed = [], False
+    for one in since:
+        for clause in one.clauses:
+            passed = passed or clause is deciding
+            favours = clause.praises or (clause.contrasts and not clause.blames)
+            nearby = passed and one.sentence.cell == first.sentence.cell
+            if clause.strength and clause is not deciding:
+                others = set(clause.winners)
+            elif favours or (nearby and not (clause.blames or clause.is_detail)):
+                others = set(clause.models)
+            else:
+                continue
+            others -= {*deciding.winners, *beaten}
+            overruled = not passed and clause.doubted and deciding.contrasts
+            if others and not overruled and (not plain or (favours and one is first)):
+                return None
+            rivals += sorted(others)
+    return rivals

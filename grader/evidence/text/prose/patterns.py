@@ -1,0 +1,210 @@
+"""The wordings by which a clause calls a model best, and those that cast doubt on it.
+
+Patterns see a clause as `clauses.py` leaves it: "The Random Forest model clearly did best!"
+arrives as `@forest did best`. A wording that is not here goes to review, which is always safe.
+Add one only if it can mean nothing else.
+"""
+
+import re
+from enum import IntEnum
+from typing import NamedTuple
+
+from grader.evidence.text.prose.names import MODEL
+
+
+class Strength(IntEnum):
+    """How plainly a claim names the winner."""
+
+    BETTER = 1
+    CHOSEN = 2
+    TOP_SCORE = 3
+    BEST = 4
+
+
+class VerdictPattern(NamedTuple):
+    """One way to favour a model. `regex` has the group `winner`, and may have `loser`."""
+
+    name: str
+    example: str
+    """A sentence that favours the forest, which a test reads."""
+    strength: Strength
+    regex: str
+
+
+def any_of(*wordings: str) -> str:
+    return rf"\b(?:{'|'.join(wordings)})\b"
+
+
+SCORE = any_of(
+    r"r ?[2²]|r ?squared?|acc?ura\w+|scores?|f ?1", r"precision|recall|auc|success|variance"
+)
+ERROR = any_of(r"errors?|r?mse|map?e|loss|mistakes")
+BEST = any_of(
+    r"best|winner|wins|won(?!')|strongest|(?:out on|at) top|top perform\w+|rank\w* first",
+    r"most (?:accurate\w*|suitable|effective|successful|appropriate)",
+)
+TOP_SCORE = any_of(
+    rf"(?:best|highest|greatest|most|top|maximum) (?:\w+ ){{0,2}}?{SCORE}",
+    r"(?<=scor(?:es|ed) )highest",
+    rf"(?:best|lowest|least|smallest|fewest|minimum) (?:\w+ ){{0,3}}?{ERROR}",
+)
+BETTER = any_of(
+    r"better|superior|more accurate\w*|beats?|tops|outperform(?:s|ed)?(?! by)|surpass(?:es|ed)(?! by)",
+    rf"higher (?:\w+ )?{SCORE}|lower (?:\w+ )?{ERROR}",
+)
+WORSE = any_of(r"worse than|(?:outperformed|beaten) by|los(?:es|t) to")
+CHOOSE = any_of(r"choose|chose|select(?:ed)?|pick(?:ed)?|recommend|prefer|(?:go|going|went) with")
+CHOICE = any_of(r"chosen|selected|recommended|preferred|should be used|pick$|choice$|final$")
+
+_WINNER, _LOSER = rf"(?P<winner>{MODEL})", rf"(?P<loser>{MODEL})"
+_WORDS = r"(?: [^\s@]+){0,12}?"
+_ALL = any_of(r"all|others?|rest|every\w*")
+# Only these may stand between a model and its praise, so "is close to the best" is not read.
+_LINK = any_of(
+    r"is|was|are|were|be|been|being|has|have|had|did|does|would|to|as|for|with|one|us|s|came",
+    r"(?:perform|work|fit|generali[sz]|predict|explain|achiev|giv|show|provid|produc|yield|obtain)\w*",
+    r"gave|got|made|makes|seems|appears|prove[sd]|emerge[sd]|turn(?:s|ed) out|considered|tied|data",
+    r"doing|(?:demonstrat|deliver|exhibit|offer)\w*|scor(?:es|ed)|st(?:ands|ood) out|remains",
+)
+_SUBJECT = rf"{_WINNER}(?: with(?: \w+){{1,3}}?)?(?: {_LINK}| [:(=]){{0,5}}"
+# A number or a verb after the name makes it one model's own best: "best score with SVR: 0.8".
+_NAMED_AFTER = (
+    rf"{_WORDS} (?:is|was|be|:|=|\(|by|with|from|using|to) {_WINNER}(?![\w+]| (?:is|was|[:=]))"
+)
+
+PATTERNS = (
+    VerdictPattern(
+        "nothing beats it",
+        "No other model did better than the forest.",
+        Strength.BEST,
+        rf"^(?:nothing|none|no)(?: of| others?| did| was| is){{0,3}} {BETTER}(?: than)? {_WINNER}$",
+    ),
+    VerdictPattern(
+        "has the top score",
+        "The forest has the lowest RMSE.",
+        Strength.TOP_SCORE,
+        rf"{_SUBJECT} {TOP_SCORE}",
+    ),
+    VerdictPattern(
+        "is best",
+        "The random forest performed best.",
+        Strength.BEST,
+        rf"{_SUBJECT} {BEST}",
+    ),
+    VerdictPattern(
+        "the top score is its",
+        "The highest R2 was achieved by the forest.",
+        Strength.TOP_SCORE,
+        rf"^[^@]*{TOP_SCORE}{_NAMED_AFTER}",
+    ),
+    VerdictPattern(
+        "the best is",
+        "Best model: Random Forest",
+        Strength.BEST,
+        rf"^[^@]*(?:{BEST}|^better){_NAMED_AFTER}",
+    ),
+    VerdictPattern(
+        "beats all",
+        "The forest outperforms all the other models.",
+        Strength.BEST,
+        rf"{_SUBJECT} {BETTER}(?: \w+)?(?: than| to)? {_ALL}",
+    ),
+    VerdictPattern(
+        "beats another",
+        "The forest did better than SVR.",
+        Strength.BETTER,
+        rf"{_SUBJECT} {BETTER}(?:(?: \w+)?(?: than| to)? {_LOSER}|(?: \w+)?$)",
+    ),
+    VerdictPattern(
+        "another loses to it",
+        "SVR was beaten by the forest.",
+        Strength.BETTER,
+        rf"{_LOSER}(?: {_LINK}| all){{0,3}} {WORSE} {_WINNER}",
+    ),
+    VerdictPattern(
+        "we choose it",
+        "I would recommend the random forest.",
+        Strength.CHOSEN,
+        rf"(?:\b(?:i|we)(?:'\w+| {_LINK}| will| going){{0,3}} {CHOOSE}"
+        rf"|^(?:so|therefore|hence) (?:i|we) will use|(?:final|choice|pick) (?:is|:)) {_WINNER}",
+    ),
+    VerdictPattern(
+        "is chosen",
+        "The forest was selected as the final model.",
+        Strength.CHOSEN,
+        rf"{_SUBJECT} {CHOICE}",
+    ),
+)
+
+_THE_TASK = any_of(
+    SCORE,
+    ERROR,
+    r"predict\w*|data\w*|task|problem|test\w*|this|these|held|valid\w*",
+    r"detect\w*|diagnos\w*|forecast\w*",
+)
+DOUBTS = {
+    "a guess": any_of(
+        r"(?<!as )(?<!as i )(?:expect|hop[ei]|anticipat|assum|hypothes|suspect)\w*|guess\w*|bet",
+        r"thought|supposed|might|may|maybe|perhaps|could|would have|will be|should (?!be used)\w+",
+        r"want\w*|wish\w*|imagin\w+|(?:would|may) think|(?<!no )(?<!without )doubt",
+        r"(?:i|we) predict\w*|let'?s|whether|to (?:see|find|check)|seemed|looked|only|myth|wrong",
+    ),
+    "a condition": any_of(
+        r"if|unless|when(?! compar| test| evaluat)|once|until|without(?! doubt| question)",
+        r"at first|initially|so far|before(?! and after)|with more|(?:best|better) after",
+    ),
+    "hearsay": any_of(
+        r"usually|typically|generally|often|sometimes|tends?|in general|in theory|known",
+        r"(?<!we can )say|says|said|claims?|told|according to (?!result|score|table)\w+",
+        r"literature|textbook|lecture\w*|papers?|people|friend",
+    ),
+    "another quality": any_of(
+        r"interpret\w*|explainab\w+|(?:to|for|at) explain\w*|speed|fast\w*|time|simplicity",
+        r"train(?:ing)?(?!.* test)|baseline|alternative|rival|starting",
+    ),
+    "a part of the field": any_of(
+        r"(?:one of|among) (?:best|highest|lowest|most)|remaining|otherwise|worst to best",
+        r"(?:best|better) (?:\w+ )?(?:of|among) (?:rest|simple\w*|two|those|weak\w*|bad)|of two",
+        r"apart from|except|excluding|besides|aside",
+        rf"(?:best|better|choice|errors?) (?:for|on|at|in)(?!(?: \S+){{0,3}} {_THE_TASK})",
+    ),
+}
+"""Words that keep a clause, and the clauses joined to it, from being a verdict."""
+
+PLAINLY_BEST = (
+    rf"{BEST}(?: perform\w+| results?| choice| fit| one)?"
+    rf"(?:$| (?:with|is|was|:)| (?:\S+ ){{1,3}}{_THE_TASK})"
+)
+"""Praise that no further words narrow, as they do in "the best example of overfitting"."""
+
+NEGATION = any_of(
+    r"not(?! only| surprising)|never|neither|nor|cannot|hardly|\w+n't|no longer|no ?(?:body|one)"
+)
+SETTING = any_of(
+    r"best (?:\w+ )?(?:hyper ?)?(?:param\w*|settings?|estimator|depth|alpha|k"
+    r"|c|kernel|split|features?|predictors?|threshold|line|hyperplane|values?|fit line)",
+    r"of best fit|(?:its|their|s) (?:best|highest|lowest|smallest)|best(?= @)",
+    rf"^(?:{MODEL} (?:: )?)?best (?:\w+ )?{SCORE}(?: (?:for|of) {MODEL})? [:=] \d+",
+)
+"""Praise for one model's best hyperparameter value or own best score, which compares no models."""
+
+PRAISE = any_of(
+    BEST,
+    BETTER,
+    CHOOSE,
+    CHOICE,
+    r"highest|lowest|winning|top|first place|champion|ahead|edge|lead(?!s? to)s?|favou?r\w*|lean",
+    r"choice|ideal|optimal|unbeat\w+|stronger|go for|opt\w* for|deploy|st(?:and|ood)s? out|rank\w*",
+    r"(?:conclusion|verdict|answer|final)(?= (?:: )?@)",
+)
+"""Words that may favour a model. Where no pattern reads them, a person has to."""
+
+BLAME = any_of(
+    r"wors[et]|weak\w*|poor\w*|bad\w*|fail\w*|struggl\w+|(?:over|under) ?fit\w*|miss\w*|behind",
+    rf"middle|slow\w*|second|last|trail\w*",
+    rf"(?:highest|largest) (?:\w+ )?{ERROR}|lowest (?:\w+ )?{SCORE}",
+)
+
+
+def has(wording: str, text: str) -> bool:
+    return re.search(wording, text) is not None
