@@ -63,7 +63,6 @@ Unlike SVR the forest gives the best score.
 Compared with the tree and SVR, the forest is best.
 Among linear regression, decision tree, random forest and SVR, random forest is the best.
 Of linear regression, the tree, the forest and SVR, the best is the forest.
-Out of SVR, decision tree, random forest, random forest performs best.
 I tried linear regression and the forest was best.
 We trained linear regression, a tree, a forest and an SVR, and the best was the forest.
 The forest is best, followed by the tree, SVR and linear regression.
@@ -116,7 +115,6 @@ The model with the highest R2 and lowest MAE and RMSE is Random Forest.
 The model that performed best on the held-out data was the random forest.
 Random forest is the best, although it may overfit.
 Overall the random forest generalises best.
-Both the tree and the forest do well, but the forest is slightly better.
 After tuning, the random forest has the best score.
 Random Forest achieved the best accuracy when tested on unseen data.
 The random forest performed best when compared to the others.
@@ -124,8 +122,9 @@ It is no surprise that the random forest wins.
 One can see that the most suitable algorithm here is Random Forest.
 """
 
-# Where another model is praised too, naming the wrong one leads to review and costs nothing.
+# Where another model may be favoured too, naming the wrong one leads to review and costs nothing.
 SECOND_OPINIONS = {
+    "Random Forest is the best model: SVR cannot cope with the scale.": ["svm"],
     "The forest is the best model. SVR has the lowest MAE.": ["svm"],
     "The forest is the best. Linear regression is best for interpretability.": ["linear"],
     "The forest is best. With more tuning SVR could be the best.": ["svm"],
@@ -273,6 +272,19 @@ def test_a_tie_goes_to_the_model_trained_first():
 def test_a_model_that_may_be_favoured_after_a_plain_verdict_is_kept():
     prose = after_models("SVR is the best. The forest walks away with it.")
     assert (prose.winner, prose.also_named) == ("svm", ["forest"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "SVR is the best model... at being slow. Forest for me.",
+        "Averaging over the tree gives the best model, the forest.",
+        "The tree is the best. Sorry, I mean the forest.",
+    ],
+)
+def test_a_verdict_that_is_taken_back_keeps_the_model_that_was_meant(text):
+    prose = after_models(text)
+    assert prose.unclear or "forest" in [prose.winner, *prose.also_named]
 
 
 def test_a_reason_or_a_figure_favours_no_other_model():

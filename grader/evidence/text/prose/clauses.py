@@ -31,7 +31,7 @@ _SIMPLIFICATIONS = (
     (
         any_of(
             r"unlike|among|between|out of|^of|against|compar\w+(?: to| with)?|followed by",
-            r"(?:rather|other) than|instead of|ahead of|(?<=, )not|tried|tested|trained",
+            r"rather than|instead of|ahead of|(?<=, )not|tried|tested|trained",
         )
         + rf" {MODEL}",
         ",",

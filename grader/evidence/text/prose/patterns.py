@@ -49,7 +49,8 @@ TOP_SCORE = any_of(
     rf"(?:best|lowest|least|smallest|fewest|minimum) (?:\w+ ){{0,3}}?{ERROR}",
 )
 BETTER = any_of(
-    r"better|superior|more accurate\w*|beats?|tops|outperform(?:s|ed)?(?! by)|surpass(?:es|ed)(?! by)",
+    r"better|superior|more accurate\w*|beats?|tops",
+    r"outperform(?:s|ed)?(?! by)|surpass(?:es|ed)(?! by)",
     rf"higher (?:\w+ )?{SCORE}|lower (?:\w+ )?{ERROR}",
 )
 WORSE = any_of(r"worse than|(?:outperformed|beaten) by|los(?:es|t) to")
@@ -165,7 +166,8 @@ DOUBTS = {
     "a part of the field": any_of(
         r"(?:one of|among) (?:best|highest|lowest|most)|remaining|otherwise|worst to best",
         r"(?:best|better) (?:\w+ )?(?:of|among) (?:rest|simple\w*|two|those|weak\w*|bad)|of two",
-        r"apart from|except|excluding|besides|aside",
+        r"apart from|except|excluding|ignoring|besides|aside|other than",
+        r"(?:after|behind|next to)(?= @)|runner up to",
         rf"(?:best|better|choice|errors?) (?:for|on|at|in)(?!(?: \S+){{0,3}} {_THE_TASK})",
     ),
 }
@@ -180,11 +182,11 @@ PLAINLY_BEST = (
 NEGATION = any_of(
     r"not(?! only| surprising)|never|neither|nor|cannot|hardly|\w+n't|no longer|no ?(?:body|one)"
 )
-SETTING = any_of(
+_OWN_BEST_SCORE = rf"^(?:{MODEL} (?:: )?)?best (?:\w+ )?{SCORE}(?: (?:for|of) {MODEL})? [:=] \d+"
+SETTING = f"{_OWN_BEST_SCORE}|" + any_of(
     r"best (?:\w+ )?(?:hyper ?)?(?:param\w*|settings?|estimator|depth|alpha|k"
     r"|c|kernel|split|features?|predictors?|threshold|line|hyperplane|values?|fit line)",
     r"of best fit|(?:its|their|s) (?:best|highest|lowest|smallest)|best(?= @)",
-    rf"^(?:{MODEL} (?:: )?)?best (?:\w+ )?{SCORE}(?: (?:for|of) {MODEL})? [:=] \d+",
 )
 """Praise for one model's best hyperparameter value or own best score, which compares no models."""
 
@@ -201,7 +203,7 @@ PRAISE = any_of(
 
 BLAME = any_of(
     r"wors[et]|weak\w*|poor\w*|bad\w*|fail\w*|struggl\w+|(?:over|under) ?fit\w*|miss\w*|behind",
-    rf"middle|slow\w*|second|last|trail\w*",
+    r"middle|slow\w*|second|last|trail\w*",
     rf"(?:highest|largest) (?:\w+ )?{ERROR}|lowest (?:\w+ )?{SCORE}",
 )
 

@@ -106,7 +106,8 @@ def _may_hold_verdict(one: ParsedSentence, timeline: Timeline) -> bool:
     tried = any(not timeline.too_early(family, cell) for family in models_in(one.marked))
     if tried and praises:
         return True
-    only_blames = len(one.clauses) == 1 and one.clauses[0].blames and one.marked.count("@") == 1
+    only_blames = len(one.clauses) == 1 and one.clauses[0].blames and " than " not in one.marked
+    only_blames = only_blames and one.marked.count("@") == 1
     if only_blames or describes_work(sentence) or not _is_statement(one):
         return False
     # A name alone is an answer if it ends like a sentence, and otherwise a label for code.

@@ -127,8 +127,8 @@ def find_verdict(parsed: list[ParsedSentence], timeline: Timeline) -> Verdict | 
 def _rivals(since: list[ParsedSentence], deciding: Clause, beaten: set[str]) -> list[str] | None:
     """The other models that the text may favour from the verdict on, or None if one may win.
 
-    Only a plain verdict outweighs what is said of another model, and only outside its own
-    sentence if that is praise. "But" outweighs a guess before it.
+    Only a plain verdict outweighs what is then said of another model, and never praise within
+    its own sentence. "But" outweighs a guess before it.
     """
     first = since[0]
     plain = deciding.strength == Strength.BEST and has(patterns.PLAINLY_BEST, deciding.text)
@@ -137,7 +137,7 @@ def _rivals(since: list[ParsedSentence], deciding: Clause, beaten: set[str]) -> 
         for clause in one.clauses:
             passed = passed or clause is deciding
             favours = clause.praises or (clause.contrasts and not clause.blames)
-            nearby = passed and one.sentence.cell == first.sentence.cell
+            nearby = one.sentence.cell == first.sentence.cell
             if clause.strength and clause is not deciding:
                 others = set(clause.winners)
             elif favours or (nearby and not (clause.blames or clause.is_detail)):
@@ -146,7 +146,7 @@ def _rivals(since: list[ParsedSentence], deciding: Clause, beaten: set[str]) -> 
                 continue
             others -= {*deciding.winners, *beaten}
             overruled = not passed and clause.doubted and deciding.contrasts
-            if others and not overruled and (not plain or (favours and one is first)):
+            if others and not overruled and (not plain or not passed or (favours and one is first)):
                 return None
             rivals += sorted(others)
     return rivals
