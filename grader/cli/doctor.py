@@ -1,20 +1,41 @@
-"""`grader doctor`: what this machine can protect."""
+"""`grader doctor`: what this machine can protect, and which libraries the probe can watch."""
 
 import sys
 
+from grader.cli.arguments import Python
 
-def doctor() -> None:
-    """Show which protections this machine has."""
+
+def doctor(python: Python = None) -> None:
+    """Show which protections this machine has, and test the probe on its libraries."""
     import platform
 
     from grader.assignment.cache import cache_folder
+    from grader.errors import InputError
+    from grader.execution.environment import find_environment
+    from grader.execution.executor import LocalExecutor
     from grader.execution.protections import protections
+    from grader.execution.self_test import refusal, run_self_test
 
     print(f"System  {platform.platform()}")
     print(f"Python  {platform.python_version()} ({sys.executable})")
     print(f"Cache   {cache_folder()}\n")
-    found = protections()
-    width = max(len(protection.name) for protection in found)
-    for protection in found:
-        state = "yes" if protection.available else "NO"
-        print(f"{protection.name:<{width}}  {state:<3}  {protection.detail}")
+    _table([(each.name, each.available, each.detail) for each in protections()])
+
+    environment = find_environment(python, None)
+    print(f"\nLibraries that the probe watches in {environment.python}", flush=True)
+    with LocalExecutor(environment, "if-available") as executor:
+        reports = run_self_test(executor.run_unchecked)
+    _table(
+        [
+            (each.library, not (each.problems or each.untested), "; ".join(each.untested))
+            for each in reports
+        ]
+    )
+    if message := refusal(reports, environment):
+        raise InputError(message)
+
+
+def _table(rows: list[tuple[str, bool, str]]) -> None:
+    width = max((len(name) for name, _, _ in rows), default=0)
+    for name, works, detail in rows:
+        print(f"{name:<{width}}  {'yes' if works else 'NO':<3}  {detail}".rstrip())

@@ -9,7 +9,7 @@ PROCESSES = 128
 THREADS = 1024
 TRACE_BYTES = 128 * MB
 JOURNAL_BYTES = 4 * MB
-TESTER_BYTES = 4096 * MB
+PYTEST_BYTES = 4096 * MB
 """The memory of the instructor's tests, which work on values that a notebook chose."""
 
 MESSAGE_BYTES = 8 * MB

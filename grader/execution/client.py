@@ -98,7 +98,7 @@ class Client(NotebookClient):
         await self.async_execute_cell(self.nb.cells[index], index)
 
     async def ask(self, question: bytes, *, reseed: bool) -> None:
-        """Put a test's question, and keep the answer unread: only the tester unpacks it."""
+        """Put a test's question, and keep the answer unread: only pytest's process unpacks it."""
         session, shell = self._kernel.session, self._kernel.shell_channel
         request = session.msg("question_request", {"reseed": reseed})
         session.send(shell.socket, request, buffers=[question])

@@ -2,8 +2,6 @@
 
 import asyncio
 import contextlib
-import importlib.util
-import json
 import os
 import sys
 import tempfile
@@ -16,24 +14,21 @@ from typing import TYPE_CHECKING, Protocol, Self
 
 import psutil
 
-from grader.assignment.cache import cache_folder
 from grader.errors import GraderError, InputError
 from grader.execution.environment import Environment
 from grader.execution.job import Job, SandboxPolicy
-from grader.execution.launchers import Command, ForkLauncher, FreshLauncher
+from grader.execution.kernel_command import kernel_command
+from grader.execution.launchers import ForkLauncher, FreshLauncher
 from grader.execution.protections import missing_sandbox
 from grader.execution.pytest_bridge.driver.processes import PytestPool
 from grader.execution.run import Run
-from grader.execution.variables import home_variables, kernel_variables
+from grader.execution.self_test import require_working_probe
 from grader.execution.workspace import Workspace, remove, workspace
 
 if TYPE_CHECKING:
     from grader.execution.pytest_bridge.driver.suite_run import SuiteRun
     from grader.execution.session import Session
 
-PACKAGE = Path(__file__).resolve().parent.parent
-RUNTIME = PACKAGE / "runtime"
-BINDINGS = ("landlockpy", "pyseccomp")
 START_ATTEMPTS = 3
 LONGEST_TEMP_PATH = 60
 """A Unix socket's whole path must fit in about 100 bytes."""
@@ -111,9 +106,15 @@ class LocalExecutor:
         self.close()
 
     def run(self, job: Job) -> Run:
+        if self._probe:
+            require_working_probe(self.environment, self.run_unchecked)
+        return self.run_unchecked(job)
+
+    def run_unchecked(self, job: Job) -> Run:
+        """Run a job, whether or not the probe has passed its self-test."""
         if _in_event_loop():  # As when called from a notebook: two loops cannot share a thread.
             with ThreadPoolExecutor(1) as thread:
-                return thread.submit(self.run, job).result()
+                return thread.submit(self.run_unchecked, job).result()
         # nbclient is slow to import, and a class that is only rescored never needs it.
         from grader.execution.recording import record
 
@@ -195,30 +196,15 @@ class LocalExecutor:
                     )
                 self._scratch = _make_scratch()
                 self._pytest_pool = PytestPool(self._scratch, fork=self._fork)
-                command = self._command()
+                command = kernel_command(
+                    self.environment,
+                    self._scratch,
+                    sandboxed=self.sandboxed,
+                    probe=self._probe,
+                    private=self._private,
+                )
                 self._launcher = ForkLauncher(command) if self._fork else FreshLauncher(command)
             return self._launcher
-
-    def _command(self) -> Command:
-        python, home = self.environment.python, self._scratch / "home"
-        (home / "tmp").mkdir(parents=True)
-        # matplotlib's list of fonts is slow to make, and holds nothing of any student's.
-        fonts = cache_folder() / "matplotlib" / self.environment.fingerprint
-        with contextlib.suppress(OSError):
-            fonts.mkdir(parents=True, exist_ok=True)
-        setup = {
-            "scratch": str(self._scratch),
-            "probe": self._probe,
-            "sandbox": self.sandboxed,
-            "bindings": {name: _file_of(name) for name in BINDINGS if self.sandboxed},
-            "readable": [str(RUNTIME), str(fonts)],
-            "private": [str(path) for path in (*self._private, PACKAGE, self._scratch)],
-        }
-        file = self._scratch / "setup.json"
-        file.write_text(json.dumps(setup), encoding="utf-8")
-        variables = kernel_variables(python) | home_variables(home) | {"MPLCONFIGDIR": str(fonts)}
-        arguments = [str(python), str(RUNTIME / "launch.py"), str(file)]
-        return Command(arguments, variables, self._scratch)
 
 
 def _make_scratch() -> Path:
@@ -226,11 +212,6 @@ def _make_scratch() -> Path:
     if sys.platform != "win32" and len(bytes(temp)) > LONGEST_TEMP_PATH:
         temp = Path("/tmp").resolve()
     return Path(tempfile.mkdtemp(prefix="grader-", dir=temp))
-
-
-def _file_of(module: str) -> str | None:
-    spec = importlib.util.find_spec(module)
-    return spec.origin if spec else None
 
 
 def _in_event_loop() -> bool:

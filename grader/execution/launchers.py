@@ -1,4 +1,4 @@
-"""The two ways to get a kernel's process: forked from a warm parent, or started afresh."""
+"""The two ways to get a kernel's process: from a fork server, or started afresh."""
 
 import contextlib
 import os
@@ -75,23 +75,23 @@ class FreshLauncher:
 
 
 class ForkLauncher:
-    """Keeps a warm parent, and starts another if it is lost."""
+    """Keeps a fork server, and starts another if it is lost."""
 
     def __init__(self, command: Command) -> None:
         self._command = command
         self._lock = threading.Lock()
         self._closed = False
-        self._parent = _WarmParent(command)
+        self._server = _ForkServer(command)
 
     def launch(self, folder: Path) -> KernelProcess:
         with self._lock:
-            if self._parent.lost and not self._closed:
-                self._parent.close()
-                self._parent = _WarmParent(self._command)
-            parent = self._parent
+            if self._server.lost and not self._closed:
+                self._server.close()
+                self._server = _ForkServer(self._command)
+            server = self._server
         read, write = os.pipe()
         try:
-            pid = parent.ask(f"start {folder}", write)
+            pid = server.ask(f"start {folder}", write)
         except BaseException:
             os.close(read)
             raise
@@ -100,7 +100,7 @@ class ForkLauncher:
 
         def end() -> int:
             _signal_group(pid, signal.SIGKILL)
-            return parent.ask(f"end {pid}")
+            return server.ask(f"end {pid}")
 
         output = os.fdopen(read, "rb")
         return KernelProcess(pid, output, lambda: _signal_group(pid, signal.SIGINT), end)
@@ -108,13 +108,13 @@ class ForkLauncher:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            self._parent.close()
+            self._server.close()
 
 
-class _WarmParent:
+class _ForkServer:
     def __init__(self, command: Command) -> None:
         self._lock = threading.Lock()
-        self._log = command.scratch / "parent.log"
+        self._log = command.scratch / "fork-server.log"
         self._socket, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
         self._socket.settimeout(START_SECONDS)
         with theirs, self._log.open("wb") as log:
@@ -140,7 +140,7 @@ class _WarmParent:
             except BaseException as error:
                 self._kill()  # Its late answer would be taken for the next request's.
                 if isinstance(error, OSError | ValueError):
-                    raise GraderError(f"The kernels' parent stopped. {self._said()}") from error
+                    raise GraderError(f"The fork server stopped. {self._said()}") from error
                 raise
 
     def close(self) -> None:
@@ -159,7 +159,7 @@ class _WarmParent:
 
 
 def kill_descendants(pid: int) -> None:
-    """Without the sandbox, a process can leave the kernel's group."""
+    """Kill all that a process started: without the sandbox, some may have left its group."""
     with contextlib.suppress(psutil.Error):
         for child in psutil.Process(pid).children(recursive=True):
             with contextlib.suppress(psutil.Error):

@@ -107,5 +107,5 @@ class Outputs:
 
 
 def _clean(text: str) -> str:
-    """JSON can carry half of a surrogate pair, which no file can."""
+    """The text without halves of surrogate pairs, which JSON can carry and no file can."""
     return text.encode(errors="replace").decode()

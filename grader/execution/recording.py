@@ -1,7 +1,7 @@
 """Runs a notebook from top to bottom, and puts together the record of that run."""
 
 from grader.execution.job import Job
-from grader.execution.pytest_bridge.driver.examination import Examination
+from grader.execution.pytest_bridge.driver.suite_run import SuiteRun
 from grader.execution.run import CellError, Note, Run
 from grader.execution.session import Session, out_of_memory
 from grader.execution.workspace import Workspace
@@ -11,15 +11,15 @@ def record(
     job: Job,
     session: Session,
     workspace: Workspace,
-    examination: Examination | None,
+    suite_run: SuiteRun | None,
     *,
     sandboxed: bool,
 ) -> Run:
     stops = session.run_all()
     # Put together first: what a test makes the notebook do is not the student's work.
     run = _assemble(job, session, workspace, stops, sandboxed)
-    if examination:
-        run.verdicts = examination.conduct(session, list(stops))
+    if suite_run:
+        run.verdicts = suite_run.run_tests(session, list(stops))
     session.end()
     workspace.check_disk()
     return run
@@ -44,7 +44,7 @@ def _assemble(
 
 
 def _errors(job: Job, raised: list[CellError], stops: dict[int, CellError]) -> list[CellError]:
-    """Where a cell was stopped from outside, its exception is only the effect, but has the line."""
+    """The cells' errors in order. A cell stopped from outside takes only its exception's line."""
     errors = []
     for error in raised:
         if error.cell in stops and not error.continued:

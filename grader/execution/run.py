@@ -6,10 +6,14 @@ from pydantic import BaseModel
 
 from grader.intake.notebook import Cell
 
+ErrorKind = Literal["exception", "timeout", "memory", "died", "limit"]
+
 
 class CellError(BaseModel):
+    """What ended a cell early."""
+
     cell: int
-    kind: Literal["exception", "timeout", "memory", "died", "limit"]
+    kind: ErrorKind
     name: str = ""
     """The exception's class, such as `NameError`."""
     message: str

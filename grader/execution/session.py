@@ -8,7 +8,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Coroutine
-from typing import Any, Literal
+from typing import Any
 
 from grader.errors import GraderError
 from grader.execution import bounds
@@ -16,7 +16,7 @@ from grader.execution.client import Client
 from grader.execution.job import Job
 from grader.execution.launchers import START_SECONDS, KernelProcess, kill_descendants
 from grader.execution.meter import Meter
-from grader.execution.run import CellError
+from grader.execution.run import CellError, ErrorKind
 from grader.execution.workspace import Workspace
 
 TICK = 0.1
@@ -26,11 +26,9 @@ WALL_CLOCK_FACTOR = 20
 """The backstop: on the wall clock, a cell gets this many times its limit."""
 STOPPED = "The later cells did not run."
 
-Kind = Literal["timeout", "memory", "died", "limit"]
-
 
 class Session:
-    """Call `start`, then `run_all`, then `ask` while `alive`, and `close` in any case."""
+    """A live kernel. Call `start`, `run_all`, then `ask` while `alive`, and always `close`."""
 
     def __init__(self, process: KernelProcess, job: Job, *, sandboxed: bool) -> None:
         self._process = process
@@ -120,7 +118,7 @@ class Session:
                     kill_descendants(self._process.pid)
                 self._exit_code = self._process.end()
             if self._exit_code is None:
-                raise GraderError("The kernel was lost with its parent.")
+                raise GraderError("The kernel was lost with the fork server.")
             return self._exit_code
 
     def close(self) -> None:
@@ -204,7 +202,7 @@ class Session:
             how = signal.strsignal(-code) if code < 0 else f"exit code {code}"
             self._stop("died", f"Python stopped in this cell ({how}).")
 
-    def _stop(self, kind: Kind, message: str) -> None:
+    def _stop(self, kind: ErrorKind, message: str) -> None:
         self.end()
         later = self._job.notebook.cells
         if any(c.number > self._number and c.kind == "code" and c.source.strip() for c in later):

@@ -36,11 +36,10 @@ class Workspace:
         for made in (work, sockets, self.home / "tmp", self.home / "input", self.home / ".ipython"):
             made.mkdir(parents=True)
         files = [name for name, content in job.files.items() if _place(work, name, content)]
-        data = None
-        if job.data_name is not None and job.data is not None:
-            data = self.home / "input" / PurePosixPath(job.data_name).name
-            data.write_bytes(job.data)
-            _place(work, data.name, job.data)
+        data = {PurePosixPath(name).name: content for name, content in job.data_files.items()}
+        for name, content in data.items():
+            (self.home / "input" / name).write_bytes(content)
+            _place(work, name, content)
         self.connection = {"key": secrets.token_hex(16)} | (
             {"transport": "tcp", "ip": "127.0.0.1"}
             if sys.platform == "win32"
@@ -50,7 +49,7 @@ class Workspace:
             "home": str(self.home),
             "work": str(work),
             "sockets": str(sockets),
-            "data": data and str(data),
+            "data": next((str(self.home / "input" / name) for name in data), None),
             "files": files,
             "variables": home_variables(self.home),
             "connection": self.connection,
@@ -74,7 +73,7 @@ class Workspace:
                 yield _ENTRY.validate_json(line)
 
     def check_disk(self) -> None:
-        """On a full disk a notebook fails, and its trace ends, through no fault of its own."""
+        """Raise if the disk is full, which fails a notebook through no fault of its own."""
         if shutil.disk_usage(self.folder.parent).free < LOW_DISK_BYTES:
             raise GraderError(f"The disk that holds {self.folder.parent.parent} is full.")
 

@@ -15,14 +15,14 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
-from . import plain
+from . import serialisation
 from .journal import message_of
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
     "attribute": getattr,
     "item": operator.getitem,
     "length": len,
-    "items": lambda owner: list(itertools.islice(owner, plain.MAX_VALUES)),
+    "items": lambda owner: list(itertools.islice(owner, serialisation.MAX_VALUES)),
 }
 
 
@@ -33,15 +33,17 @@ class Answerer:
 
     def answer(self, question: bytes) -> bytes:
         try:
-            answer = self._answer(*plain.read(question, lambda number, _: self._objects[number]))
-            return plain.write(answer, self._keep)
-        except plain.Refused as refusal:
+            answer = self._answer(
+                *serialisation.read(question, lambda number, _: self._objects[number])
+            )
+            return serialisation.write(answer, self._keep)
+        except serialisation.Refused as refusal:
             answer = "refused", str(refusal)
         except BaseException as error:  # `sys.exit()` too must fail only this call.
             known = next(k for k in type(error).__mro__ if getattr(builtins, k.__name__, 0) is k)
             name = type(error).__name__
             answer = "raised", known.__name__, name, message_of(error), self._source_line(error)
-        return plain.write(answer, self._keep)
+        return serialisation.write(answer, self._keep)
 
     def _answer(self, verb: str, owner: Any, *rest: Any) -> tuple[Any, ...]:
         if verb in OPERATIONS:

@@ -1,4 +1,4 @@
-"""The warm parent's loop. It sees folder names and process ids, never a student's work.
+"""The fork server's loop. It sees folder names and process ids, never a student's work.
 
 Standard input is a socket on which the grader sends `start FOLDER`, with a pipe for the kernel's
 start-up output, or `end PID`. The answer is the process id or its exit code.
@@ -63,7 +63,7 @@ def _fork(become_kernel: Callable[[Path], None], folder: Path, pipe: int) -> int
 
 
 def _end(pid: int) -> int:
-    """A kernel is reaped only here, so its id cannot pass to a stranger while it is watched."""
+    """Kill and reap a kernel. Only this reaps one, so a watched id never passes to a stranger."""
     os.kill(pid, signal.SIGKILL)
     with contextlib.suppress(ProcessLookupError):
         os.killpg(pid, signal.SIGKILL)

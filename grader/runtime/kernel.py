@@ -3,14 +3,11 @@
 # mypy: allow-untyped-calls
 from __future__ import annotations
 
-import contextlib
 import signal
 import sys
 import warnings
-from types import ModuleType
 from typing import Any, NoReturn
 
-from ipykernel import ipkernel
 from ipykernel.iostream import IOPubThread
 from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
@@ -21,6 +18,7 @@ from traitlets.config import Config
 from . import journal, seeding
 from .answering import Answerer
 from .output import MAX_DISPLAYS, MAX_MESSAGE_BYTES, BoundedSession, BoundedStream
+from .probe.recorder import recorder
 from .shell import Shell
 from .shims import commands
 
@@ -29,7 +27,6 @@ class Kernel(IPythonKernel):
     shell_class = Type(Shell)
     shell: Any
     session: Any
-    probe: ModuleType | None = None
     streams: tuple[Any, ...] = ()
     answerer: Answerer
 
@@ -38,8 +35,7 @@ class Kernel(IPythonKernel):
         journal.begin_cell(number)
         self.shell.begin_cell(code)
         self.session.displays = 0
-        if self.probe:
-            self.probe.begin_cell(number)
+        recorder.cell = number
         try:
             reply = await super().do_execute(code, *args, **kwargs)
         except (Exception, KeyboardInterrupt):  # Such as an exception that cannot be printed.
@@ -47,9 +43,7 @@ class Kernel(IPythonKernel):
             reply = {}
         # An interrupt that comes too late for the cell must not cost the reply.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        if self.probe:
-            with contextlib.suppress(Exception):  # Such as a lack of memory.
-                self.probe.end_cell(self.shell.user_ns)
+        recorder.end_cell(self.shell.user_ns)
         self._end_output()
         leaving = any(entry.get("source") == "ask_exit" for entry in reply.get("payload", ()))
         return {"status": "ok", "exit": leaving}  # Errors are in the journal.
@@ -81,7 +75,7 @@ class Kernel(IPythonKernel):
         self.raw_input()
 
     def do_shutdown(self, restart: bool) -> Any:
-        """How a Colab notebook restarts itself. It counts as `exit()`."""
+        """Treat a shutdown, by which a Colab notebook restarts itself, as `exit()`."""
         self.shell.ask_exit()
 
     def _end_output(self) -> None:
@@ -102,7 +96,7 @@ class App(IPKernelApp):
     """Leaves out what serves only a person at a front end: history, heartbeat and debugger."""
 
     def load_config_file(self, *args: Any, **kwargs: Any) -> None:
-        """A machine's own IPython settings must not change a mark."""
+        """Load nothing: a machine's own IPython settings must not change a mark."""
 
     def init_connection_file(self) -> None:
         pass
@@ -126,13 +120,6 @@ class App(IPKernelApp):
         super().init_iopub(context)
 
 
-class _WithoutModules(ModuleType):
-    """ipykernel lists every module for its debugger, which makes a fork copy their pages."""
-
-    def __getattr__(self, name: str) -> Any:
-        return {} if name == "modules" else getattr(sys, name)
-
-
 def _without_tcp_pipe(thread: IOPubThread) -> None:
     thread._pipe_flag = False
 
@@ -143,7 +130,6 @@ def create(connection: dict[str, str]) -> Any:
     config = Config()
     config.HistoryManager.enabled = False
     config.HistoryManager.hist_file = ":memory:"
-    config.Kernel._execute_sleep = 0.0
     app: Any = App.instance(
         config=config,
         transport=connection["transport"],
@@ -154,11 +140,7 @@ def create(connection: dict[str, str]) -> Any:
         capture_fd_output=False,
         exec_PYTHONSTARTUP=False,
     )
-    vars(ipkernel)["sys"] = _WithoutModules("sys")
-    try:
-        app.initialize([])
-    finally:
-        vars(ipkernel)["sys"] = sys
+    app.initialize([])
     app.kernel.streams = (sys.stdout, sys.stderr)
     app.kernel.answerer = Answerer(app.shell)
     app.kernel.shell_handlers["question_request"] = app.kernel.question_request

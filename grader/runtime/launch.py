@@ -1,6 +1,6 @@
 """The script that a course's Python runs: `launch.py SETUP [FOLDER]`.
 
-With a folder it becomes that notebook's kernel, and without one the parent that forks kernels.
+With a folder it becomes that notebook's kernel, and without one the fork server.
 That Python need not have the grader, so the runtime and the sandbox's bindings load by path.
 """
 
@@ -46,7 +46,7 @@ def main() -> None:
     if folder:
         startup.run_kernel(setup, Path(folder[0]))
     else:
-        startup.run_parent(setup)
+        startup.run_fork_server(setup)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Takes chance out of a run, so that the same notebook always computes the same numbers."""
+"""Seeds every source of randomness, so that the same notebook always computes the same numbers."""
 
 from __future__ import annotations
 
@@ -6,32 +6,30 @@ import random
 import sys
 from typing import Any
 
-SEED = 0
+from .patching import when_imported
+from .probe.adapter import SEED, all_adapters, entropy
 
-_entropy = random.Random(SEED)
-_seed = random.seed
+SEEDERS = [item for adapter in all_adapters() for item in adapter.seeders.items()]
 
-
-def reseed() -> None:
-    """Start every source of chance afresh."""
-    _entropy.seed(SEED)
-    _seed(SEED)
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(SEED)
+_seed_python = random.seed
 
 
 def seed() -> None:
-    def seed_random(a: Any = None, version: int = 2) -> None:
-        _seed(_entropy.getrandbits(128) if a is None else a, version)
+    """Seed Python now, and each library once it is imported."""
 
-    random.seed = seed_random
+    def seed_python(a: Any = None, version: int = 2) -> None:
+        _seed_python(entropy.getrandbits(128) if a is None else a, version)
+
+    random.seed = seed_python
     reseed()
+    for name, seeder in SEEDERS:
+        when_imported(name, seeder)
 
-    if numpy_random := sys.modules.get("numpy.random"):
-        # Where `default_rng()`, `RandomState()` and `seed(None)` get their entropy.
-        numpy_random.bit_generator.randbits = _entropy.getrandbits
 
-    if parallel := sys.modules.get("joblib.parallel"):
-        # Workers would draw their own random numbers, and hide their fits from the probe.
-        for name in parallel.BACKENDS:
-            parallel.BACKENDS[name] = parallel.SequentialBackend
+def reseed() -> None:
+    """Start every source of randomness afresh."""
+    entropy.seed(SEED)
+    _seed_python(SEED)
+    for name, seeder in SEEDERS:
+        if name in sys.modules:
+            seeder(sys.modules[name])

@@ -17,7 +17,7 @@ from ipykernel.zmqshell import ZMQInteractiveShell
 from IPython.core.error import UsageError
 
 from . import journal
-from .imports import guard_imports
+from .import_guards import guard_imports
 from .shims import commands
 
 RESERVE_BYTES = 32 * 2**20

@@ -2,38 +2,44 @@
 
 from __future__ import annotations
 
+import contextlib
 import gc
+import importlib
 import json
 import os
+import platform
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import figures, journal, libraries, parameters, shims
+from . import journal, seeding, shims
+from .probe import targets
+from .probe.adapter import all_adapters
+from .probe.recorder import recorder
 
 if TYPE_CHECKING:
     from .sandbox import Sandbox
 
-Settings = dict[str, Any]
+Json = dict[str, Any]
 
 
-def run_kernel(setup: Settings, folder: Path) -> None:
+def run_kernel(setup: Json, folder: Path) -> None:
     # Landlock binds one thread and its children, so it comes before any library starts a thread.
     job = _enter(folder, _plan_sandbox(setup))
-    _serve(setup, job, _prepare(setup, rehearse=False))
+    _serve(setup, job, _prepare(setup, forking=False))
 
 
-def run_parent(setup: Settings) -> None:
+def run_fork_server(setup: Json) -> None:
     from . import forkserver
 
     sandbox = _plan_sandbox(setup)
-    versions = _prepare(setup, rehearse=True)
+    versions = _prepare(setup, forking=True)
     forkserver.serve(
         lambda folder: _serve(setup, _enter(folder, sandbox), versions), Path(setup["scratch"])
     )
 
 
-def _plan_sandbox(setup: Settings) -> Sandbox | None:
+def _plan_sandbox(setup: Json) -> Sandbox | None:
     if not setup["sandbox"]:
         return None
     from .sandbox import Sandbox
@@ -41,32 +47,45 @@ def _plan_sandbox(setup: Settings) -> Sandbox | None:
     return Sandbox(setup["readable"], setup["private"])
 
 
-def _prepare(setup: Settings, *, rehearse: bool) -> dict[str, str]:
+def _prepare(setup: Json, *, forking: bool) -> dict[str, str]:
     """Do all that is the same for every notebook. Returns the libraries' versions."""
     gc.disable()  # Imports make many objects and little garbage.
-    libraries.load()
+    versions = {"python": platform.python_version()}
+    # A missing or broken library shows as an error where the notebook imports it.
+    with contextlib.suppress(Exception):
+        _bridge_to_ipython(importlib.import_module("matplotlib"))
+    for adapter in all_adapters():
+        versions |= adapter.versions()
+        for name in adapter.preload:
+            with contextlib.suppress(Exception):
+                importlib.import_module(name)
+    if setup["speedups"]:
+        from . import speedups
+
+        speedups.install(forking=forking)
     from . import kernel  # noqa: F401
 
-    if rehearse:
-        from . import rehearsal
-
-        rehearsal.run()
-    figures.install()
-    parameters.install()
     shims.install()
     if setup["probe"]:
-        from . import probe
-
-        probe.install()
-    versions = libraries.versions()
-    gc.freeze()  # The collector would otherwise touch, and so copy, every page of the parent.
+        targets.install(**setup["probe"])
+    gc.freeze()  # The collector would otherwise touch, and so copy, every page of the fork server.
     gc.enable()
-    return versions
+    return versions | {"ipykernel": sys.modules["ipykernel"].__version__}
 
 
-def _enter(folder: Path, sandbox: Sandbox | None) -> Settings:
-    """Move into a notebook's folder and shut the door. Returns the job's settings."""
-    job: Settings = json.loads((folder / "job.json").read_text(encoding="utf-8"))
+def _bridge_to_ipython(matplotlib: Any) -> None:
+    """Let an old matplotlib, which a course may pin, work with the new IPython beside it."""
+    from IPython.core import pylabtools
+
+    if not hasattr(matplotlib.RcParams, "_get"):
+        matplotlib.RcParams._get = dict.__getitem__
+    if matplotlib.__version_info__ < (3, 9):
+        vars(pylabtools).setdefault("backend2gui", {})
+
+
+def _enter(folder: Path, sandbox: Sandbox | None) -> Json:
+    """Move into a notebook's folder and confine the process to it. Returns the job's settings."""
+    job: Json = json.loads((folder / "job.json").read_text(encoding="utf-8"))
     # Both records lie outside the notebook's reach, so deleting its files loses nothing.
     job["trace"] = (folder / "trace").open("ab")
     journal.start((folder / "journal").open("ab"))
@@ -81,19 +100,16 @@ def _enter(folder: Path, sandbox: Sandbox | None) -> Settings:
     return job
 
 
-def _serve(setup: Settings, job: Settings, versions: dict[str, str]) -> None:
+def _serve(setup: Json, job: Json, versions: dict[str, str]) -> None:
     import tempfile
 
-    from . import kernel, seeding
+    from . import kernel
 
     tempfile.tempdir = os.environ["TMPDIR"]
     app = kernel.create(job["connection"])
     shims.enter(job)
     if setup["probe"]:
-        from . import probe
-
-        probe.start(job["trace"], job["trace_bytes"])
-        app.kernel.probe = probe
+        recorder.start(job["trace"], job["trace_bytes"])
     seeding.seed()
     if sys.platform == "linux":
         from . import limits
@@ -103,7 +119,7 @@ def _serve(setup: Settings, job: Settings, versions: dict[str, str]) -> None:
     app.start()
 
 
-def _announce(ready: Settings) -> None:
+def _announce(ready: Json) -> None:
     """Tell the grader that the sockets are bound, then let go of every pipe to it."""
     os.write(1, b"\nready " + json.dumps(ready).encode() + b"\n")
     nowhere = os.open(os.devnull, os.O_RDWR)

@@ -16,7 +16,8 @@ def job(text, files=None, data=DATA, **limits):
         for number, (kind, source) in enumerate(pairs, 1)
     ]
     notebook = Notebook(name="sample.ipynb", cells=cells)
-    return Job(notebook, files or {}, data and "insurance.csv", data, Limits(**limits))
+    data_files = {"insurance.csv": data} if data else {}
+    return Job(notebook, files or {}, data_files=data_files, limits=Limits(**limits))
 
 
 def printed(run, number=None):

@@ -13,7 +13,8 @@ import pytest
 
 from grader.errors import GraderError
 from grader.execution.environment import Environment, find_environment
-from grader.execution.executor import RUNTIME, LocalExecutor, Stopped
+from grader.execution.executor import LocalExecutor, Stopped
+from grader.execution.kernel_command import RUNTIME
 from tests.execution.jobs import errors, job, pictures, printed
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks kernels")

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from grader.execution.environment import find_environment
-from grader.execution.runner import Runner
+from grader.execution.executor import LocalExecutor
 from tests.execution.jobs import job
 
 PLOT = """
@@ -61,7 +61,7 @@ def draw(request, execute):
     if request.param == "own":
         yield execute
     elif python := os.environ.get("GRADER_TEST_OLD_PYTHON"):
-        with Runner(find_environment(Path(python), None), "if-available") as runner:
+        with LocalExecutor(find_environment(Path(python), None), "if-available") as runner:
             yield lambda source: runner.run(job(source))
     else:
         pytest.skip("set GRADER_TEST_OLD_PYTHON to a Python with older libraries")

@@ -14,8 +14,9 @@ import pytest
 
 from grader.errors import InputError
 from grader.execution.environment import find_environment
+from grader.execution.executor import LocalExecutor
+from grader.execution.kernel_command import PACKAGE
 from grader.execution.protections import protections
-from grader.execution.runner import PACKAGE, Runner
 from tests.execution.jobs import job, printed
 
 pytestmark = pytest.mark.usefixtures("needs_sandbox")
@@ -155,9 +156,9 @@ def test_no_process_or_folder_is_left_behind(execute):
 def test_a_killed_grader_leaves_nothing(tmp_path):
     script = (
         "from grader.execution.environment import find_environment\n"
-        "from grader.execution.runner import Runner\n"
+        "from grader.execution.executor import LocalExecutor\n"
         "from tests.execution.jobs import job\n"
-        "runner = Runner(find_environment(None, None), 'required').__enter__()\n"
+        "runner = LocalExecutor(find_environment(None, None), 'required').__enter__()\n"
         "print(runner._scratch, flush=True)\n"
         "runner.run(job('!sleep 120'))"
     )
@@ -189,7 +190,7 @@ def test_a_private_folder_inside_a_readable_one_stays_hidden(tmp_path, monkeypat
     attempts = [f"os.open({str(file)!r}, os.O_RDONLY)" for file in (*files, packages / "link/a")]
     attempts.append("os.stat('.' if 'SAMPLE_TOKEN' in os.environ else 'absent')")
     private = [packages / "class", tmp_path]
-    with Runner(
+    with LocalExecutor(
         find_environment(tmp_path, None), "required", fork=False, private=private
     ) as runner:
         assert allowed(lambda cells: runner.run(job(cells)), attempts) == attempts[:1]
@@ -211,7 +212,7 @@ def test_an_older_landlock_is_made_up_for(
         f"os.truncate({str(canary)!r}, 0)",
         f"os.kill({bystander.pid}, 15)",
     ]
-    with Runner(own_environment, "required") as runner:
+    with LocalExecutor(own_environment, "required") as runner:
         assert allowed(lambda cells: runner.run(job(cells)), attempts) == attempts[:1]
         busy = (
             "import time\nwith multiprocessing.Pool(1) as p:\n    p.apply_async(time.sleep, [60])"
@@ -227,8 +228,8 @@ def test_this_machine_reports_its_protections():
 def test_a_required_sandbox_that_is_missing_is_refused(own_environment, monkeypatch):
     monkeypatch.setattr("landlockpy.abi_version", lambda: 0)
     with pytest.raises(InputError, match=r"Landlock.*--no-sandbox"):
-        Runner(own_environment, "required")
-    assert not Runner(own_environment, "if-available").sandboxed
+        LocalExecutor(own_environment, "required")
+    assert not LocalExecutor(own_environment, "if-available").sandboxed
     assert not protections()[0].available
 
 

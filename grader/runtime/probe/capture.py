@@ -69,6 +69,10 @@ def is_table(value: Any) -> bool:
     return isinstance(shape, tuple) and len(shape) > 0 and 0 not in shape
 
 
+def rows(table: Any) -> int:
+    return int(table.shape[0]) if hasattr(table, "shape") else len(table)
+
+
 def matrix(value: Any, values: int | None = None) -> dict[str, Any] | None:
     """Put a matrix into the trace (unless its `values` are there), and describe it."""
     if not is_table(value):
@@ -88,14 +92,14 @@ def names(value: Any) -> list[str]:
     return [str(label)[:80] for label in labels if label is not None]
 
 
-def _head(value: Any, rows: int) -> Any:
-    return numbers(value.iloc[:rows] if is_pandas(value) else value[:rows])
+def _head(value: Any, count: int) -> Any:
+    return numbers(value.iloc[:count] if is_pandas(value) else value[:count])
 
 
-def glance(value: Any) -> dict[str, Any]:
-    """Just enough of a table to tell whether it is the assignment's data."""
-    sample = recorder.array(_head(value, SAMPLE_ROWS))
-    return {"rows": len(value), "names": names(value), "sample": sample}
+def sample(value: Any) -> dict[str, Any]:
+    """A table's size, names and first rows: enough to tell whether it is the assignment's data."""
+    head = recorder.array(_head(value, SAMPLE_ROWS))
+    return {"rows": len(value), "names": names(value), "sample": head}
 
 
 def class_counts(column: Any) -> dict[str, Any] | None:

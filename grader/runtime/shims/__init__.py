@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from . import commands, files, hosted, screens, self_check, tables, web
-from .patching import watch_imports
-from .places import places
+from .paths import resolver
 
 
 def install() -> None:
@@ -17,5 +16,4 @@ def install() -> None:
 
 def enter(job: dict[str, Any]) -> None:
     """Begin to redirect paths, into this notebook's folder."""
-    watch_imports()
-    places.enter(Path(job["home"]), Path(job["work"]), job["data"], job["files"])
+    resolver.enter(Path(job["home"]), Path(job["work"]), job["data"], job["files"])

@@ -12,7 +12,7 @@ import threading
 from typing import Any
 
 from .. import journal
-from .patching import Function, replace
+from ..patching import Function, replace
 
 INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 COMMAND_START = r"(?:^|[;&|\n])\s*(?:sudo\s+)?(?:\S*[/\\])?"

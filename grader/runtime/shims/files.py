@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import journal
-from .patching import Function, called_by_student, nothing, redirect, replace, when_imported
-from .places import PICTURES, TABLES, as_text, name_of, places
+from ..patching import Function, called_by_student, nothing, redirect, replace, when_imported
+from .paths import PICTURES, TABLES, as_text, name_of, resolver
 
 
 def install() -> None:
@@ -29,8 +29,8 @@ def install() -> None:
             replace(owner, name, _exists)
     # These check or open a path by themselves, without `open`.
     for name in ("copy", "copy2"):
-        redirect(shutil, name, places.to_read, "src")
-        redirect(shutil, name, places.to_write, "dst", 1)
+        redirect(shutil, name, resolver.to_read, "src")
+        redirect(shutil, name, resolver.to_write, "dst", 1)
     redirect(os.path, "getsize", _saved, "filename")
     redirect(os, "remove", _saved, "path")
     when_imported("pandas.io.common", lambda m: setattr(m, "check_parent_directory", nothing))
@@ -41,7 +41,7 @@ def install() -> None:
 
 def _open(original: Function, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
     if isinstance(mode, str):
-        found = places.to_read(file) if "r" in mode else places.to_write(file)
+        found = resolver.to_read(file) if "r" in mode else resolver.to_write(file)
         if found is not file and isinstance(file, Path):
             kwargs.pop("opener", None)  # Python 3.9's pathlib passes one that ignores the name.
         file = found
@@ -50,7 +50,7 @@ def _open(original: Function, file: Any, mode: str = "r", *args: Any, **kwargs: 
 
 def _chdir(original: Function, path: Any) -> None:
     text = as_text(path)
-    if places.active and text and not places.is_here(text):
+    if resolver.active and text and not resolver.is_here(text):
         journal.note(f"The folder {text} is not here, so the notebook stayed in its own.")
     else:
         original(path)
@@ -58,54 +58,56 @@ def _chdir(original: Function, path: Any) -> None:
 
 def _mkdir(original: Function, path: Any, *args: Any, **kwargs: Any) -> None:
     text = as_text(path)
-    if places.active and text and kwargs.get("dir_fd") is None and places.is_foreign(text):
-        places.make_folder(places.inside(text))
+    if resolver.active and text and kwargs.get("dir_fd") is None and resolver.is_foreign(text):
+        resolver.make_folder(resolver.inside(text))
     else:
         original(path, *args, **kwargs)
 
 
 def _list(original: Function, *args: Any, **kwargs: Any) -> Any:
     text = as_text(args[0]) if args else None
-    if places.active and text and called_by_student() and not places.is_here(text):
-        folder = places.stand_in(text)
-        if not folder and places.data:
+    if resolver.active and text and called_by_student() and not resolver.is_here(text):
+        folder = resolver.stand_in(text)
+        if not folder and resolver.data:
             journal.note(f"The folder {text} is not here, so the data's folder was listed.")
-            folder = places.data.parent
+            folder = resolver.data.parent
         args = (str(folder or text), *args[1:])
     return original(*args, **kwargs)
 
 
 def _glob(original: Function, pathname: Any, **kwargs: Any) -> Any:
     found, text = original(pathname, **kwargs), as_text(pathname)
-    if not found and text and text.endswith(TABLES) and places.data and called_by_student():
+    if not found and text and text.endswith(TABLES) and resolver.data and called_by_student():
         journal.note(f"Nothing here matches {text}, so the assignment's data was listed.")
-        return [str(places.data)]
+        return [str(resolver.data)]
     return found
 
 
 def _exists(original: Function, path: Any, **kwargs: Any) -> bool:
-    """Only a name that is known: a missing `results.csv` may be a cache that is yet to be made."""
+    """Whether a file or its stand-in exists. A missing `results.csv` may be yet to be made."""
     if original(path, **kwargs):
         return True
     text = as_text(path)
-    return bool(places.active and text and called_by_student() and places.known(text))
+    return bool(resolver.active and text and called_by_student() and resolver.known(text))
 
 
 def _saved(path: Any) -> Any:
     text = as_text(path)
-    return (places.active and text and places.is_foreign(text) and places.stand_in(text)) or path
+    return (
+        resolver.active and text and resolver.is_foreign(text) and resolver.stand_in(text)
+    ) or path
 
 
 def _picture(data: Any) -> Any:
     text = as_text(data)
     is_file = text and "://" not in text and name_of(text).endswith(PICTURES)
-    return places.to_read(data) if is_file else data
+    return resolver.to_read(data) if is_file else data
 
 
 def _patch_xgboost(module: Any) -> None:
-    redirect(module.Booster, "save_model", places.to_write, "fname", 1)
-    redirect(module.Booster, "load_model", places.to_read, "fname", 1)
+    redirect(module.Booster, "save_model", resolver.to_write, "fname", 1)
+    redirect(module.Booster, "load_model", resolver.to_read, "fname", 1)
 
 
 def _patch_lightgbm(module: Any) -> None:
-    redirect(module.Booster, "save_model", places.to_write, "filename", 1)
+    redirect(module.Booster, "save_model", resolver.to_write, "filename", 1)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NoReturn
 
-from .patching import nothing, replace, when_imported
+from ..patching import nothing, replace, when_imported
 
 
 def install() -> None:
@@ -29,7 +29,7 @@ def _patch_plotly(module: Any) -> None:
 
 
 def _show_caption(renderers: Any, figure: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
-    """A Plotly figure is megabytes of script, which a report would not run."""
+    """Show a caption for a Plotly figure, whose megabytes of script a report would not run."""
     from IPython.display import display
 
     kinds = sorted({str(trace.get("type", "scatter")) for trace in figure.get("data", ())})

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
-import sys
-from importlib.machinery import ModuleSpec, PathFinder
-from types import ModuleType
+from importlib.machinery import PathFinder
 from typing import Any
 
-from .patching import Function, nothing, replace, when_imported
-from .places import places
+from ..patching import Function, nothing, provide, replace, when_imported
+from .paths import resolver
 
 SCRIPT = re.compile(r"""\.grader[/\\]+check(?:\.py)?(?:$|[\s"'])""")
 
@@ -18,7 +16,8 @@ def install() -> None:
     when_imported(
         "IPython.core.magics.execution", lambda module: replace(module.ExecutionMagics, "run", _run)
     )
-    sys.meta_path.insert(0, _Importer())
+    members = {"self_check": nothing, "check": _Nothing(), "Checker": _Nothing()}
+    provide("grader", members, unless=_has_own_grader)
 
 
 def _run(original: Function, magics: Any, line: str = "", *args: Any, **kwargs: Any) -> Any:
@@ -49,17 +48,7 @@ class _Nothing:
     __exit__ = nothing
 
 
-class _Importer:
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        if name != "grader":
-            return None
-        own = PathFinder.find_spec(name, [str(places.work)])
-        if own and own.origin and not own.origin.endswith("__init__.py"):
-            return None  # The student's own grader.py.
-        return ModuleSpec(name, self)  # type: ignore[arg-type]
-
-    def create_module(self, spec: ModuleSpec) -> None:
-        return None
-
-    def exec_module(self, module: ModuleType) -> None:
-        vars(module).update(self_check=nothing, check=_Nothing(), Checker=_Nothing())
+def _has_own_grader() -> bool:
+    """Whether the student handed in a `grader.py` of their own."""
+    own = PathFinder.find_spec("grader", [str(resolver.work)])
+    return bool(own and own.origin and not own.origin.endswith("__init__.py"))

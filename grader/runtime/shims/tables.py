@@ -7,8 +7,8 @@ import io
 from typing import Any
 
 from .. import journal
-from .patching import Function, redirect, replace, when_imported
-from .places import as_text, places
+from ..patching import Function, redirect, replace, when_imported
+from .paths import as_text, resolver
 
 # Each reader of pandas, with its name for the path.
 READERS = {
@@ -34,10 +34,10 @@ def given_table(what: str) -> Any:
     """The assignment's data as a data frame, in place of a download."""
     import pandas as pd
 
-    if not places.data:
+    if not resolver.data:
         raise FileNotFoundError(f"{what} needs the internet, which a graded notebook cannot use.")
     journal.note(f"{what} was given the assignment's data.")
-    return pd.read_csv(io.BytesIO(places.data_bytes()))
+    return pd.read_csv(io.BytesIO(resolver.data_bytes()))
 
 
 def _patch_pandas(pandas: Any) -> None:
@@ -48,9 +48,9 @@ def _patch_pandas(pandas: Any) -> None:
             args = (kwargs.pop(READERS[name]),)
         if not args:
             return original(**kwargs)
-        source = places.to_read(args[0], table=True)
+        source = resolver.to_read(args[0], table=True)
         text = as_text(source)
-        if text is None or not places.is_given(str(places.inside(text))):
+        if text is None or not resolver.is_given(str(resolver.inside(text))):
             return original(source, *args[1:], **kwargs)
         kept = set(kwargs) - FORMAT_OPTIONS if name in ("read_csv", "read_table") else TABLE_OPTIONS
         return read_csv(source, **{key: kwargs[key] for key in kwargs if key in kept})
@@ -62,12 +62,12 @@ def _patch_pandas(pandas: Any) -> None:
 
 def _patch_numpy(numpy: Any) -> None:
     for name in ("loadtxt", "genfromtxt"):
-        redirect(numpy, name, functools.partial(places.to_read, table=True), "fname")
-    redirect(numpy, "savetxt", places.to_write, "fname")
+        redirect(numpy, name, functools.partial(resolver.to_read, table=True), "fname")
+    redirect(numpy, "savetxt", resolver.to_write, "fname")
 
 
 def _keep_picklable(package: Any, name: str) -> None:
-    """A function pickles by its module and name, which must lead back to it."""
+    """Make a wrapper's module and name, by which it pickles, lead back to it."""
     if function := getattr(package, name, None):
         function.__module__ = package.__name__
 

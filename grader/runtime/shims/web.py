@@ -11,8 +11,8 @@ import urllib.response
 from pathlib import Path
 from typing import Any
 
-from .patching import Function, replace, when_imported
-from .places import ADDRESS, places
+from ..patching import Function, replace, when_imported
+from .paths import ADDRESS, resolver
 
 # Addresses that give a table without naming a file.
 SHARED_TABLE = re.compile(r"(drive|docs)\.google\.com|[?&](format|output)=csv|[?&]dl=1")
@@ -25,7 +25,7 @@ def install() -> None:
 
 
 def _download(address: str) -> bytes | None:
-    file = places.to_read(address, table=bool(SHARED_TABLE.search(address)))
+    file = resolver.to_read(address, table=bool(SHARED_TABLE.search(address)))
     return None if file is address else Path(file).read_bytes()
 
 

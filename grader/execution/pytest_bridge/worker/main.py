@@ -32,7 +32,7 @@ def main() -> NoReturn:
     gc.enable()
     seeding.seed()
     if sys.platform == "linux":
-        from_runtime("limits").limit_memory(bounds.TESTER_BYTES)
+        from_runtime("limits").limit_memory(bounds.PYTEST_BYTES)
     arguments = [
         *("-c", setup["config"], "--rootdir=.", "--confcutdir=."),
         *("-s", "--tb=native", "--continue-on-collection-errors"),

@@ -1,4 +1,4 @@
-"""A little typical work, done once in the warm parent, to fill the libraries' lazy caches.
+"""A little typical work, done once in the fork server, to fill the libraries' lazy caches.
 
 It must leave no setting changed and no file open: every kernel inherits what it leaves.
 """
@@ -27,7 +27,7 @@ def run() -> None:
     for name in LAZY.split():
         with contextlib.suppress(Exception):
             importlib.import_module(name)
-    gc.freeze()  # So that only the rehearsal's own garbage is looked for.
+    gc.freeze()  # So that only the warm-up's own garbage is looked for.
     for step in (_tables, _models, _figures):
         # A course may lack any of these libraries.
         with contextlib.suppress(Exception), warnings.catch_warnings():

@@ -9,25 +9,22 @@ from collections.abc import Hashable
 from types import ModuleType
 from typing import Any
 
-from . import capture, structure
-from .patching import Call, Observation, Patches
-from .recorder import recorder
-
-PACKAGES = ("sklearn.", "xgboost.sklearn", "lightgbm.sklearn", "imblearn.")
+from .. import capture, structure
+from ..calls import Call, Observation, watch
+from ..recorder import recorder
 
 _numbers = itertools.count()
 _fit_of: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
 
 
-def patch_classes(module: ModuleType, patches: Patches) -> None:
-    if not module.__name__.startswith(PACKAGES):
-        return
+def watch_classes(module: ModuleType) -> None:
+    """Observe the estimators that a module defines."""
     for cls in list(vars(module).values()):
         if isinstance(cls, type) and cls.__module__ == module.__name__:
             if any(hasattr(cls, name) for name in OBSERVERS):
                 structure.library_classes.add(cls)
             for name, observer in OBSERVERS.items():
-                patches.watch(cls, name, observer)
+                watch(cls, name, observer)
 
 
 def remember(estimators: list[Any]) -> int:
@@ -66,7 +63,7 @@ def predictions_of(estimator: Any, x: Any, call: Call) -> Any:
 
 
 def _admits(call: Call) -> bool:
-    """Each kind of model in a loop has its own share of the trace."""
+    """Whether to record this call. Each kind of model in a loop has its own share of the trace."""
     model = structure.chain(call.args[0])[-1]
     template = vars(model).get("regressor", vars(model).get("estimator", model))
     return recorder.admits(call.name, type(model), type(structure.chain(template)[-1]))
@@ -102,8 +99,7 @@ def _fit(call: Call) -> Observation:
     inner = inner_data(estimator, call.notes["inputs"])
     recorder.emit("fit", id=number, estimator=described, inner=inner, **data)
     if call.name == "fit_transform":
-        out = capture.matrix(result)
-        recorder.emit("transform", fit=number, estimator=described, x=data["x"], out=out)
+        _emit_transform(call, data["x"], result, fit=number, estimator=described)
     elif call.name == "fit_resample":
         out, out_y = capture.matrix(result[0]), capture.matrix(result[1])
         recorder.emit("resample", fit=number, x=data["x"], out=out, out_y=out_y)
@@ -117,9 +113,14 @@ def _transform(call: Call) -> Observation:
         yield
         return
     x = capture.matrix(call.at(1))
-    out = capture.matrix((yield))
-    described = structure.describe(estimator)
-    recorder.emit("transform", fit=fit_of(estimator), estimator=described, x=x, out=out)
+    result = yield
+    _emit_transform(call, x, result, fit=fit_of(estimator), estimator=structure.describe(estimator))
+
+
+def _emit_transform(call: Call, x: Any, result: Any, **fields: Any) -> None:
+    """Record a transform, if each row of its result comes from one row of its input."""
+    if capture.is_table(result) and capture.rows(result) == capture.rows(call.at(1)):
+        recorder.emit("transform", **fields, x=x, out=capture.matrix(result))
 
 
 def _predict(call: Call) -> Observation:
@@ -171,6 +172,13 @@ def _importances(call: Call) -> Observation:
     if call.by_student:
         yield
         recorder.emit_once("importances", fit=fit_of(call.args[0]))
+
+
+def importances_of(call: Call) -> Observation:
+    """The observer of a function that computes or plots its first argument's importances."""
+    yield
+    if not call.outer:
+        recorder.emit_once("importances", fit=fit_of(call.at(0)))
 
 
 OBSERVERS = {

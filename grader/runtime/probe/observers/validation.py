@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from . import capture, structure
-from .estimators import fit_of, inner_data, predictions_of
-from .patching import Call, Observation, silent
-from .recorder import recorder
+from .. import capture, structure
+from ..calls import Call, Observation
+from ..recorder import recorder
+from .estimators import inner_data, predictions_of
 
 
-class Candidate:
+class OutOfFold:
     """One model's out-of-fold predictions."""
 
     def __init__(self, settings: Any) -> None:
@@ -29,6 +29,8 @@ class Candidate:
     def emit(self, x: Any, y: Any, call: Call, search: bool = False, out: Any = None) -> None:
         import numpy as np
 
+        if not (x and y):  # Without a target, as for clusters, there is nothing to score.
+            return
         estimator, train, inputs = self.last
         recorder.emit(
             "cv",
@@ -55,7 +57,7 @@ def _searched(search: Any) -> dict[str, list[Any]]:
     return {name: list(tried)[:200] for name, tried in values.items()}
 
 
-def _split(call: Call) -> Observation:
+def split(call: Call) -> Observation:
     import numpy as np
 
     arrays = call.args
@@ -85,15 +87,15 @@ def _split(call: Call) -> Observation:
     recorder.emit("split", pieces=pieces, train=positions[0], test=positions[1], seeded=seeded)
 
 
-def _folds(call: Call) -> Observation:
-    """A splitter that the notebook loops over by itself."""
+def folds(call: Call) -> Observation:
+    """The observer of a splitter that the notebook loops over by itself."""
     if call.by_student and capture.is_table(call.at(1)):
         rows = len(capture.numbers(call.at(1)))
         recorder.emit("folds", count=int(getattr(call.args[0], "n_splits", rows)), rows=rows)
         yield
 
 
-def _cross_validate(call: Call) -> Observation:
+def cross_validate(call: Call) -> Observation:
     if call.outer:
         yield  # Its folds belong to it, not to the outermost call.
         return
@@ -105,7 +107,7 @@ def _cross_validate(call: Call) -> Observation:
 
 
 def _is_students_fold(call: Call) -> bool:
-    """A fold of the student's own cross-validation or search, not of one nested inside it."""
+    """Whether a fold is of the student's own cross-validation or search, not of a nested one."""
     names = [outer.name for outer in call.outer]
     if names == ["fit"]:
         kinds = structure.ancestry(call.outer[0].args[0])
@@ -118,7 +120,7 @@ def _is_students_fold(call: Call) -> bool:
     )
 
 
-def _fold(call: Call) -> Observation:
+def fold(call: Call) -> Observation:
     if not _is_students_fold(call):
         yield
         return
@@ -145,63 +147,26 @@ def _add_fold(call: Call, estimator: Any, predictions: Any, score: float) -> Non
     settings = call.named("parameters")
     current = notes.get("current")
     if current is None or current.settings is not settings:
-        current = notes["current"] = Candidate(settings)
+        current = notes["current"] = OutOfFold(settings)
     current.tests.append(call.named("test"))
     current.predictions.append(predictions)
     current.scores.append(score)
     current.last = (estimator, call.named("train"), dict(notes.get("inputs", {})))
-    _, folds = call.named("split_progress") or (0, len(current.tests))
-    if len(current.tests) == folds:
+    _, count = call.named("split_progress") or (0, len(current.tests))
+    if len(current.tests) == count:
         best = notes.setdefault("candidates", {})
         kind = type(structure.chain(estimator)[-1])
         if kind not in best or current.score > best[kind].score:
             best[kind] = current
 
 
-def _score_fold(call: Call) -> Observation:
-    fold = call.outer[-1] if call.outer else None
+def score_fold(call: Call) -> Observation:
+    outer = call.outer[-1] if call.outer else None
     # A second score of the same fold is on its training rows.
-    if fold is None or "scored" in fold.notes or not _is_students_fold(fold):
+    if outer is None or "scored" in outer.notes or not _is_students_fold(outer):
         return
     call.notes["predictions"] = {}
     yield
     estimator = call.args[0]
     if hasattr(estimator, "predict"):
-        fold.notes["scored"] = (estimator, predictions_of(estimator, call.args[1], call))
-
-
-def _permutation_importance(call: Call) -> Observation:
-    yield
-    if not call.outer:
-        recorder.emit_once("importances", fit=fit_of(call.at(0)))
-
-
-WATCHED = {
-    "sklearn.model_selection._split": {
-        "train_test_split": _split,
-        "BaseCrossValidator.split": _folds,
-        "BaseShuffleSplit.split": _folds,
-        "StratifiedShuffleSplit.split": _folds,
-        "_BaseKFold.split": _folds,
-        "_UnsupportedGroupCVMixin.split": _folds,
-        "StratifiedKFold.split": _folds,
-        "_RepeatedSplits.split": _folds,
-    },
-    "sklearn.model_selection._validation": {
-        "cross_validate": _cross_validate,
-        "cross_val_score": _cross_validate,
-        "cross_val_predict": _cross_validate,
-        "_fit_and_score": _fold,
-        "_fit_and_predict": _fold,
-        "_score": _score_fold,
-        "learning_curve": silent,
-        "validation_curve": silent,
-        "permutation_test_score": silent,
-    },
-    "sklearn.inspection._permutation_importance": {
-        "permutation_importance": _permutation_importance
-    },
-    "sklearn.inspection._partial_dependence": {"partial_dependence": silent},
-    "xgboost.plotting": {"plot_importance": _permutation_importance},
-    "lightgbm.plotting": {"plot_importance": _permutation_importance},
-}
+        outer.notes["scored"] = (estimator, predictions_of(estimator, call.args[1], call))

@@ -1,8 +1,8 @@
-"""Plain data as bytes: all that passes between a notebook and the instructor's tests.
+"""Serialises plain data: all that passes between a notebook and the instructor's tests.
 
 A message is a line of JSON and then the bytes of its arrays. In the JSON, any value but a simple
 one is a list that starts with its kind. Reading builds only the kinds named here and runs no code
-of the sender's. The tests' process loads this file by path, so it imports no neighbour.
+of the sender's.
 """
 
 from __future__ import annotations
@@ -32,11 +32,11 @@ _NULLABLE = re.compile(r"U?Int(8|16|32|64)|Float(32|64)|boolean|string")
 
 
 class Refused(Exception):
-    """The message completes "The value ..."."""
+    """A value that cannot be passed. The message completes "The value ..."."""
 
 
 def write(value: Any, refer: Callable[[Any], int]) -> bytes:
-    """`refer` gives the number by which an object that is not plain data is known."""
+    """A value as a message. `refer` gives the number for an object that is not plain data."""
     writer = _Writer(refer)
     tree = json.dumps(writer.tree(value), separators=(",", ":"))
     message = b"".join([tree.encode("ascii"), b"\n", *writer.blocks])
@@ -45,7 +45,7 @@ def write(value: Any, refer: Callable[[Any], int]) -> bytes:
 
 
 def read(message: bytes, resolve: Callable[[int, str], Any]) -> Any:
-    """`resolve` gives what stands for another object, from its number and its class's name."""
+    """A message's value. `resolve` makes a proxy from an object's number and class name."""
     _check_size(len(message))
     tree, _, blocks = message.partition(b"\n")
     try:
@@ -112,7 +112,7 @@ class _Writer(_Bounded):
         return [parts[0], *map(self.tree, parts[1:])]
 
     def _text(self, text: str) -> str:
-        """Counted now, or one long text listed many times would fill the memory first."""
+        """Count a text now: one long text listed many times would fill the memory first."""
         self._count(len(text))
         return text
 
@@ -205,7 +205,7 @@ class _Reader(_Bounded):
 
 
 def _cells(shape: tuple[int, ...]) -> int:
-    """An empty array can claim any number of rows, which its reader would then go through."""
+    """The size of an array. An empty one is bounded too, as it can claim any number of rows."""
     if not all(isinstance(length, int) and length >= 0 for length in shape):
         raise ValueError
     _check_size(math.prod(max(length, 1) for length in shape))
@@ -243,7 +243,7 @@ def _frame(index: Any, names: Any, columns: list[Any]) -> Any:
 
 
 def _nullable(objects: Any, dtype: str) -> Any:
-    """Text that pandas only inferred stays objects, for the reader's own pandas to infer."""
+    """A nullable array. Inferred text stays objects, for the reader's own pandas to infer."""
     return _pandas().array(objects, dtype=dtype) if _NULLABLE.fullmatch(dtype) else objects
 
 

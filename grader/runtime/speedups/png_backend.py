@@ -44,7 +44,7 @@ class Renderer(RendererAgg):
 
     _renderer: Any
     lost_text = False
-    """Whether a title or a legend, say, lies off the sheet."""
+    """Whether a title or a legend, say, lies off the canvas."""
 
     def _label(self, text: str, prop: Any, ismath: Any) -> Label | None:
         points = prop.get_size_in_points()

@@ -41,7 +41,9 @@ def name_of(text: str) -> str:
     return PurePosixPath(text.replace("\\", "/")).name.lower()
 
 
-class Places:
+class PathResolver:
+    """Maps the paths that a notebook names to files in its folder, once `enter` is called."""
+
     active = False
     data: Path | None = None
     """The assignment's data, in a folder that holds nothing else."""
@@ -120,7 +122,7 @@ class Places:
             return file.readall()
 
     def is_here(self, text: str) -> bool:
-        """A path outside the notebook's folder is not here, even on the machine that has it."""
+        """Whether a path exists for the notebook. One outside its folder never does."""
         return self._is_system(text) or (not self.is_foreign(text) and _exists(text))
 
     def is_given(self, file: str) -> bool:
@@ -176,13 +178,13 @@ class Places:
 
 
 def _absolute(text: str) -> Path:
-    """With `..` resolved but not links, and with Windows' separator understood everywhere."""
+    """The absolute path, with `..` resolved but not links, and `\\` read as a separator."""
     return Path(os.path.abspath(text.replace("\\", "/")))  # noqa: PTH100
 
 
 def _comparable(text: str) -> str:
-    """A path that starts with another of this form lies inside it. Every `open` asks this."""
+    """A path as text that starts with the same form of each folder around it."""
     return os.path.normcase(os.path.abspath(text)) + os.sep  # noqa: PTH100
 
 
-places = Places()
+resolver = PathResolver()

@@ -1,11 +1,12 @@
-"""Observes statsmodels' linear and logistic regressions, as the same events as scikit-learn's."""
+"""statsmodels: its linear and logistic regressions, as the same events as scikit-learn's."""
 
 from __future__ import annotations
 
-from . import capture
-from .estimators import fit_of, remember
-from .patching import Call, Observation
-from .recorder import recorder
+from .. import capture
+from ..adapter import Adapter
+from ..calls import Call, Observation
+from ..observers.estimators import fit_of, remember
+from ..recorder import recorder
 
 
 def _fit(call: Call) -> Observation:
@@ -34,8 +35,13 @@ def _predict(call: Call) -> Observation:
             recorder.emit("predict", fit=fit_of(model), x=x, out=out, chances=chances)
 
 
-WATCHED = {
-    "statsmodels.regression.linear_model": {"RegressionModel.fit": _fit},
-    "statsmodels.discrete.discrete_model": {"Logit.fit": _fit},
-    "statsmodels.base.model": {"Results.predict": _predict},
-}
+ADAPTER = Adapter(
+    "statsmodels",
+    observers={
+        "statsmodels.regression.linear_model": {"RegressionModel.fit": _fit},
+        "statsmodels.discrete.discrete_model": {"Logit.fit": _fit},
+        "statsmodels.base.model": {"Results.predict": _predict},
+    },
+    imports="from statsmodels.regression.linear_model import OLS",
+    examples={"OLS(y, X).fit().predict(X)": "fit predict"},
+)

@@ -1,7 +1,7 @@
 """Turns a figure into a PNG in one pass.
 
 IPython lays a figure out, measures it, and then draws it: over a third of a typical notebook's
-time. Drawing once on a larger sheet and trimming the blank edge gives the same picture.
+time. Drawing once on a larger canvas and trimming the blank edge gives the same picture.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ import contextlib
 import io
 from typing import Any
 
-from .shims.patching import Function, replace, when_imported
+from ..patching import Function, replace, when_imported
 
 # In inches. Long labels and legends beside the axes reach past the figure's own edge.
 LEFT, BOTTOM, RIGHT, TOP = 1.0, 1.0, 1.5, 0.5
@@ -26,7 +26,7 @@ def install() -> None:
 
 
 def _lay_out(original: Function, figure: Any) -> None:
-    """A heat map is drawn in full just to see whether its labels overlap."""
+    """Place a heat map's axes. seaborn draws it in full, just to see whether labels overlap."""
     if not _is_laid_out(figure):
         original(figure)
         return
@@ -35,7 +35,7 @@ def _lay_out(original: Function, figure: Any) -> None:
 
 
 def _is_laid_out(figure: Any) -> bool:
-    """`tight_layout` leaves an engine that does nothing. Before matplotlib 3.6 there was none."""
+    """Whether a figure has no layout engine, or the idle one that `tight_layout` leaves."""
     engine = vars(figure).get("_layout_engine", "unknown")
     return engine is None or type(engine).__name__ == "PlaceHolderLayoutEngine"
 
@@ -50,25 +50,27 @@ def _print_figure(original: Function, figure: Any, *args: Any, **options: Any) -
 
 
 def trimmed(figure: Any) -> bytes:
-    """Empty where the figure does not fit the sheet."""
+    """A figure as a PNG without its blank edge; empty where it does not fit the canvas."""
     from matplotlib import rcParams
     from matplotlib.transforms import Bbox
 
     width, height = figure.get_size_inches()
-    sheet = Bbox([[-LEFT, -BOTTOM], [width + RIGHT, height + TOP]])
-    if not figure.axes or sheet.width * sheet.height * figure.dpi**2 > MAX_PIXELS:
+    canvas = Bbox([[-LEFT, -BOTTOM], [width + RIGHT, height + TOP]])
+    if not figure.axes or canvas.width * canvas.height * figure.dpi**2 > MAX_PIXELS:
         return b""
     saved = io.BytesIO()
-    options = {"bbox_inches": sheet, "dpi": figure.dpi, "transparent": False}
+    options = {"bbox_inches": canvas, "dpi": figure.dpi, "transparent": False}
     with contextlib.ExitStack() as undo:
         if _is_laid_out(figure):  # Any engine makes `savefig` go over the figure twice.
             undo.callback(setattr, figure, "_layout_engine", figure._layout_engine)
             figure._layout_engine = None
-        for legend in figure.legends:  # It would keep to the edge of the larger sheet.
+        for legend in figure.legends:  # It would keep to the edge of the larger canvas.
             if legend.get_bbox_to_anchor() is figure.bbox:
                 undo.callback(legend.set_bbox_to_anchor, None)
                 legend.set_bbox_to_anchor((0, 0, 1, 1), figure.transFigure)
         undo.callback(rcParams.__setitem__, "text.hinting", rcParams["text.hinting"])
         rcParams["text.hinting"] = "no_hinting"  # Fitting letters to pixels is most of their cost.
-        figure.savefig(saved, format="png", backend=f"module://{__package__}.sheet", **options)
+        figure.savefig(
+            saved, format="png", backend=f"module://{__package__}.png_backend", **options
+        )
     return saved.getvalue()

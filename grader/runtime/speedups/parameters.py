@@ -9,7 +9,7 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from .shims.patching import when_imported
+from ..patching import when_imported
 
 
 def install() -> None:

@@ -1,0 +1,48 @@
+"""Plotly: its figures."""
+
+from __future__ import annotations
+
+import base64
+from typing import Any
+
+from ..adapter import Adapter
+from ..calls import Call, Observation
+from ..observers.plots import KINDS, emit_plot
+
+
+def _show(call: Call) -> Observation:
+    """The observer of showing a figure, which is when it counts."""
+    yield
+    if call.outer:
+        return
+    for trace in getattr(call.at(0), "data", ()):
+        kind = KINDS.get(trace.type, "other")
+        if kind == "scatter" and "lines" in (trace.mode or "lines"):
+            kind = "line"
+        if kind == "pair":
+            vectors = [dimension.values for dimension in trace.dimensions]
+        else:
+            axes = ["z"] if kind == "heatmap" else ["x", "y", "values", "labels"]
+            vectors = [trace[axis] for axis in axes if axis in trace]
+        emit_plot(kind, [*map(_array, vectors)])
+
+
+def _array(value: Any) -> Any:
+    """Plotly may hold an array as base64."""
+    import numpy as np
+
+    if isinstance(value, dict) and "bdata" in value:
+        return np.frombuffer(base64.b64decode(value["bdata"]), dtype=value["dtype"])
+    return value
+
+
+ADAPTER = Adapter(
+    "plotly",
+    observers={
+        "plotly.basedatatypes": {"BaseFigure._ipython_display_": _show, "BaseFigure.show": _show},
+        "plotly.io._renderers": {"show": _show},
+        "plotly.offline.offline": {"iplot": _show, "plot": _show},
+    },
+    imports="from plotly.graph_objects import Box, Figure",
+    examples={"Figure(Box(y=y)).show()": "plot box"},
+)

@@ -1,0 +1,89 @@
+"""scikit-learn: estimators, metrics, splits, cross-validation and the bundled data sets."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any
+
+from ..adapter import Adapter
+from ..calls import silent
+from ..observers import estimators, inspections, validation
+
+# Nothing from sklearn.experimental: importing it changes what other imports find.
+PRELOAD = """
+    cluster compose datasets decomposition ensemble feature_selection impute inspection linear_model
+    metrics model_selection naive_bayes neighbors neural_network pipeline preprocessing svm tree
+"""
+# A call of any of these shows which true values the predictions were compared with.
+OTHER_METRICS = """
+    mean_absolute_percentage_error median_absolute_error explained_variance_score
+    mean_squared_log_error root_mean_squared_log_error
+    fbeta_score cohen_kappa_score matthews_corrcoef zero_one_loss
+"""
+SPLITTERS = """
+    BaseCrossValidator KFold StratifiedKFold RepeatedKFold ShuffleSplit StratifiedShuffleSplit
+"""
+DATA_SETS = "breast_cancer diabetes digits iris wine"
+
+
+def _scorers() -> list[Any]:
+    """The scorers behind `scoring="r2"`, each of which holds its metric's function."""
+    return list(getattr(sys.modules.get("sklearn.metrics._scorer"), "_SCORERS", {}).values())
+
+
+def _run_sequentially(parallel: Any) -> None:
+    """joblib's workers would draw their own random numbers, and hide their fits from the probe."""
+    parallel.BACKENDS.update(dict.fromkeys(parallel.BACKENDS, parallel.SequentialBackend))
+
+
+ADAPTER = Adapter(
+    "sklearn",
+    distributions=["scikit-learn"],
+    preload=[f"sklearn.{name}" for name in PRELOAD.split()],
+    observers={
+        "sklearn.datasets": {f"load_{name}": inspections.load for name in DATA_SETS.split()},
+        "sklearn.inspection": {
+            "permutation_importance": estimators.importances_of,
+            "partial_dependence": silent,
+        },
+        "sklearn.model_selection": {
+            **{f"{name}.split": validation.folds for name in SPLITTERS.split()},
+            "train_test_split": validation.split,
+            "cross_validate": validation.cross_validate,
+            "cross_val_score": validation.cross_validate,
+            "cross_val_predict": validation.cross_validate,
+            "learning_curve": silent,
+            "validation_curve": silent,
+            "permutation_test_score": silent,
+        },
+        "sklearn.model_selection._validation": {
+            "_fit_and_score": validation.fold,
+            "_fit_and_predict": validation.fold,
+            "_score": validation.score_fold,
+        },
+        "sklearn.tree": {"plot_tree": silent},
+    },
+    metric_functions=[f"sklearn.metrics.{name}" for name in OTHER_METRICS.split()],
+    estimators=["sklearn"],
+    holders=_scorers,
+    seeders={"joblib.parallel": _run_sequentially},
+    imports="""
+from sklearn.linear_model import Ridge
+from sklearn.metrics import r2_score
+from sklearn.model_selection import *
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+""",
+    examples={
+        "train_test_split(X, y)": "split",
+        "KFold(2).split(X)": "folds",
+        "StandardScaler().fit_transform(X)": "fit transform",
+        "r2_score(y, Ridge().fit(X, y).predict(X))": "fit predict metric r2",
+        "make_pipeline(StandardScaler(), Ridge()).fit(X, y).score(X, y)": "fit predict metric r2",
+        "DecisionTreeClassifier().fit(X, labels).feature_importances_": "importances",
+        "cross_val_score(Ridge(), X, y, cv=2, scoring='neg_mean_absolute_error')": "cv mae",
+        "cross_val_predict(Ridge(), X, y, cv=2)": "cv",
+        "GridSearchCV(Ridge(), {'alpha': [1, 2]}, cv=2, n_jobs=2).fit(X, y)": "cv fit",
+    },
+)

@@ -1,0 +1,67 @@
+"""Observes how a notebook loads and inspects its data."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from ...patching import caller
+from .. import capture
+from ..calls import Call, Observation, Observer
+from ..recorder import recorder
+
+MIN_ROWS = 10
+# A call inside `apply` or a loop may repeat for every row. The first few say all there is.
+MAX_CALLS_IN_A_CELL = 60
+
+_calls: Counter[tuple[int, str]] = Counter()
+
+
+def _worth_recording(call: Call, table: Any) -> bool:
+    if not capture.is_table(table) or hasattr(table, "tocsr") or len(table) < MIN_ROWS:
+        return False
+    _calls[recorder.cell, call.name] += 1
+    return _calls[recorder.cell, call.name] <= MAX_CALLS_IN_A_CELL
+
+
+def load(call: Call) -> Observation:
+    result = yield
+    if isinstance(result, (tuple, dict)):
+        result = result[0] if isinstance(result, tuple) else result.get("data")
+    if not call.outer and _worth_recording(call, result):
+        recorder.emit_once("look", kind="load", table=capture.sample(result))
+
+
+def inspection(kind: str) -> Observer:
+    """The observer of a call that looks at a table for `gaps`, a `summary` or a `correlation`."""
+
+    def observe(call: Call) -> Observation:
+        if not (call.by_student or "missingno" in caller().f_code.co_filename):
+            return
+        table = call.at(0)
+        if type(table).__name__.endswith("GroupBy"):
+            table = table.obj
+        # Taken first: `inplace=True` changes the table.
+        seen = capture.sample(table) if _worth_recording(call, table) else None
+        result = yield
+        if seen:
+            correlations = kind == "correlation" and capture.is_table(result)
+            values = recorder.array(capture.numbers(result)) if correlations else None
+            recorder.emit_once("look", kind=kind, table=seen, result=values)
+
+    return observe
+
+
+def count(call: Call) -> Observation:
+    """The observer of `value_counts`, and of the sizes of groups."""
+    if not call.by_student:
+        return
+    counted = call.args[0]
+    result = yield
+    if not capture.is_pandas(result) or not 2 <= len(result) <= capture.MAX_CLASSES:
+        return
+    name = result.index.name or "".join(capture.names(counted))
+    counts = capture.numbers(result)[:, -1]
+    if counts.sum() < 1.001:  # normalize=True
+        counts = counts * len(getattr(counted, "obj", counted))
+    recorder.emit_once("counts", name=str(name)[:80], counts=[round(each) for each in counts])

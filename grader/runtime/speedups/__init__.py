@@ -1,0 +1,23 @@
+"""Optional patches that only save time. `GRADER_NO_SPEEDUPS=1` turns them all off.
+
+None may change a trace, and each does nothing where the private name that it uses is gone.
+"""
+
+from __future__ import annotations
+
+import sys
+
+from . import figures, parameters, warm_up
+
+
+def install(*, forking: bool) -> None:
+    """Apply the speed-ups. Call it once the libraries are loaded, and before ipykernel is."""
+    # Nobody attaches a debugger, and ipykernel does without one that it cannot import.
+    sys.modules["debugpy"] = None  # type: ignore[assignment]
+    from . import kernel_start
+
+    kernel_start.install()
+    if forking:
+        warm_up.run()
+    figures.install()
+    parameters.install()
