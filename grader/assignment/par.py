@@ -13,7 +13,7 @@ from filelock import FileLock
 from grader.assignment.cache import cache_folder
 from grader.assignment.dataset import Dataset
 from grader.assignment.scores import Floats, Ints, target_values
-from grader.definitions import FAMILIES, Lazy, Predictions, Task, columns, encoders, task_named
+from grader.definitions import FAMILIES, Lazy, Predictions, Task, columns, encoders
 
 # scikit-learn is imported only when par is not yet cached.
 _predict = Lazy("grader.assignment.pipelines.predict")
@@ -24,9 +24,8 @@ _clusters = Lazy("grader.assignment.pipelines.clusters")
 class Par:
     """The standard pipelines' results on one data set, each computed once and kept on disk."""
 
-    def __init__(self, dataset: Dataset, task: Task | str) -> None:
-        self.dataset = dataset
-        self.task = task_named(task) if isinstance(task, str) else task
+    def __init__(self, dataset: Dataset, task: Task) -> None:
+        self.dataset, self.task = dataset, task
         self.target = target_values(dataset, self.task)
         self._on_own_target: dict[str, Predictions] = {}
 
@@ -55,12 +54,6 @@ class Par:
         key = repr(definition).encode() + truth.astype(np.float32).tobytes() + rows
         labels = self._cached(key, lambda: _predict(self.dataset, self.task, record, truth, train))
         return Predictions(labels)
-
-    def standard(self, family: str) -> Floats:
-        return self.predictions(family).labels
-
-    def afresh(self, family: str, target: Floats, train: Ints | None = None) -> Floats:
-        return self.predictions(family, target, train).labels
 
     @functools.cached_property
     def points(self) -> Floats:

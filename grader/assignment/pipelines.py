@@ -46,17 +46,12 @@ class Pipeline:
         if seed is not None and "random_state" in model.get_params():
             model.set_params(random_state=seed)
         steps = [_SCALERS[self.scaler]()] if self.scaler else []
-        if self.width(columns) > columns:
+        if self.polynomial and columns <= MAX_POLYNOMIAL_COLUMNS:
             steps.append(PolynomialFeatures(include_bias=False))
         whole = make_pipeline(*steps, model)
         if self.scaled_target:
             return TransformedTargetRegressor(whole, transformer=StandardScaler())
         return whole
-
-    def width(self, columns: int) -> int:
-        """How many columns reach the estimator."""
-        expands = self.polynomial and columns <= MAX_POLYNOMIAL_COLUMNS
-        return columns * (columns + 3) // 2 if expands else columns
 
 
 def standard_pipeline(family: Family, task: Task) -> Pipeline:

@@ -6,18 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grader.assignment.dataset import Dataset
-from grader.definitions import Metric, Predictions, Task, formulas, metrics_for, task_named
-from grader.definitions.formulas import confusion as confusion
-from grader.definitions.formulas import scores_by_class as scores_by_class
+from grader.definitions import Metric, Predictions, Task, metrics_for
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 
-def target_values(dataset: Dataset, task: Task | str) -> Floats:
+def target_values(dataset: Dataset, task: Task) -> Floats:
     """The target as numbers, with NaN for gaps. The rarest class is numbered last."""
-    task = task_named(task) if isinstance(task, str) else task
     if dataset.target is None:
         return np.full(len(dataset.table), np.nan)
     column = dataset.table[dataset.target]
@@ -42,15 +39,3 @@ def all_scores(
     """Every metric of the task that has a value for these predictions."""
     scores = {m.name: score_of(m, truth, predicted, classes) for m in metrics_for(task.name)}
     return {name: score for name, score in scores.items() if score is not None}
-
-
-def regression_scores(truth: Floats, predicted: Floats) -> dict[str, float]:
-    return all_scores(task_named("regression"), truth, Predictions(predicted))
-
-
-def classification_scores(truth: Floats, predicted: Floats, classes: int) -> dict[str, float]:
-    return all_scores(task_named("classification"), truth, Predictions(predicted), classes)
-
-
-def silhouette(points: Floats, labels: Floats) -> float | None:
-    return formulas.silhouette(points, Predictions(labels))

@@ -15,7 +15,7 @@ from grader.authoring.variations import default_pipelines, solution_pipelines
 from grader.checks.model import Model, meets
 from grader.checks.score import Score
 from grader.definitions import FAMILIES, METRICS, Lazy, Metric, Predictions, column_kind, task_named
-from grader.evidence.clustering import silhouettes
+from grader.evidence.clustering import cluster_scores
 from grader.evidence.facts import Facts, FittedModel
 
 PASS_RATE = 0.99
@@ -23,12 +23,15 @@ PASS_RATE = 0.99
 LEAST_MARGIN = 0.02
 
 # The work for one pipeline, in values learned from. It is no clock, so every machine agrees.
-BUDGET = 500_000
-SLOW_BUDGET = 50_000
+BUDGET = 2_000_000
+SLOW_BUDGET = 250_000
+# A row costs about the same up to this many columns.
+FEWEST_COLUMNS = 30
 FEWEST_FITS, MOST_FITS = 4, 120
 FEWEST_ROWS, MOST_ROWS = 2000, 10_000
 TEST_SETS = 600
-RECOUNTS = 400
+# A second look takes this many fits, and so is for data of at most this many values.
+RECOUNTS, MOST_RECOUNTED = 400, 50_000
 
 Comparison = tuple[float | None, float, float]
 """A test share, a pipeline's score, and par's score on the same rows."""
@@ -45,10 +48,6 @@ class ScoreSpread:
     scores: Floats
     pars: Floats
     logged: bool = False
-
-    @property
-    def recipe(self) -> Pipeline:
-        return self.pipeline
 
     @property
     def shortfalls(self) -> Floats:
@@ -136,7 +135,7 @@ class Calibration:
             return self._on_logarithm().recount(spread, family, metric)
         pipeline, share, size = spread.pipeline, spread.share, len(self._rows)
         features = self._features(pipeline)
-        is_large = size > FEWEST_ROWS or size * pipeline.width(features.shape[1]) > SLOW_BUDGET
+        is_large = size > FEWEST_ROWS or features.size > MOST_RECOUNTED
         if share is None or pipeline.family.slow or is_large:
             return spread
         par, random = self.par.predictions(family, self.target), np.random.default_rng(1)
@@ -178,7 +177,7 @@ class Calibration:
         rows, affordable = self._affordable(pipeline, features.shape[1])
         fits, quicker = fits or affordable, _capped(pipeline)
         if self.task.finds_clusters:
-            comparisons = self._cluster(quicker, features, fits)
+            comparisons = self._cluster(quicker, features, fits, metric)
         else:
             par = self.par.predictions(family, self.target)
             comparisons = self._predict(quicker, features, rows, fits, par, metric)
@@ -197,7 +196,8 @@ class Calibration:
     def _affordable(self, pipeline: Pipeline, columns: int) -> tuple[int, int]:
         """The rows and the fits that keep to the budget. Fewer rows only widen a margin."""
         family = pipeline.family
-        all_rows = self.effort * (SLOW_BUDGET if family.slow else BUDGET) / pipeline.width(columns)
+        budget = self.effort * (SLOW_BUDGET if family.slow else BUDGET)
+        all_rows = budget / max(columns, FEWEST_COLUMNS)
         # Where par learns from a sample, a fair rival needs no more rows than that.
         most = (family.max_training_rows or MOST_ROWS) * 5 // 4
         rows = min(len(self._rows), most, max(FEWEST_ROWS, int(all_rows)))
@@ -229,12 +229,14 @@ class Calibration:
             yield from ((share, *pair) for pair in self._compare(predicted, par, [held], metric))
             yield from ((0.1, *pair) for pair in self._compare(predicted, par, tenths, metric))
 
-    def _cluster(self, pipeline: Pipeline, features: Floats, fits: int) -> Iterator[Comparison]:
+    def _cluster(
+        self, pipeline: Pipeline, features: Floats, fits: int, metric: str
+    ) -> Iterator[Comparison]:
         for seed in range(fits):
             labels = pipeline.build(features.shape[1], seed).fit_predict(features[self._rows])
-            score, standard = silhouettes(labels, self._rows, self.par)
-            if score is not None and standard is not None:
-                yield None, score, standard
+            ours, theirs = cluster_scores(labels, self._rows, self.par)
+            if metric in ours and metric in theirs:
+                yield None, ours[metric], theirs[metric]
 
     def _fit(
         self, pipeline: Pipeline, features: Floats, train: Ints, test: Ints, seed: int

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True)
 class Task:
     """What an assignment's models are asked to do."""
 
@@ -32,12 +32,6 @@ class Task:
     @property
     def has_numeric_target(self) -> bool:
         return self.target == "number"
-
-    def __eq__(self, other: object) -> bool:
-        return self.name == getattr(other, "name", other)
-
-    def __hash__(self) -> int:
-        return hash(self.name)
 
 
 _TRAIN = "Train {model} on the training rows, and score its predictions for the test rows."
