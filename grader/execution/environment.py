@@ -18,7 +18,7 @@ from grader.execution.variables import kernel_variables
 OLDEST_PYTHON = [3, 9]
 PYTHON_VERSION = ".python-version"
 """The file, beside the requirements, that names the old Python which old libraries need."""
-INCLUDE = re.compile(rb"^\s*(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)", re.MULTILINE)
+_INCLUDE = re.compile(rb"^\s*(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)", re.MULTILINE)
 
 # Installed packages are known by the names of their metadata folders, which hold the versions.
 DESCRIBE = """
@@ -85,7 +85,7 @@ def read_requirements(file: Path, stem: str = "requirements") -> list[Requiremen
 
     try:
         for path in waiting:  # Grows as includes are found.
-            content = INCLUDE.sub(renamed, path.read_bytes().removeprefix(codecs.BOM_UTF8))
+            content = _INCLUDE.sub(renamed, path.read_bytes().removeprefix(codecs.BOM_UTF8))
             found.append(RequirementsFile(path, names[path.resolve()], content))
         if (pin := file.with_name(PYTHON_VERSION)).is_file():
             found.append(RequirementsFile(pin, pin.name, pin.read_bytes()))

@@ -12,10 +12,12 @@ SandboxPolicy = Literal["required", "if-available", "off"]
 
 @dataclass(frozen=True)
 class Selection:
+    """The tests that one name in a rubric selects."""
+
     name: str
     """`FILE.py` or `FILE.py::TEST`."""
     seconds: float
-    """For each call to the student's code."""
+    """The CPU time for each call to the student's code."""
 
 
 @dataclass(frozen=True)
@@ -23,26 +25,19 @@ class Suite:
     """The instructor's pytest tests. No part of it is put where a notebook can read."""
 
     files: Mapping[str, bytes]
-    """By POSIX path."""
+    """The tests and the files that they need, by POSIX path."""
     selections: tuple[Selection, ...]
-    """In the order in which they run."""
+    """The tests, in the order in which they run."""
 
 
 @dataclass(frozen=True)
 class Job:
+    """A notebook with all that it needs to run."""
+
     notebook: Notebook
     files: Mapping[str, bytes]
     """The submission's other files, by POSIX path relative to the notebook's folder."""
-    data_name: str | None = None
-    data: bytes | None = None
-    limits: Limits = field(default_factory=Limits)
-    suite: Suite | None = None
     data_files: Mapping[str, bytes] = field(default_factory=dict)
     """The assignment's data by file name. The first is the table that is analysed."""
-
-    def __post_init__(self) -> None:
-        if self.data_files:
-            name, content = next(iter(self.data_files.items()))
-            vars(self).update(data_name=name, data=content)
-        elif self.data_name and self.data is not None:
-            vars(self).update(data_files={self.data_name: self.data})
+    limits: Limits = field(default_factory=Limits)
+    suite: Suite | None = None

@@ -141,7 +141,7 @@ class Admission:
         return entry
 
     def _keep(self, content: bytes) -> str:
-        """Copy a file under the digest of its content, so that one that all hand in is kept once."""
+        """Copy a file under its digest, so that data which everyone hands in is kept once."""
         name = hashlib.sha256(content).hexdigest()[:32]
         self._folder.write(self._folder.copies / name, content)
         return name

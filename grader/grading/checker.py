@@ -11,8 +11,6 @@ from grader.intake.collect import single
 from grader.intake.submission import Submission
 from grader.results.result import Result
 
-__all__ = ["Checker", "Examined"]
-
 
 class Checker:
     """Checks any number of notebooks against one assignment, from any number of threads.
@@ -30,7 +28,6 @@ class Checker:
         self.loaded = LoadedAssignment(assignment, options)
         self.assignment = found = self.loaded.assignment
         self._executor = make_executor(options, found.requirements, [found.course])
-        self.setting = self.loaded
 
     def __enter__(self) -> Self:
         try:

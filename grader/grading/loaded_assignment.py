@@ -1,11 +1,13 @@
 """An assignment with all that is the same for its notebooks: limits, tests, data and texts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.assignment.catalog import Assignment, criterion_files, find_assignment
+from grader.assignment.criteria import Criterion
+from grader.checks.pytest_tests import Pytest
 from grader.errors import InputError
 from grader.execution.job import Job, Selection, Suite
 from grader.grading.options import Options
@@ -24,6 +26,8 @@ class LoadedAssignment:
         self.rubric = self.assignment.rubric
         self.options = options
         self.limits = options.limits(self.rubric.limits)
+        self.files = _read_files(self.assignment, self.rubric.criteria)
+        """The instructor's files that the criteria need."""
         self.suite = _suite(self.assignment)
 
     @cached_property
@@ -66,13 +70,17 @@ class LoadedAssignment:
         )
 
 
-def _suite(assignment: Assignment) -> Suite | None:
-    criteria = assignment.rubric.tested
+def _read_files(assignment: Assignment, criteria: Iterable[Criterion]) -> dict[str, bytes]:
     paths = {name: path for c in criteria for name, path in criterion_files(assignment, c).items()}
     try:
-        files = {name: paths[name].read_bytes() for name in sorted(paths)}
+        return {name: paths[name].read_bytes() for name in sorted(paths)}
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def _suite(assignment: Assignment) -> Suite | None:
+    criteria = assignment.rubric.criteria_of(Pytest)
+    files = _read_files(assignment, criteria)
     # Hidden tests come last, so that a notebook cannot repeat their inputs to a visible one.
     names = sorted({(c.hidden, name, c.seconds) for c in criteria for name in c.tests})
     return Suite(files, tuple(Selection(*entry[1:]) for entry in names)) if names else None

@@ -10,7 +10,7 @@ from grader.evidence.facts import Facts
 from grader.evidence.gathering import gather_facts
 from grader.execution.run import Run
 from grader.intake.notebook import Notebook
-from grader.results.result import ErrorResult, Result, tidy
+from grader.results.result import Result, tidy
 
 
 def gather(
@@ -40,7 +40,7 @@ def mark(
         score=tidy(sum(criterion.points for criterion in criteria)),
         max_score=rubric.max_score,
         criteria=criteria,
-        errors=[ErrorResult(**error.model_dump()) for error in facts.errors],
+        errors=list(facts.errors),
         flags=flags,
         observed=observe(facts),
         notes=facts.notes,

@@ -90,7 +90,7 @@ def examine(
         facts = marking.gather(notebook, run, loaded.rubric, loaded.dataset, loaded.given)
         cells = run.cells
         cache.keep_facts(facts, cells)
-    result = marking.mark(facts, loaded.rubric, submission.student, name)
+    result = marking.mark(facts, loaded.rubric, submission.student, name, loaded.files)
     return Examined(identify(result, submission), cells, facts)
 
 

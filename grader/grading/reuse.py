@@ -10,6 +10,7 @@ from pathlib import Path
 from grader.definitions import installed_plugins
 from grader.execution.environment import Environment
 from grader.execution.job import Suite
+from grader.execution.kernel_command import probe_setup
 from grader.grading.loaded_assignment import LoadedAssignment
 
 _PACKAGE = Path(__file__).parent.parent
@@ -61,6 +62,7 @@ class Keys:
             loaded.limits.model_dump_json(),
             f"{loaded.options.sandbox_policy} {loaded.options.fork}",
             code_digest(*_RUNNING_CODE),
+            json.dumps(probe_setup(), sort_keys=True),
             _suite_digest(loaded.suite),
         )
 

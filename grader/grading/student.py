@@ -78,7 +78,7 @@ class StudentGrader:
             planned.submission,
             self._loaded.rubric,
             lambda: self._attempt(planned),
-            lambda result: self._publisher.add(self._record(planned, result)),
+            lambda result: self._add_unmarked(planned, result),
         )
 
     def _attempt(self, planned: PlannedSubmission) -> None:
@@ -91,7 +91,7 @@ class StudentGrader:
         self.keys_in_use.update((run, view))
         cache = _StoreCache(self._store, run, view, lambda: self.ran.add(submission.student))
         result = examine(submission, self._loaded, self._executor, cache).result
-        self._publisher.add(self._record(planned, result, run=run, view=view))
+        self._publisher.add(Record(result=result, submission=planned.digest, run=run, view=view))
 
     def _without_files(self, planned: PlannedSubmission) -> Record:
         """Mark the stored evidence if it still holds, or else keep the earlier points."""
@@ -105,7 +105,8 @@ class StudentGrader:
             with contextlib.suppress(ValidationError):
                 facts = Facts.model_validate(self._store.facts(last.view))
         if facts:
-            result = marking.mark(facts, rubric, student, last.result.notebook or "")
+            name = last.result.notebook or ""
+            result = marking.mark(facts, rubric, student, name, self._loaded.files)
         else:
             earlier = {(each.id, tidy(each.max_points)): each for each in last.result.criteria}
             criteria = [
@@ -127,13 +128,7 @@ class StudentGrader:
         result = identify(result, planned.submission)
         return Record(result=result, submission=planned.digest, run=last.run, view=last.view)
 
-    def _record(
-        self,
-        planned: PlannedSubmission,
-        result: Result,
-        run: str | None = None,
-        view: str | None = None,
-    ) -> Record:
+    def _add_unmarked(self, planned: PlannedSubmission, result: Result) -> None:
         dataset = self._loaded.dataset
         result.practice_data = bool(dataset and dataset.practice)
-        return Record(result=result, submission=planned.digest, run=run, view=view)
+        self._publisher.add(Record(result=result, submission=planned.digest))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TextIO
 
 from grader.assignment.rubric import Rubric
-from grader.grading.checker import Examined
+from grader.grading.pipeline import Examined
 from grader.intake.submission import Submission
 from grader.releases.plain_text import PlatformTest, advice, platform_tests, why_no_score
 from grader.reports import feedback

@@ -9,7 +9,8 @@ import pytest
 
 from grader.assignment.catalog import find_assignment
 from grader.errors import GraderError, InputError
-from grader.grading.checker import Checker, Examined
+from grader.grading.checker import Checker
+from grader.grading.pipeline import Examined
 from grader.releases.kit import choose, submission_in
 from grader.releases.plain_text import advice, why_no_score
 from grader.reports import feedback

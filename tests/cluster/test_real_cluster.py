@@ -61,7 +61,12 @@ def test_a_killed_worker_costs_no_mark(course, tmp_path):
         *workers, unsafe = cluster.start_workers(ORDINARY, ORDINARY, WITHOUT.format("landlockpy"))
         grading = start_grading(course, cluster.address)
         cluster.callback(grading.kill)
-        [victim] = until(lambda: [each for each in workers if "sleep" in descendants(each)])
+
+        def sleeping():
+            assert grading.poll() is None, grading.stdout.read()
+            return [each for each in workers if "sleep" in descendants(each)]
+
+        [victim] = until(sleeping)
         victim.kill()
         status, said = finished(grading)
         workers.remove(victim)

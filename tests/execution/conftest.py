@@ -16,14 +16,14 @@ def own_environment():
 
 
 @pytest.fixture(scope="session")
-def warm_runner(own_environment):
+def warm_executor(own_environment):
     with LocalExecutor(own_environment, "if-available") as executor:
         yield executor
 
 
 @pytest.fixture(scope="session")
-def execute(warm_runner):
-    return lambda *args, **kwargs: warm_runner.run(job(*args, **kwargs))
+def execute(warm_executor):
+    return lambda *args, **kwargs: warm_executor.run(job(*args, **kwargs))
 
 
 @pytest.fixture

@@ -38,9 +38,9 @@ UNSEEDED = """
 """
 
 
-def test_an_ordinary_unconfined_kernel_gives_the_same_run(own_environment, warm_runner):
+def test_an_ordinary_unconfined_kernel_gives_the_same_run(own_environment, warm_executor):
     work = job(UNSEEDED, cell_seconds=2)
-    forked = warm_runner.run(work)
+    forked = warm_executor.run(work)
     with LocalExecutor(own_environment, "off", fork=False) as executor:
         ordinary = executor.run(work)
     assert errors(forked) == [(1, "ModuleNotFoundError"), (3, "timeout"), (4, "ZeroDivisionError")]
@@ -48,10 +48,10 @@ def test_an_ordinary_unconfined_kernel_gives_the_same_run(own_environment, warm_
     assert ordinary.model_dump(exclude={"sandboxed"}) == forked.model_dump(exclude={"sandboxed"})
 
 
-def test_many_kernels_at_once_agree_and_the_probe_changes_nothing(own_environment, warm_runner):
+def test_many_kernels_at_once_agree_and_the_probe_changes_nothing(own_environment, warm_executor):
     work = job(UNSEEDED.partition("# %%")[0])
     with ThreadPoolExecutor(6) as pool:
-        runs = list(pool.map(warm_runner.run, [work] * 6))
+        runs = list(pool.map(warm_executor.run, [work] * 6))
     with LocalExecutor(own_environment, "if-available", probe=False) as executor:
         unwatched = executor.run(work)
     assert len(printed(unwatched).splitlines()) == 3

@@ -30,8 +30,8 @@ def cache(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def passing_run(warm_runner):
-    return warm_runner.run_unchecked(self_test.JOB)
+def passing_run(warm_executor):
+    return warm_executor.run_unchecked(self_test.JOB)
 
 
 def test_every_installed_library_passes_with_events_that_the_grader_reads(passing_run):

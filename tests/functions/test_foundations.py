@@ -6,6 +6,7 @@ import re
 import pytest
 
 from grader.assignment.catalog import find_assignment
+from grader.checks.pytest_tests import Pytest
 from grader.intake.collect import single
 from tests.course.test_materials import CRITERION_ROW
 from tests.functions.answers import IN_PLAIN_PYTHON, MISTAKES
@@ -38,7 +39,7 @@ def test_the_handout_states_every_criterion_and_function():
     assert rubric.max_score == 100
     signatures = re.findall(r"def (.+):", definitions(ASSIGNMENT.starter))
     assert signatures == re.findall(r"^### .*`(.+)`", handout, re.MULTILINE)
-    assert len(signatures) == len(rubric.tested) == len(MISTAKES)
+    assert len(signatures) == len(rubric.criteria_of(Pytest)) == len(MISTAKES)
 
 
 def test_the_reference_earns_everything_and_shows_what_it_saved(foundations):

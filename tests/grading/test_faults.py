@@ -15,7 +15,7 @@ from tests.grading.course import CAREFUL, gradebook
 
 STAGES = {
     "gather": (marking, "gather", lambda notebook, *_: notebook.name == "dee.ipynb"),
-    "mark": (marking, "mark", lambda facts, rubric, student, name: student == "dee"),
+    "mark": (marking, "mark", lambda facts, rubric, student, *_: student == "dee"),
     "notebook": (student, "render_notebook", lambda cells: True),
     "report": (Pages, "student", lambda pages, result, *_: result.student == "dee"),
 }

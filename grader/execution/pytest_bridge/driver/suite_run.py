@@ -59,8 +59,6 @@ class SuiteRun:
             verdicts.append(self._run(test, following))
         return verdicts
 
-    conduct = run_tests
-
     def _run(self, test: str, following: str | None) -> Verdict:
         seconds = min(self._plan[test].seconds, self._job.limits.cell_seconds)
         first = True
