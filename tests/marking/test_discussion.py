@@ -23,6 +23,8 @@ WHY = " because it captures how smoking and BMI interact."
         ("XGBoost is the best model" + WHY, 4, "partial"),
         ("El bosque aleatorio es el mejor modelo porque capta las interacciones.", 9, "review"),
         ("## Models", 0, "failed"),
+        ("la de que", 0, "failed"),
+        ("SVR is the best choice if you need a curve, but the forest is closer.", 9, "review"),
     ],
 )
 def test_the_verdict_is_held_against_this_run(mark, prose, points, status):
