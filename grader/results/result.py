@@ -52,9 +52,6 @@ class CriterionResult(BaseModel):
     """The instructor's, with or without a mark."""
 
 
-ErrorResult = ExplainedError
-
-
 class Flag(BaseModel):
     """A reason for the instructor to look at this submission."""
 
