@@ -89,10 +89,6 @@ class Evaluation(BaseModel, frozen=True):
     """The model was trained on scaled features and then given raw ones."""
 
     @property
-    def readings(self) -> tuple[ScoreSet, ...]:
-        return self.score_sets
-
-    @property
     def held_out(self) -> bool:
         return self.kind in ("holdout", "cv")
 
@@ -229,6 +225,3 @@ class Facts(TaskFacts, frozen=True):
     notes: tuple[str, ...] = ()
     versions: Mapping[str, str] = {}
     practice_data: bool = False
-
-
-ModelFact = FittedModel

@@ -14,7 +14,6 @@ from grader.definitions import task_named
 from grader.evidence import events as ev
 from grader.evidence.clustering import clustering_facts
 from grader.evidence.errors import explain_errors
-from grader.evidence.explained_error import ExplainedError
 from grader.evidence.exploration import DataExploration, explore
 from grader.evidence.facts import DataFacts, Facts, RunCell, TaskFacts
 from grader.evidence.leaks.search import find_leaks
@@ -64,7 +63,7 @@ def gather_facts(
     trace = Trace(run.trace)
     text = Text(run.cells, _unprinted_numbers(trace))
     sentences = sentences_of(run.cells, given)
-    errors = [ExplainedError(**dict(error)) for error in explain_errors(run, notebook)]
+    errors = explain_errors(run, notebook, dataset)
     found = _Analysis()
     if dataset is not None:
         with np.errstate(all="ignore"):  # Students' matrices hold empty and constant columns.
