@@ -16,7 +16,6 @@ from grader.evidence.lineage.lineage import Rows
 from grader.evidence.lineage.reference import DistinctValues, spaced
 from grader.evidence.models import kinds
 from grader.evidence.models.fitted import TracedModel, loops
-from grader.evidence.models.metric_calls import metrics_named
 from grader.evidence.models.metrics_by_hand import DIGITS_NAMED_ELSEWHERE
 from grader.evidence.models.summary import describe, split_fraction, values_tried
 from grader.evidence.text import Sentence, Text, stated_cluster_counts
@@ -194,7 +193,7 @@ def _scored(run: TracedRun, found: Sequence[Clustering]) -> dict[str, dict[Clust
     scored: dict[str, dict[Clustering, int]] = defaultdict(dict)
     trace = run.trace
     for call in trace.events(ev.MetricCall):
-        names = [name for name in metrics_named(call.names) if run.task.name in METRICS[name].tasks]
+        names = [name for name in call.names if run.task.name in METRICS[name].tasks]
         given = trace.column(call.second.values)
         predicted = {e.fit for e in trace.events(ev.Predict) if e.out.values == call.second.values}
         for each in found if names else ():

@@ -2,12 +2,16 @@
 
 from typing import Annotated, Literal, NewType
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field
+
+from grader.definitions import METRICS
 
 ArrayId = NewType("ArrayId", int)
 """The number of an earlier `array` or `view` event."""
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Word = Annotated[str, Field(max_length=300)]
+MetricName = Annotated[Word, AfterValidator(lambda name: METRICS[name].name)]
+"""The name of a defined metric. Any other raises KeyError, and its event is dropped."""
 HyperparameterValue = bool | int | float | Word | None
 
 
@@ -134,13 +138,13 @@ class CrossValidation(Event, frozen=True):
     last_trained: ArrayId
     """The positions that `inner` holds."""
     inner: Inner = Inner()
-    metrics: list[Word]
+    metrics: list[MetricName]
     out: Matrix | None = None
 
 
 class MetricCall(Event, frozen=True):
     event: Literal["metric"]
-    names: list[Word]
+    names: list[MetricName]
     first: Matrix
     second: Matrix
 

@@ -1,15 +1,15 @@
 """The record of a cell's error, shared by facts and results. It is quick to import."""
 
-from typing import Literal
-
 from pydantic import BaseModel
+
+from grader.execution.run import ErrorKind
 
 
 class ExplainedError(BaseModel, frozen=True):
     """An error in a cell, with its cause."""
 
     cell: int
-    kind: Literal["exception", "timeout", "memory", "died", "limit"]
+    kind: ErrorKind
     message: str
     explanation: str = ""
     """The cause in plain words, with the replacement for a removed call."""

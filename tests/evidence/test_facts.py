@@ -61,9 +61,9 @@ def test_an_evaluation_knows_its_training_and_test_rows():
 def test_the_held_out_part_of_predictions_for_all_rows_is_a_test():
     run = Recording()
     run.predict(run.fit(TRAIN), ROWS)
-    for function in ("r2_score", "mean_absolute_error"):
+    for metric in ("r2", "mae"):
         run.emit(
-            "metric", names=[function], first=run.matrix(Y[TEST]), second=run.matrix(FITTED[TEST])
+            "metric", names=[metric], first=run.matrix(Y[TEST]), second=run.matrix(FITTED[TEST])
         )
     facts = run.facts()
     assert (facts.models[0].metrics, facts.leaks) == (("mae", "r2"), ())
@@ -93,7 +93,7 @@ def test_a_plug_ins_metric_and_family_are_recognised_and_scored(plug_in, by_hand
         run.predict(fit, TEST)
         run.code("show()", f"Worst error: {worst:.1f}")
     else:
-        run.score(fit, TEST, function="max_error")
+        run.score(fit, TEST, metric="worst_error")
     (model,) = run.facts().evaluated("robust")
     (scores,) = model.evaluations[0].score_sets
     assert model.metrics == ("worst_error",)
@@ -112,7 +112,7 @@ def test_a_plug_ins_metric_for_clusterings_is_recognised_and_scored(plug_in):
     plug_in(METRICS, metric)
     run = Recording("clustering")
     labels = run.cluster(3)
-    run.emit("metric", names=["davies_bouldin_score"], first=labels, second=labels)
+    run.emit("metric", names=["count"], first=labels, second=labels)
     (model,) = run.facts().evaluated("kmeans")
     assert model.metrics == ("count",)
     assert model.evaluations[0].score_sets[0].scores["count"] == 3

@@ -197,7 +197,7 @@ def test_a_metric_of_rounded_predictions_looks_back_over_forty_others(later, fou
     for _ in range(later):
         run.predict(fit, TEST[:33])
     true, rounded = run.matrix(Y[TEST]), run.matrix(FITTED[TEST].round())
-    run.emit("metric", names=["r2_score"], first=true, second=rounded)
+    run.emit("metric", names=["r2"], first=true, second=rounded)
     assert ("r2" in run.facts().metrics) == found
 
 

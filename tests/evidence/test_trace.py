@@ -97,6 +97,7 @@ def test_a_cut_trace_keeps_what_came_before(recorded, share):
         ("fit", {"x": None}),
         ("fit", {"padding": "x" * MAX_LINE_BYTES}),
         ("predict", {"out": {"values": 10_000}}),
+        ("metric", {"names": ["undefined"]}),
         ("cv", {"fold_sizes": [1]}),
         ("view", {"of": 10_000}),
         ("array", {"id": "first"}),

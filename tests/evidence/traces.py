@@ -94,9 +94,9 @@ class Recording:
         self.emit("predict", fit=fit, x=x, out=out)
         return out
 
-    def score(self, fit, rows, labels=None, x=None, function="r2_score"):
+    def score(self, fit, rows, labels=None, x=None, metric="r2"):
         out = self.predict(fit, rows, labels, x)
-        self.emit("metric", names=[function], first=self.matrix(self.target[rows]), second=out)
+        self.emit("metric", names=[metric], first=self.matrix(self.target[rows]), second=out)
 
     def cluster(self, count, inertia=None):
         labels = self.matrix(X[:, 0].argsort().argsort() * count // len(X))

@@ -123,6 +123,8 @@ def _cross_validations(run: TracedRun, models: Sequence[TracedModel]) -> Iterato
                 kind="cv" if model.rows else "untraced",
                 train_rows=len(run.trace.positions(event.last_trained)),
                 folds=tuple(map(slice, [0, *ends], ends)),
+                metrics=dict.fromkeys(event.metrics, event.cell),
+                scored=True,
             )
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -22,16 +22,11 @@ MAX_RECENT = 40
 _ROOT = re.compile(r"sqrt\s*\(|\*\*\s*\(?\s*(0?\.5|1\s*/\s*2)")
 
 
-def metrics_named(recorded: Collection[str]) -> list[str]:
-    """The metrics that these calls report. A trace names a library's function or the metric."""
-    return [m.name for m in METRICS.values() if {m.name, *m.functions} & set(recorded)]
-
-
 def credit_metric_calls(
     run: TracedRun, evaluations: Evaluations
 ) -> tuple[Evaluations, list[Remark]]:
     """The evaluations with their metrics, and a remark for each call with swapped arguments."""
-    latest = {each.event.order: _with_own_metrics(each) for each in evaluations}
+    latest = {each.event.order: each for each in evaluations}
     orders = sorted(latest)
     by_output: dict[ev.ArrayId, list[int]] = defaultdict(list)
     for order in orders:
@@ -55,25 +50,16 @@ def credit_metric_calls(
                 found = [each for each in found if _is_truth(run, true, each)]
             if found:
                 latest |= {each.event.order: _credited(run, each, call, true) for each in found}
-                if swapped and not all(METRICS[m].symmetric for m in metrics_named(call.names)):
+                if swapped and not all(METRICS[name].symmetric for name in call.names):
                     remarks.append(Remark(topic="swapped", cell=call.cell))
                 break
     return evaluations.updated(latest.values()), remarks
 
 
-def _with_own_metrics(evaluation: TracedEvaluation) -> TracedEvaluation:
-    """A library's cross-validation with the metrics that it computed by itself."""
-    event = evaluation.event
-    if not isinstance(event, ev.CrossValidation):
-        return evaluation
-    metrics = dict.fromkeys(metrics_named(event.metrics), event.cell)
-    return replace(evaluation, metrics=metrics, scored=True)
-
-
 def _credited(
     run: TracedRun, evaluation: TracedEvaluation, call: ev.MetricCall, true: ev.Matrix
 ) -> TracedEvaluation:
-    names = metrics_named(call.names)
+    names = list(call.names)
     if "mse" in names and _ROOT.search(run.text.line(call.cell, call.line)):
         names.append("rmse")
     metrics = {**dict.fromkeys(names, call.cell), **evaluation.metrics}
