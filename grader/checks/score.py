@@ -183,8 +183,8 @@ class Score(Check):
         hint = family.hint
         if family.needs_scaled_target and TASKS[context.rubric.task].has_numeric_target:
             hint += (
-                " Its default settings suit a target whose spread is near 1. Scale the target as "
-                "well as the features."
+                " Its default settings suit a target whose spread is near 1. Scale the target "
+                "too, if you have not."
             )
         if best.evaluation.unscaled_input:
             hint = "It was trained on scaled features but tested on raw ones. Prepare both alike."
