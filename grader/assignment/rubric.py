@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date, datetime, timedelta
 from importlib.metadata import Distribution, distribution
 from pathlib import PureWindowsPath
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -143,10 +143,6 @@ class Rubric(Entry):
     @property
     def max_score(self) -> float:
         return sum(criterion.points for criterion in self.criteria if not criterion.bonus)
-
-    @property
-    def tested(self) -> list[Any]:
-        return [criterion for criterion in self.criteria if criterion.check == "pytest"]
 
     @property
     def test_names(self) -> list[str]:

@@ -84,9 +84,11 @@ class Discussion(Check):
         )
 
     def describe(self, rubric: Rubric) -> str:
+        is_share = METRICS[self.metric].margin == "share"
+        margin = f"{100 * self.within:g}%" if is_share else f"{self.within:g}"
         verdict = (
             f"In a Markdown cell, name the model with the best {METRICS.label(self.metric)} in "
-            f"your run, or one within {self.within:g} of it"
+            f"your run, or one within {margin} of it"
         )
         if self.winner_points == self.points:
             return f"{verdict}."
