@@ -66,6 +66,8 @@ def test_a_rule_explains_the_error_that_another_version_raises(monkeypatch, rule
         "for c in df:\n  if df[c].dtype == object: df[c] = coder.fit_transform(df[c])",
         "def code(t):\n  for c in t:\n    if t[c].dtype == object: t[c] = 0\ncode(df)",
         "for part in [df, other]:\n  part['sex'].replace({'f': 0}, inplace=True)",
+        "class Coder:\n  def code(self, t):\n    t['sex'].replace({'f': 0}, inplace=True)\n"
+        "coder = Coder()\ncoder.code(df)",
         "same = df\nsame['sex'].replace({'f': 0}, inplace=True)",
     ],
 )

@@ -96,3 +96,15 @@ def test_how_much_a_scaling_may_lose(error, found):
     column = np.concatenate([[-1000, 1000], normal(30)])[:, None]
     blurred = column + np.where(np.abs(column) < 1000, 2000 * error, 0)
     assert (match_scaled(blurred / 7, ReferenceTable(column)) is not None) == found
+
+
+@pytest.mark.parametrize(("decimals", "found"), [(3, True), (4, False)])
+def test_decimals_up_to_which_a_rounding_is_undone(decimals, found):
+    table = ReferenceTable(normal(200, 1) / 10)
+    assert (match(table.values.round(decimals), table) is not None) == found
+
+
+@pytest.mark.parametrize(("dropped", "found"), [(59, True), (60, False)])
+def test_extreme_values_that_a_scaled_column_may_lack(dropped, found):
+    values = np.sort(TABLE.values[:, :1], axis=0)[dropped:]
+    assert (match_scaled(standardised(values), TABLE) is not None) == found

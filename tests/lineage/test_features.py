@@ -77,10 +77,18 @@ def test_a_category_that_was_blended_into_other_columns(rows, unexplained, reach
 
 @pytest.mark.parametrize(
     ("rows", "gap", "found"),
-    [(60, 0, True), (59, 0, False), (60, 0.8e-9, True), (60, 1.2e-9, False)],
+    [(60, 0, True), (59, 0, False), (60, 0.9e-9, True), (60, 1.1e-9, False)],
 )
 def test_a_product_made_by_hand(rows, gap, found):
     product, noise = standardised(np.column_stack([WIDE[:, 0] * WIDE[:, 1], UNIT[:, 2]])[:rows]).T
     noise = standardised(noise - product * np.mean(noise * product))
     values = np.column_stack([WIDE[:rows], product + noise * (2 * gap) ** 0.5])
     assert features(values).has_products() == found
+
+
+@pytest.mark.parametrize(("column", "found"), [(39, True), (40, False)])
+def test_columns_whose_products_are_looked_for(column, found):
+    data = normal(60, 41)
+    assert (
+        features(np.column_stack([data, data[:, column] ** 2]), data=data).has_products() == found
+    )

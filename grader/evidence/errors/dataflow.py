@@ -10,14 +10,22 @@ class Dataflow:
         self._steps: list[tuple[Statement, list[int]]] = []
         # The steps that made or changed each name's value. Two names for one value share a list.
         self._makers: dict[str, list[int]] = {}
+        # The student's functions, classes and their objects, which may change what they are given.
+        self._changers: set[str] = set()
 
-    def ran(self, statement: Statement, reads: set[str], changes_inputs: bool) -> None:
-        """Note a statement. With `changes_inputs`, it may have changed anything that it read."""
+    def ran(self, statement: Statement, reads: set[str]) -> None:
+        """Note a statement that read these names, itself or through the functions it called."""
         if statement.alias_of in self._makers:
             self._makers |= dict.fromkeys(statement.replaces, self._makers[statement.alias_of])
             return
         written = statement.binds | statement.changes | statement.reshapes
-        written |= reads if changes_inputs else set()
+        used = reads & self._changers
+        changes_inputs = statement.changes_inputs or bool(used)
+        written |= reads if changes_inputs and not statement.defines else set()
+        self._changers -= statement.replaces
+        makes_object = any(name[0].isupper() for name in used)
+        if changes_inputs and (statement.defines or makes_object):
+            self._changers |= statement.replaces
         self._steps.append((statement, self._latest(reads | (written - statement.replaces))))
         self._makers |= {name: [] for name in statement.replaces}
         for name in written:

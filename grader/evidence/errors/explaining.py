@@ -79,11 +79,9 @@ class _Walk:
     def _ran(self, statement: Statement) -> None:
         if statement.defines:
             self.functions |= dict.fromkeys(statement.binds, statement)
-        involved = self._with_calls([statement])
-        reads = _reads(involved)
+        reads = _reads(self._with_calls([statement]))
         self.consequences.ran(statement, reads)
-        changes_inputs = not statement.defines and any(s.changes_inputs for s in involved)
-        self.dataflow.ran(statement, reads, changes_inputs)
+        self.dataflow.ran(statement, reads)
 
     def _with_calls(self, statements: list[Statement]) -> list[Statement]:
         called = sorted({name for s in statements for name in s.reads if name in self.functions})
@@ -93,16 +91,13 @@ class _Walk:
         """Record the error; return the index of the error to blame for what it leaves undone."""
         involved = self._with_calls(failed)
         failure = self._failure(cell, error, involved)
-        cause = self.consequences.blame_for(failure, _reads(involved))
-        blame = len(self.explained)
+        blame = self.consequences.blame_for(failure, _reads(involved))
+        first = None if blame is None else self.explained[blame]
         # What failed for the student too cannot follow from a fault of this machine.
-        if cause is not None and not (
-            self.explained[cause].environment and failure.failed_for_student
-        ):
-            first, blame = self.explained[cause], cause
+        if blame is not None and first and not (first.environment and failure.failed_for_student):
             found = Cause(f"This follows from the error in cell {first.cell}.", first.environment)
         else:
-            found = cause_of(failure, self.defined)
+            found, blame = cause_of(failure, self.defined), len(self.explained)
             if error.name == "ValueError":
                 # One flaw in the data stops each model in turn, with the same words.
                 key = (found.explanation, failure.text.partition("\n")[0])

@@ -30,7 +30,7 @@ MIN_SHARE_ALTERED = 0.98
 # What undoing a float32 scaling loses, as a share of the column's range.
 SCALING_ERROR = 3e-7
 
-# The rest only order and bound the search. An anchor is a column with many distinct values.
+# The rest order and bound the search. An anchor is a column with many distinct values.
 MAX_ANCHORS, MAX_SCALED_ANCHORS, MAX_FIRST_PAIRS = 8, 3, 4
 MAX_SOURCES, MAX_SCALED_SOURCES, MAX_DECIMALS = 3, 30, 3
 ANCHOR_ROWS, EXACT_ROWS, ROUNDED_ROWS, SCALED_VALUES = 500, 80, 200, 40
