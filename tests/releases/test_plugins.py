@@ -41,7 +41,7 @@ def install(site, name, module):
         site / module: CHECK.format(name=name),
         info / "entry_points.txt": f"[grader.checks]\nmine = {dotted}:Mine\n",
         info / "METADATA": f"Metadata-Version: 2.1\nName: course-{name}\nVersion: 1.0\n"
-        'Requires-Dist: notebook_grader\nRequires-Dist: six>=1\nRequires-Dist: mypy; extra=="x"\n',
+        'Requires-Dist: notebook_grader\nRequires-Dist: rich>=1\nRequires-Dist: mypy; extra=="x"\n',
     }
     for path, text in texts.items():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -74,7 +74,7 @@ def test_students_get_the_plug_ins_of_visible_criteria_and_what_those_need(folde
     assert ".grader/course_shown/words.txt" in files
     assert not [name for name in files if "course_unseen" in name or "course_unused" in name]
     libraries = files["requirements.txt"].decode().splitlines()
-    assert "six>=1" in libraries
+    assert "rich>=1" in libraries
     assert not [line for line in libraries if line.startswith(("mypy", "notebook"))]
     project = tomllib.loads(files[".grader/pyproject.toml"].decode())
     checks = project["project"]["entry-points"]["grader.checks"].values()
