@@ -5,7 +5,7 @@ import re
 from grader.evidence.errors.failure import Cause, Failure
 from grader.evidence.errors.packages import import_cause
 from grader.evidence.errors.spelling import meant, meant_attribute
-from grader.evidence.errors.version_rules import version_cause
+from grader.evidence.errors.version_rules import read_rules, version_cause
 
 _STOPPED = {
     "timeout": "The cell was stopped because it ran too long. Look for a loop that never ends, "
@@ -17,108 +17,6 @@ _STOPPED = {
     "limit": "The notebook reached one of the grader's limits here. Make it do less: smaller "
     "searches, less output, fewer files.",
 }
-_MACHINE = (
-    (
-        r"^(?:URLError|gaierror|ConnectionError|MaxRetryError)|urlopen error|Network is unreach"
-        r"|name resolution|^OSError: \[Errno 95\]",
-        "Notebooks are graded without a network, so nothing can be downloaded.",
-    ),
-    (
-        r"^TclError|no display name|Cannot load backend|not a recogni[sz]ed (?:GUI|backend)",
-        "The grading machine has no screen for windows. Use %matplotlib inline.",
-    ),
-    (
-        r"^ExecutableNotFound|GraphViz's executables|\"dot\" not found",
-        "The grading machine lacks Graphviz. sklearn.tree.plot_tree() draws a tree without it.",
-    ),
-    (
-        r"cannot open shared object|DLL load failed|binary incompatibility|Library not loaded",
-        "A package is not installed properly on the grading machine.",
-    ),
-)
-# Mistakes that a notebook makes on any version, often by running cells out of order.
-_MISTAKES = (
-    (
-        r"^StdinNotImplementedError|^EOFError: EOF when reading|raw_input was called",
-        "input() waits for someone to type, and nobody is there during grading. Put the value in "
-        "the code instead.",
-    ),
-    (
-        r"^(?:Indentation|Tab)Error",
-        "The indentation is uneven, so nothing in this cell ran. Line up the lines of each block.",
-    ),
-    (
-        r"^SyntaxError",
-        "Python could not read this cell, so nothing in it ran. Look for an unclosed bracket or "
-        "quote, a missing colon or comma, or text that belongs in a Markdown cell.",
-    ),
-    (r"^SystemExit", "exit() ends the notebook's work. Remove it."),
-    (
-        r"^NotFittedError|no attribute '\w+[^_]_'",
-        "The model or scaler is used before it has been fitted, or has no such result. Call fit() "
-        "on this very object first.",
-    ),
-    (
-        r"^FileNotFoundError",
-        "This file was not handed in, and no earlier cell makes it. Hand it in, or make it in the "
-        "notebook.",
-    ),
-    (
-        r"^KeyError|Could not interpret (?:value|input)|not a column of",
-        "There is no such column or key at this point. Check its spelling and capitals, and "
-        "whether an earlier cell dropped, renamed or encoded it.",
-    ),
-    (
-        r"could not convert string to float",
-        "Text reached a step that needs numbers. Encode the categorical columns first.",
-    ),
-    (
-        r"contains (?:NaN|infinity)",
-        "The data has gaps here. Drop or fill them, and check that map() covered every value.",
-    ),
-    (
-        r"inconsistent numbers of samples|Length of values|same (?:size|length|first dim)"
-        r"|could not be broadcast|Shape of passed values",
-        "Two things that must match have different lengths. Check that they come from the same "
-        "split; train_test_split returns X_train, X_test, y_train, y_test in that order.",
-    ),
-    (
-        r"features, but \w+ is expecting|feature names should match|[Ff]eature.names mismatch",
-        "The model is given other columns than it was trained on. Prepare both in the same way.",
-    ),
-    (
-        r"Expected (?:a )?2.?[Dd]",
-        "scikit-learn wants a table here, not one column. Use df[['name']] or reshape(-1, 1).",
-    ),
-    (
-        r"Unknown label type.{0,4}continuous|mix of .*continuous|continuous is not supported",
-        "A classifier or a classification metric was given continuous values. Use a regressor, "
-        "with R², MAE or RMSE.",
-    ),
-    (
-        r"values to unpack",
-        "The number of names left of = is not the number of values on its right.",
-    ),
-    (
-        r"'NoneType' object",
-        "A variable holds None. Methods called with inplace=True return None, so do not assign "
-        "their result.",
-    ),
-    (
-        r"object is not callable",
-        "This is a value, not a function. Drop the brackets, or check whether a variable has "
-        "taken the function's name.",
-    ),
-    (
-        r"missing \d+ required positional",
-        "An argument is missing. Check too that the model was made with brackets, as in SVR().",
-    ),
-    (r"truth value of an?", "Combine conditions on columns with & and |, each in brackets."),
-    (r"^IndexError", "The position lies beyond the end. Positions count from 0."),
-    (r"^ZeroDivisionError", "Something was divided by zero."),
-    (r"^RecursionError", "A function calls itself without end."),
-    (r"^AssertionError", "An assert statement found its condition false."),
-)
 _INTERFACE = re.compile(
     r"^(?:ImportError|ModuleNotFoundError|InvalidParameterError|UsageError)|unexpected keyword"
     r"|^AttributeError: (?:module|'(?!DataFrame|Series|numpy\.|list|dict|str|int|float|tuple))"
@@ -137,10 +35,10 @@ def cause_of(failure: Failure, defined: set[str]) -> Cause:
     cause = (
         version_cause(failure)
         or import_cause(failure)
-        or _look_up(_MACHINE, failure, environment=True)
+        or _look_up("machine", failure)
         or _different_data(failure)
         or _misspelling(failure)
-        or _look_up(_MISTAKES, failure, environment=False)
+        or _look_up("mistakes", failure)
         or _unknown(failure)
     )
     if cause.environment and failure.failed_for_student:
@@ -149,11 +47,11 @@ def cause_of(failure: Failure, defined: set[str]) -> Cause:
     return cause
 
 
-def _look_up(
-    table: tuple[tuple[str, str], ...], failure: Failure, environment: bool
-) -> Cause | None:
-    found = (advice for pattern, advice in table if re.search(pattern, failure.text))
-    return next((Cause(advice, environment) for advice in found), None)
+def _look_up(section: str, failure: Failure) -> Cause | None:
+    """The first entry that fits in a section of advice.yaml."""
+    entries = read_rules("advice.yaml")[section]
+    found = (entry["advice"] for entry in entries if re.search(entry["error"], failure.text))
+    return next((Cause(advice, environment=section == "machine") for advice in found), None)
 
 
 def _undefined(name: str, defined: set[str]) -> str:

@@ -3,6 +3,7 @@
 import functools
 import re
 from importlib import resources
+from typing import Any
 
 import yaml
 from pydantic import BaseModel
@@ -53,15 +54,23 @@ class VersionRule(BaseModel, frozen=True, extra="forbid"):
 
 
 @functools.cache
+def read_rules(file: str) -> Any:
+    """A YAML file of this package. It is read when a notebook first has an error."""
+    text = resources.files(__package__).joinpath(file).read_text("utf-8")
+    return yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
+@functools.cache
 def version_rules() -> tuple[VersionRule, ...]:
-    """Every rule, in order. They are read when a notebook first has an error."""
-    text = resources.files(__package__).joinpath("version_rules.yaml").read_text("utf-8")
-    content = yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    """Every rule in order, with the shared patterns put in."""
+    content = read_rules("version_rules.yaml")
     shared = {name: f"(?:{pattern})" for name, pattern in content["patterns"].items()}
-    for rule in content["rules"]:
-        for key in rule.keys() & {"error", "statement", "earlier"}:
-            rule[key] = _SHARED.sub(lambda found: shared.get(found[1], found[0]), rule[key])
-    return tuple(VersionRule(**rule) for rule in content["rules"])
+
+    def expanded(rule: dict[str, Any]) -> dict[str, Any]:
+        keys = rule.keys() & {"error", "statement", "earlier"}
+        return rule | {k: _SHARED.sub(lambda m: shared.get(m[1], m[0]), rule[k]) for k in keys}
+
+    return tuple(VersionRule(**expanded(rule)) for rule in content["rules"])
 
 
 def version_cause(failure: Failure) -> Cause | None:
