@@ -8,15 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    CLUSTERING,
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-    Step,
-)
+from grader.checks.base import CLUSTERING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.phrases import listed
 
 

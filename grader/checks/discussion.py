@@ -9,20 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from grader.assignment.criteria import (
-    Points,
-    ScoreMetricName,
-)
+from grader.assignment.criteria import Points, ScoreMetricName
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    MODELLING,
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-    Step,
-)
+from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.unevaluated import no_model
 from grader.definitions import FAMILIES, METRICS, TASKS
 

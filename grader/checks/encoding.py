@@ -6,15 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    MODELLING,
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-    Step,
-)
+from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.phrases import listed
 from grader.checks.unevaluated import no_model
 

@@ -8,14 +8,7 @@ from typing import Literal
 from pydantic import Field
 
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-    Step,
-)
+from grader.checks.base import Check, Context, DraftContext, Outcome, Proposal, Step
 
 NOT_JUDGED = "The grader sees that an explanation is there, not whether it is a good one."
 

@@ -9,15 +9,7 @@ from typing import Literal, get_args
 from pydantic import Field
 
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    CLUSTERING,
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-    Step,
-)
+from grader.checks.base import CLUSTERING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.phrases import listed
 
 Way = Literal["correlation_heatmap", "feature_importance", "summary_statistics", "pca"]

@@ -8,9 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field
 
-from grader.assignment.criteria import (
-    LeakKind,
-)
+from grader.assignment.criteria import LeakKind
 from grader.assignment.rubric import Rubric
 from grader.checks.base import (
     CLUSTERING,

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from typing import Literal
 
-from grader.checks.base import (
-    Check,
-    Context,
-    Outcome,
-)
+from grader.checks.base import Check, Context, Outcome
 
 
 class Manual(Check):

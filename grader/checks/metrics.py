@@ -7,19 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from grader.assignment.criteria import (
-    MetricName,
-)
+from grader.assignment.criteria import MetricName
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    MODELLING,
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-    Step,
-)
+from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.phrases import listed
 from grader.checks.unevaluated import no_model
 from grader.definitions import FAMILIES, METRICS, metrics_for

@@ -6,14 +6,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-    Step,
-)
+from grader.checks.base import Check, Context, DraftContext, Outcome, Proposal, Step
 
 LARGE_LOSS = 0.1
 """Dropping more than this share of the rows earns a remark, and costs nothing."""

@@ -9,10 +9,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
 
-from grader.assignment.criteria import (
-    Entry,
-    FamilyName,
-)
+from grader.assignment.criteria import Entry, FamilyName
 from grader.assignment.rubric import Rubric
 from grader.checks.base import (
     CLUSTERING,

@@ -8,16 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import AfterValidator, Field, field_validator
 
-from grader.assignment.criteria import (
-    InstructorFile,
-    beside_the_rubric,
-    names_test,
-)
-from grader.checks.base import (
-    Check,
-    Context,
-    Outcome,
-)
+from grader.assignment.criteria import InstructorFile, beside_the_rubric, names_test
+from grader.checks.base import Check, Context, Outcome
 
 if TYPE_CHECKING:
     from grader.evidence.facts import LocatedVerdict

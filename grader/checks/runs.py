@@ -6,13 +6,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-)
+from grader.checks.base import Check, Context, DraftContext, Outcome, Proposal
 from grader.checks.phrases import cells
 
 

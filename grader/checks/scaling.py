@@ -5,19 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal
 
-from grader.assignment.criteria import (
-    FamilyName,
-)
+from grader.assignment.criteria import FamilyName
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    MODELLING,
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-    Step,
-)
+from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.unevaluated import no_model
 from grader.definitions import FAMILIES
 

@@ -6,15 +6,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    SUPERVISED,
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-    Step,
-)
+from grader.checks.base import SUPERVISED, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.unevaluated import never_held_out, no_model, untraced
 
 

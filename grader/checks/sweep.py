@@ -7,19 +7,9 @@ from typing import Literal
 
 from pydantic import Field
 
-from grader.assignment.criteria import (
-    FamilyName,
-)
+from grader.assignment.criteria import FamilyName
 from grader.assignment.rubric import Rubric
-from grader.checks.base import (
-    MODELLING,
-    Check,
-    Context,
-    DraftContext,
-    Outcome,
-    Proposal,
-    Step,
-)
+from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.model import unknown_setting
 from grader.definitions import FAMILIES
 

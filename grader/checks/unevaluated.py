@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from grader.checks.base import (
-    Outcome,
-)
+from grader.checks.base import Outcome
 
 if TYPE_CHECKING:
     from grader.evidence.facts import FittedModel
