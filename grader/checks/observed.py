@@ -1,5 +1,6 @@
 """The facts in the public words of a result's `observed`."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from grader.evidence.facts import Evaluation, Facts, FittedModel, Scores
@@ -26,7 +27,7 @@ def observe(facts: Facts) -> Observed:
     )
 
 
-def _without_search_folds(models: list[FittedModel]) -> list[FittedModel]:
+def _without_search_folds(models: Sequence[FittedModel]) -> list[FittedModel]:
     """A search is one model: its refit if that was tested, and otherwise its best folds."""
 
     def is_tested(model: FittedModel) -> bool:
@@ -60,5 +61,5 @@ def _model(model: FittedModel) -> ObservedModel:
     return observed
 
 
-def _rounded(scores: Scores) -> Scores:
+def _rounded(scores: Scores) -> dict[str, float]:
     return {name: round(score, 4) for name, score in scores.items()}
