@@ -1,6 +1,7 @@
 """The standard pipelines, which set par and calibrate margins. This imports scikit-learn."""
 
 import contextlib
+import threading
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -25,6 +26,8 @@ MAX_POLYNOMIAL_COLUMNS = 40
 
 Scaler = Literal["standard", "min-max"]
 _SCALERS = {"standard": StandardScaler, "min-max": MinMaxScaler}
+# Warning filters belong to the process: two threads would restore each other's.
+_FITTING = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,7 @@ def standard_pipeline(family: Family, task: Task) -> Pipeline:
 @contextlib.contextmanager
 def reproducibly() -> Iterator[None]:
     """Fit on one thread, so that every machine finds the same numbers, and with no warnings."""
-    with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
+    with _FITTING, warnings.catch_warnings(action="ignore"), threadpool_limits(1):
         yield
 
 

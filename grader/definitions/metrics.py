@@ -45,7 +45,10 @@ class Metric:
     margin: Literal["absolute", "share"] = "absolute"
     """Whether a rubric's `within` is a difference from par or a share of it."""
     functions: tuple[str, ...] = ()
-    """The functions of `sklearn.metrics` that report it."""
+    """The functions that report it: names in `sklearn.metrics`, or dotted import paths.
+
+    Each takes the true and the predicted values or, for a clustering, the points and the labels.
+    """
     output_pattern: str = ""
     """A regular expression for its name in code and outputs, in any letter case."""
     prose_pattern: str = ""

@@ -242,8 +242,3 @@ def _shown_in(inertias: Floats, text: Text) -> int | None:
         if (shown.showing(inertias) & (shown.digits >= DIGITS_NAMED_ELSEWHERE)).any():
             return cell
     return None
-
-
-def silhouettes(labels: Floats, ids: Ints, par: Par) -> tuple[float | None, float | None]:
-    scores, standard = cluster_scores(labels, ids, par)
-    return scores.get("silhouette"), standard.get("silhouette")
