@@ -16,6 +16,7 @@ pytestmark = pytest.mark.skipif(bool(missing_sandbox()), reason="needs the sandb
 
 ORDINARY = "import sys"
 ANOTHER_GRADER = "from grader.grading import reuse; reuse.code_digest = lambda: 'older'"
+OTHER_PLUGINS = "from grader.execution import kernel_command; kernel_command.probe_setup = dict"
 SLOW = CAREFUL + "# %%\nimport subprocess\nsubprocess.run(['sleep', '2']);\n"
 
 
@@ -92,11 +93,12 @@ def test_a_killed_worker_costs_no_mark(course, tmp_path):
 def test_a_cluster_with_no_usable_worker_says_why_and_gives_no_marks(course, tmp_path):
     with Daemons(tmp_path) as cluster:
         cluster.start_scheduler()
-        cluster.start_workers(WITHOUT.format("grader"), ANOTHER_GRADER)
+        cluster.start_workers(WITHOUT.format("grader"), ANOTHER_GRADER, OTHER_PLUGINS)
         with pytest.raises(grader.InputError, match="no worker that can run") as refusal:
             grader.grade(course.submissions, course.rubric, course.out, scheduler=cluster.address)
     assert "The grader is not installed on it" in str(refusal.value)
     assert "another version of the grader" in str(refusal.value)
+    assert "other plug-ins" in str(refusal.value)
     assert not list(course.out.glob("students/*/result.json"))
 
 

@@ -17,6 +17,7 @@ from grader.errors import GraderError, InputError
 from grader.execution.environment import Environment
 from grader.execution.executor import Stopped
 from grader.execution.job import Job, SandboxPolicy
+from grader.execution.kernel_command import probe_setup
 from grader.execution.run import Run
 from grader.grading.cluster.messages import Answer, WorkerConfig, unpack
 from grader.grading.cluster.recipe import describe
@@ -59,7 +60,9 @@ class ClusterExecutor:
     ) -> None:
         self.environment = environment
         self._address = address
-        self._config = WorkerConfig(describe(environment), sandbox, fork, tuple(map(str, private)))
+        self._config = WorkerConfig(
+            describe(environment), probe_setup(), sandbox, fork, tuple(map(str, private))
+        )
         self._name = f"grader-{uuid.uuid4().hex}"
         self._task = _task(self._name, code_digest())
         self._lock = threading.RLock()

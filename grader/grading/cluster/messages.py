@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from grader.errors import GraderError
 from grader.execution import bounds
@@ -24,6 +24,8 @@ class WorkerConfig:
     """What every worker of a batch must provide."""
 
     recipe: Recipe
+    probe: dict[str, Any]
+    """What the probe is to watch, which depends on the plug-ins that are installed."""
     sandbox: SandboxPolicy
     fork: bool
     private: tuple[str, ...]

@@ -12,6 +12,7 @@ import distributed
 from grader.errors import InputError
 from grader.execution.executor import LocalExecutor, Stopped
 from grader.execution.job import Job
+from grader.execution.kernel_command import probe_setup
 from grader.execution.protections import missing_sandbox
 from grader.execution.run import Run
 from grader.grading.cluster.messages import AnswerKind, WorkerConfig, pack
@@ -83,6 +84,10 @@ class _Batch:
         config, self._data_files = pickle.loads(self._message)
         if config.sandbox == "required" and (missing := missing_sandbox()):
             raise InputError(f"It cannot sandbox notebooks. {missing}")
+        if config.probe != probe_setup():
+            raise InputError(
+                "It has other plug-ins of the grader. Install the same, and restart it."
+            )
         private = [*map(Path, config.private), *_secrets()]
         self._executor = executor = LocalExecutor(
             follow(config.recipe), config.sandbox, fork=config.fork, private=private
