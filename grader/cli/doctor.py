@@ -19,7 +19,7 @@ def doctor(python: Python = None) -> None:
     print(f"System  {platform.platform()}")
     print(f"Python  {platform.python_version()} ({sys.executable})")
     print(f"Cache   {cache_folder()}\n")
-    _table([(each.name, each.available, each.detail) for each in protections()])
+    _table([(each.name, "yes" if each.available else "NO", each.detail) for each in protections()])
 
     environment = find_environment(python, None)
     print(f"\nLibraries that the probe watches in {environment.python}", flush=True)
@@ -27,15 +27,18 @@ def doctor(python: Python = None) -> None:
         reports = run_self_test(executor.run_unchecked)
     _table(
         [
-            (each.library, not (each.problems or each.untested), "; ".join(each.untested))
+            (each.library, "NO" if each.problems else "?" if each.untested else "yes", "")
             for each in reports
         ]
     )
+    for report in reports:
+        for reason in report.untested:
+            print(f"Not tested in {report.library}: {reason}")
     if message := refusal(reports, environment):
         raise InputError(message)
 
 
-def _table(rows: list[tuple[str, bool, str]]) -> None:
+def _table(rows: list[tuple[str, str, str]]) -> None:
     width = max((len(name) for name, _, _ in rows), default=0)
-    for name, works, detail in rows:
-        print(f"{name:<{width}}  {'yes' if works else 'NO':<3}  {detail}".rstrip())
+    for name, state, detail in rows:
+        print(f"{name:<{width}}  {state:<3}  {detail}".rstrip())

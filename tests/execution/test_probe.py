@@ -164,3 +164,31 @@ print("_grader_runtime.speedups" in sys.modules)
         plain = executor.run(job(code))
     assert (printed(fast), printed(plain)) == ("True", "False")
     assert fast.trace == plain.trace != b""
+
+
+NEW_ADAPTER = """
+from ..adapter import Adapter
+from ..observers.estimators import importances_of
+
+ADAPTER = Adapter(
+    "dice",
+    observers={"dice": {"explain": importances_of, "_gone": importances_of}},
+    seeders={"dice": lambda module: setattr(module, "seeded", True)},
+    imports="import dice",
+    examples={"assert dice.seeded": "", "dice.explain(None)": "importances", "dice.roll()": "fit"},
+)
+"""
+
+
+def test_a_new_library_is_one_new_file(own_environment, tmp_path, monkeypatch):
+    runtime = shutil.copytree(kernel_command.RUNTIME, tmp_path / "runtime")
+    (runtime / "probe" / "adapters" / "dice.py").write_text(NEW_ADAPTER)
+    monkeypatch.setattr(kernel_command, "RUNTIME", runtime)
+    files = {"dice.py": b"def explain(model): pass\ndef roll(): pass\n"}
+    with LocalExecutor(own_environment, "off") as executor:
+        reports = self_test.run_self_test(
+            lambda job: executor.run_unchecked(dataclasses.replace(job, files=files))
+        )
+    (report,) = (each for each in reports if each.library == "dice")
+    assert report.problems == ["dice._gone was not found", "`dice.roll()` was not recorded"]
+    assert report.untested == []

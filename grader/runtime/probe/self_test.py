@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import importlib
 import importlib.util
 import json
@@ -26,7 +25,7 @@ def run() -> None:
     """Test each installed library, and print the reports as the last line of output."""
     replace(recorder, "format", _collect)
     installed = [adapter for adapter in all_adapters() if importlib.util.find_spec(adapter.package)]
-    reports = [_test(adapter) for adapter in installed if adapter.examples]
+    reports = [_test(adapter) for adapter in installed if adapter.examples or adapter.observers]
     print(f"\n{json.dumps(reports)}")
 
 
@@ -41,11 +40,12 @@ def _test(adapter: Adapter) -> dict[str, Any]:
     problems, untested = [], []
     namespace = {"__name__": "__main__"}
     try:
+        importlib.import_module(adapter.package)
+        problems += [f"{target} was not found" for target in _missing_targets(adapter)]
         exec(DATA + adapter.imports, namespace)
     except Exception as error:
         untested.append(f"it cannot be imported ({error!r:.200})")
     else:
-        problems += [f"{target} was not found" for target in _missing_targets(adapter)]
         for code, expected in adapter.examples.items():
             _recorded.clear()
             try:
@@ -68,7 +68,8 @@ def _missing_targets(adapter: Adapter) -> list[str]:
             missing += [name] if f"{name}.".startswith(f"{error.name}.") else []
             continue
         for path in paths:
-            exists = functools.reduce(lambda at, n: getattr(at, n, None), path.split("."), module)
+            class_name, _, attribute = path.rpartition(".")
+            exists = hasattr(getattr(module, class_name, None) if class_name else module, attribute)
             if (name, path) not in targets.attached and (exists or "._" in f"{name}.{path}"):
                 missing.append(f"{name}.{path}")
     return missing

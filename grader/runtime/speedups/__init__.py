@@ -1,6 +1,6 @@
 """Optional patches that only save time. `GRADER_NO_SPEEDUPS=1` turns them all off.
 
-None may change a trace, and each does nothing where the private name that it uses is gone.
+None may change a trace. `../private_names.md` lists the private names that they use.
 """
 
 from __future__ import annotations

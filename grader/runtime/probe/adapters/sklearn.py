@@ -21,14 +21,17 @@ OTHER_METRICS = """
     fbeta_score cohen_kappa_score matthews_corrcoef zero_one_loss
 """
 SPLITTERS = """
-    BaseCrossValidator KFold StratifiedKFold RepeatedKFold ShuffleSplit StratifiedShuffleSplit
+    BaseCrossValidator KFold StratifiedKFold StratifiedGroupKFold RepeatedKFold
+    BaseShuffleSplit ShuffleSplit StratifiedShuffleSplit
 """
 DATA_SETS = "breast_cancer diabetes digits iris wine"
 
 
 def _scorers() -> list[Any]:
     """The scorers behind `scoring="r2"`, each of which holds its metric's function."""
-    return list(getattr(sys.modules.get("sklearn.metrics._scorer"), "_SCORERS", {}).values())
+    module = sys.modules.get("sklearn.metrics._scorer")
+    # The table was public before version 1.1.
+    return list((getattr(module, "_SCORERS", None) or getattr(module, "SCORERS", {})).values())
 
 
 def _run_sequentially(parallel: Any) -> None:
@@ -67,23 +70,26 @@ ADAPTER = Adapter(
     estimators=["sklearn"],
     holders=_scorers,
     seeders={"joblib.parallel": _run_sequentially},
+    # A tree needs nothing of SciPy, which may be too new for an old scikit-learn. Folds must
+    # raise their errors: a fold that failed in silence would pass for one that was missed.
     imports="""
-from sklearn.linear_model import Ridge
 from sklearn.metrics import r2_score
-from sklearn.model_selection import *
+from sklearn.model_selection import GridSearchCV, KFold, train_test_split
+from sklearn.model_selection import cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeRegressor as Tree
+folds = {"cv": 2, "n_jobs": 2, "error_score": "raise"}
 """,
     examples={
         "train_test_split(X, y)": "split",
         "KFold(2).split(X)": "folds",
         "StandardScaler().fit_transform(X)": "fit transform",
-        "r2_score(y, Ridge().fit(X, y).predict(X))": "fit predict metric r2",
-        "make_pipeline(StandardScaler(), Ridge()).fit(X, y).score(X, y)": "fit predict metric r2",
-        "DecisionTreeClassifier().fit(X, labels).feature_importances_": "importances",
-        "cross_val_score(Ridge(), X, y, cv=2, scoring='neg_mean_absolute_error')": "cv mae",
-        "cross_val_predict(Ridge(), X, y, cv=2)": "cv",
-        "GridSearchCV(Ridge(), {'alpha': [1, 2]}, cv=2, n_jobs=2).fit(X, y)": "cv fit",
+        "r2_score(y, Tree().fit(X, y).predict(X))": "fit predict metric r2",
+        "make_pipeline(StandardScaler(), Tree()).fit(X, y).score(X, y)": "fit predict metric r2",
+        "Tree().fit(X, y).feature_importances_": "importances",
+        "cross_val_score(Tree(), X, y, scoring='neg_mean_absolute_error', **folds)": "cv mae",
+        "cross_val_predict(Tree(), X, y, cv=2)": "cv",
+        "GridSearchCV(Tree(), {'max_depth': [1, 2]}, **folds).fit(X, y)": "cv fit",
     },
 )
