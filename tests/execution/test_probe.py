@@ -106,7 +106,8 @@ def test_a_new_metric_and_a_new_family_are_watched(own_environment, monkeypatch)
     functions = ("max_error", "own_scores.worst_error")
     metric = dataclasses.replace(METRICS["mae"], name="worst", functions=functions)
     family = dataclasses.replace(FAMILIES["knn"], par={"regression": Lazy("own_models.Mean")})
-    monkeypatch.setattr(kernel_command, "METRICS", {"worst": metric})
+    for reader in (kernel_command, events):
+        monkeypatch.setattr(reader, "METRICS", {"worst": metric})
     monkeypatch.setattr(kernel_command, "FAMILIES", {"mean": family})
     with LocalExecutor(own_environment, "if-available") as executor:
         trace = Trace(executor.run_unchecked(job(USES_DEFINITIONS, OWN_LIBRARY)).trace)
@@ -175,7 +176,7 @@ ADAPTER = Adapter(
     observers={"dice": {"explain": importances_of, "_gone": importances_of}},
     seeders={"dice": lambda module: setattr(module, "seeded", True)},
     imports="import dice",
-    examples={"assert dice.seeded": "", "dice.explain(None)": "importances", "dice.roll()": "fit"},
+    examples={"assert dice.seeded": "", "dice.explain(dice)": "importances", "dice.roll()": "fit"},
 )
 """
 

@@ -228,7 +228,7 @@ def test_this_machine_reports_its_protections():
 def test_a_required_sandbox_that_is_missing_is_refused(own_environment, monkeypatch):
     monkeypatch.setattr("landlockpy.abi_version", lambda: 0)
     with pytest.raises(InputError, match=r"Landlock.*--no-sandbox"):
-        LocalExecutor(own_environment, "required")
+        LocalExecutor(own_environment, "required").start()
     assert not LocalExecutor(own_environment, "if-available").sandboxed
     assert not protections()[0].available
 
