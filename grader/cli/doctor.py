@@ -1,5 +1,6 @@
 """`grader doctor`: what this machine can protect, and which libraries the probe can watch."""
 
+import contextlib
 import sys
 
 from grader.cli.arguments import Python
@@ -14,7 +15,7 @@ def doctor(python: Python = None) -> None:
     from grader.execution.environment import find_environment
     from grader.execution.executor import LocalExecutor
     from grader.execution.protections import protections
-    from grader.execution.self_test import refusal, run_self_test
+    from grader.execution.self_test import pass_file, refusal, run_self_test
 
     print(f"System  {platform.platform()}")
     print(f"Python  {platform.python_version()} ({sys.executable})")
@@ -35,6 +36,8 @@ def doctor(python: Python = None) -> None:
         for reason in report.untested:
             print(f"Not tested in {report.library}: {reason}")
     if message := refusal(reports, environment):
+        with contextlib.suppress(OSError):  # A library may have been edited since it passed.
+            pass_file(environment).unlink()
         raise InputError(message)
 
 

@@ -6,6 +6,7 @@ import hashlib
 import json
 import threading
 from collections.abc import Callable
+from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
@@ -61,22 +62,25 @@ def refusal(reports: list[LibraryReport], environment: Environment) -> str:
 
 def require_working_probe(environment: Environment, run: Callable[[Job], Run]) -> None:
     """Raise `InputError` unless the self-test passes. A pass is cached, so it seldom runs."""
-    identity = json.dumps([environment.fingerprint, _runtime_digest(), probe_setup()])
-    key = hashlib.sha256(identity.encode()).hexdigest()[:32]
+    passed = pass_file(environment)
     with _lock:
-        if key not in _refusals:
-            passed = cache_folder() / "self-tests" / key
+        if passed.name not in _refusals:
             with contextlib.suppress(OSError):
                 if passed.exists():
-                    _refusals[key] = ""
                     return
-            _refusals[key] = refusal(run_self_test(run), environment)
-            if not _refusals[key]:
+            _refusals[passed.name] = refusal(run_self_test(run), environment)
+            if not _refusals[passed.name]:
                 with contextlib.suppress(OSError):  # Then the next process tests again.
                     passed.parent.mkdir(parents=True, exist_ok=True)
                     passed.touch()
-    if _refusals[key]:
-        raise InputError(_refusals[key])
+    if _refusals[passed.name]:
+        raise InputError(_refusals[passed.name])
+
+
+def pass_file(environment: Environment) -> Path:
+    """The empty file in the cache whose presence says that this environment passed."""
+    key = [str(environment.python), environment.fingerprint, _runtime_digest(), probe_setup()]
+    return cache_folder() / "self-tests" / hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]
 
 
 @functools.cache
