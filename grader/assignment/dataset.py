@@ -1,21 +1,49 @@
 """An assignment's data, ready for marking."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
+
+from grader.definitions import ColumnKind, column_kind
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """A data file's bytes, and the table that the grader analyses."""
+    """The data files as students got them, and the tables that the grader reads from them."""
 
     file_name: str
     content: bytes
-    """What a notebook reads: a plain comma-separated UTF-8 file."""
+    """The bytes of the file that is analysed, as notebooks get them."""
     digest: str
-    """SHA-256 of `content`."""
+    """A SHA-256 that changes with any of `files`. For one file, it is that of `content`."""
     table: pd.DataFrame
-    """`content` as `pandas.read_csv` gives it: every row and column, with a range index."""
+    """Every row and column, with a range index, plain numbers, dates, and text stripped."""
     target: str | None
     features: tuple[str, ...]
     practice: bool = False
+    time: str | None = None
+    """The column in whose order the rows are a series."""
+    other_files: Mapping[str, bytes] = field(default_factory=dict)
+    other_tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """Those of the other files that are tables, read like `table`."""
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """All that notebooks get, by name. The file that is analysed comes first."""
+        return {self.file_name: self.content, **self.other_files}
+
+    @cached_property
+    def kinds(self) -> Mapping[str, ColumnKind]:
+        """The kind of each column of `table`."""
+        return {str(name): column_kind(column) for name, column in self.table.items()}
+
+    @cached_property
+    def periods(self) -> NDArray[np.int64] | None:
+        """For a series, each row's place in time, from 0. Rows of one moment share a place."""
+        if self.time is None:
+            return None
+        return pd.factorize(self.table[self.time], sort=True)[0].astype(np.int64)

@@ -24,6 +24,7 @@ from grader.errors import InputError
 
 FORMAT = 1
 MAX_CRITERIA = 200
+MAX_DATA_FILES = 50
 GRADEBOOK_COLUMNS = frozenset({"student", "status", "score", "max_score", "late_penalty"})
 STORED = {"stored": True}
 """The validation context for an output folder's rubric, which opens even if now impossible."""
@@ -61,12 +62,35 @@ class SklearnCopy(Entry):
         return self
 
 
-class DataSpec(Entry):
-    file: FileName = Field(description="The name under which students get the data.")
-    target: str | None = Field(None, min_length=1, description="The column to predict.")
-    ignore: list[str] = Field([], description="Columns that are not features, such as ids.")
+class DataFile(Entry):
+    """A file that students get, and where it is published."""
+
+    file: FileName = Field(description="The name under which students get it.")
     url: str | None = Field(None, pattern=r"^https?://\S+$")
     sha256: str | None = Field(None, pattern=r"^[0-9a-f]{64}$")
+
+    @model_validator(mode="after")
+    def _has_checksum(self) -> Self:
+        if self.url and not self.sha256:
+            raise ValueError("url needs sha256, so that everyone is marked on the same data")
+        return self
+
+
+def _bare_name(entry: object) -> object:
+    return {"file": entry} if isinstance(entry, str) else entry
+
+
+class DataSpec(DataFile):
+    """The table that is analysed, and the other files that notebooks get."""
+
+    target: str | None = Field(None, min_length=1, description="The column to predict.")
+    ignore: list[str] = Field([], description="Columns that are not features, such as ids.")
+    time: str | None = Field(
+        None, min_length=1, description="The rows are a series in this column's order."
+    )
+    files: list[
+        Annotated[DataFile, BeforeValidator(_bare_name, json_schema_input_type=str | DataFile)]
+    ] = Field([], max_length=MAX_DATA_FILES, description="Other files that notebooks get.")
     from_sklearn: SklearnCopy | None = Field(None, description="Builds the file, in place of url.")
     practice: FileName | None = Field(
         None, description="Simulated data in the assignment's folder."
@@ -74,14 +98,17 @@ class DataSpec(Entry):
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
-        if self.url and not self.sha256:
-            raise ValueError("url needs sha256, so that everyone is marked on the same data")
         if self.url and self.from_sklearn:
             raise ValueError("give url or from_sklearn, not both")
         if self.target in self.ignore:
             raise ValueError(f"ignore lists the target, {self.target!r}")
         if self.practice == self.file:
             raise ValueError("practice and file must be different files")
+        if self.time is not None and self.time == self.target:
+            raise ValueError("time and target must be different columns")
+        names = [entry.file.lower() for entry in (self, *self.files)]
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ValueError(f"files: {twice[0]} is named twice")
         return self
 
 

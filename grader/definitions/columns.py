@@ -16,6 +16,8 @@ class ColumnKind:
     """Whether a pandas column is of this kind. The first kind that says so decides."""
     encode: Callable[[Any], Any]
     """Par's step: from a pandas table of such columns to one of numbers, with the same rows."""
+    learner: Callable[[], Any] | None = None
+    """Par's further step for one such column: a transformer, fitted on the training rows only."""
     row_key: Callable[[Any], Any]
     """From a pandas column to one float for each row, NaN for a gap, by which rows are found."""
     is_label: bool = False
@@ -28,6 +30,21 @@ _BUILT_IN = (
         holds=Lazy("pandas.api.types.is_numeric_dtype"),
         encode=lambda columns: columns,
         row_key=Lazy("numpy.asarray", dtype=float),
+    ),
+    ColumnKind(
+        name="time",
+        holds=Lazy("pandas.api.types.is_datetime64_any_dtype"),
+        encode=Lazy("grader.definitions.encoders.calendar"),
+        row_key=Lazy("grader.definitions.encoders.integer_codes"),
+        is_label=True,
+    ),
+    ColumnKind(
+        name="text",
+        holds=Lazy("grader.definitions.encoders.is_prose"),
+        encode=Lazy("grader.definitions.encoders.lengths"),
+        learner=Lazy("grader.definitions.encoders.word_weights"),
+        row_key=Lazy("grader.definitions.encoders.integer_codes"),
+        is_label=True,
     ),
     ColumnKind(
         name="category",
