@@ -85,6 +85,11 @@ _REG = r"reg\w{0,9}"
 _SVM = r"(?:sv[mrc]s?|su?p+o?r?t? ?vec\w{0,5})"
 _KERNEL = r"(?:linear|poly\w{0,7}|rbf|gaussian|sigmoid|radial)"
 _CLUSTER_HINT = "Cluster on all the measurements, scaled, and on nothing else, such as an id."
+_PLAIN = {
+    "regression": _linear("RidgeCV", alphas=(0.1, 1.0, 10.0, 100.0, 1e3)),
+    "classification": _linear("LogisticRegression", max_iter=1000),
+}
+ANY = "any"
 
 _BUILT_IN = (
     Family(
@@ -231,7 +236,7 @@ _BUILT_IN = (
     Family(
         name="mlp",
         label="neural network",
-        classes=("BaseMultilayerPerceptron",),
+        classes=("BaseMultilayerPerceptron", "TorchModule", "KerasModel"),
         aliases=(r"mlp\w{0,10}|neural ?net\w{0,6}|[ad]?nn|(?:multi ?layer )?perceptron",),
         par=_both(
             "neural_network.MLP",
@@ -249,6 +254,25 @@ _BUILT_IN = (
         slow=True,
         hint="A network needs scaled data and enough iterations to converge.",
     ),
+    Family(
+        name="forecaster",
+        label="forecasting model",
+        example="such as ARIMA or exponential smoothing",
+        classes=("TimeSeriesModel",),
+        aliases=(r"s?ari?max?|auto ?reg\w{0,8}|holt(?: winters?)?|exponential smoothing|ets",),
+        par={"regression": _PLAIN["regression"]},
+        ignores_scale=True,
+        hint="Look at the series' trend and season, and give the model terms for both.",
+    ),
+    Family(
+        name="own",
+        label="hand-written model",
+        example="your own code, with no library's estimator",
+        aliases=(r"from scratch|(?:my|our) own (?:model|implementation)",),
+        par=_PLAIN,
+    ),
+    # Every model of a supervised task belongs to it, and all are held against one plain par.
+    Family(name=ANY, label="model", par=_PLAIN),
     Family(
         name="kmeans",
         label="K-means model",

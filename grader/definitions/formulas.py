@@ -1,5 +1,7 @@
 """The built-in metrics in numpy, since importing scikit-learn would slow every run."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -19,6 +21,17 @@ def mse(truth: Floats, predicted: Predictions, classes: int) -> float:
 
 def rmse(truth: Floats, predicted: Predictions, classes: int) -> float:
     return float(np.sqrt(mse(truth, predicted, classes)))
+
+
+def rmsle(truth: Floats, predicted: Predictions, classes: int) -> float | None:
+    """A negative prediction counts as 0, so that one stray row leaves the score defined."""
+    if truth.min() < 0:
+        return None
+    return rmse(np.log1p(truth), Predictions(np.log1p(np.maximum(predicted.labels, 0))), classes)
+
+
+def mape(truth: Floats, predicted: Predictions, classes: int) -> float:
+    return float(np.mean(np.abs((truth - predicted.labels) / truth)))
 
 
 def r2(truth: Floats, predicted: Predictions, classes: int) -> float:
@@ -67,6 +80,49 @@ def _over_classes(name: str, counts: Ints) -> float:
     """The score of the rarer of two classes, or the mean over more."""
     values = scores_by_class(counts)[name]
     return float(values[-1] if len(counts) == 2 else values[counts.sum(axis=1) > 0].mean())
+
+
+def roc_auc(truth: Floats, predicted: Predictions, classes: int) -> float | None:
+    return _one_against_rest(_area_under_roc, truth, predicted)
+
+
+def pr_auc(truth: Floats, predicted: Predictions, classes: int) -> float | None:
+    return _one_against_rest(_average_precision, truth, predicted)
+
+
+def log_loss(truth: Floats, predicted: Predictions, classes: int) -> float | None:
+    """None for decision values, which are no probabilities."""
+    scores = predicted.scores
+    if scores is None or scores.min() < 0 or not np.allclose(scores.sum(axis=1), 1, atol=1e-3):
+        return None
+    given = scores[np.arange(len(truth)), truth.astype(np.int64)]
+    return float(-np.mean(np.log(np.maximum(given, np.finfo(float).eps))))
+
+
+def _one_against_rest(
+    area: Callable[[Floats, Floats], float], truth: Floats, predicted: Predictions
+) -> float | None:
+    """The area for the rarer of two classes, or the mean over more."""
+    scores, present = predicted.scores, np.unique(truth).astype(np.int64)
+    if scores is None or len(present) < 2 or not np.isfinite(scores).all():
+        return None
+    chosen = present[-1:] if scores.shape[1] == 2 else present
+    return float(np.mean([area(*_counts_above(truth == k, scores[:, k])) for k in chosen]))
+
+
+def _counts_above(positive: NDArray[np.bool_], score: Floats) -> tuple[Floats, Floats]:
+    """How many positive and negative rows reach each threshold, from the highest down."""
+    _, level = np.unique(-score, return_inverse=True)
+    return np.cumsum(np.bincount(level, positive)), np.cumsum(np.bincount(level, ~positive))
+
+
+def _area_under_roc(hits: Floats, misses: Floats) -> float:
+    heights = hits - np.diff(hits, prepend=0) / 2
+    return float(np.diff(misses, prepend=0) @ heights / (hits[-1] * misses[-1]))
+
+
+def _average_precision(hits: Floats, misses: Floats) -> float:
+    return float(np.diff(hits, prepend=0) @ (hits / (hits + misses)) / hits[-1])
 
 
 def silhouette(points: Floats, predicted: Predictions, classes: int = 0) -> float | None:

@@ -85,7 +85,7 @@ def _formula(name: str) -> Lazy:
     return Lazy(f"grader.definitions.formulas.{name}")
 
 
-def _error(name: str, function: str, **rest: Any) -> Metric:
+def _error(name: str, *functions: str, symmetric: bool = True, **rest: Any) -> Metric:
     return Metric(
         name=name,
         label=name.upper(),
@@ -93,8 +93,8 @@ def _error(name: str, function: str, **rest: Any) -> Metric:
         compute=_formula(name),
         higher_is_better=False,
         margin="share",
-        functions=(function,),
-        symmetric=True,
+        functions=functions,
+        symmetric=symmetric,
         **rest,
     )
 
@@ -108,6 +108,18 @@ def _ratio(name: str, label: str, *functions: str, **rest: Any) -> Metric:
         functions=(f"{name}_score", *functions),
         counts_rows=True,
         percentage=True,
+        **rest,
+    )
+
+
+def _of_scores(name: str, label: str, *functions: str, **rest: Any) -> Metric:
+    return Metric(
+        name=name,
+        label=label,
+        tasks=("classification",),
+        compute=_formula(name),
+        needs="scores",
+        functions=functions,
         **rest,
     )
 
@@ -133,6 +145,21 @@ _BUILT_IN = (
     ),
     _error("mse", "mean_squared_error", output_pattern=r"(?<!r)mse|(?<!root[ _])mean[ _]squared?"),
     _error("rmse", "root_mean_squared_error", output_pattern=r"rmse|root[ _]mean|sqrt|\*\* ?0?\.5"),
+    _error(
+        "rmsle",
+        "root_mean_squared_log_error",
+        "mean_squared_log_error",
+        output_pattern=r"msle|log(arithmic)?[ _]error",
+        prose_pattern=r"\brmsle\b",
+    ),
+    _error(
+        "mape",
+        "mean_absolute_percentage_error",
+        symmetric=False,
+        output_pattern=r"mape|percent(age)?[ _]error",
+        prose_pattern=r"\bmape\b|percentage error",
+        percentage=True,
+    ),
     _ratio(
         "accuracy",
         "accuracy",
@@ -164,6 +191,33 @@ _BUILT_IN = (
         prose_pattern=r"\bf1\b",
         symmetric=True,
         headline=True,
+    ),
+    _of_scores(
+        "roc_auc",
+        "ROC AUC",
+        "roc_auc_score",
+        "roc_curve",
+        output_pattern=r"auc|\broc|area under",
+        prose_pattern=r"(?<!pr )(?<!pr-)\bauc\b|\b(?:au)?roc\b",
+        percentage=True,
+    ),
+    _of_scores(
+        "pr_auc",
+        "PR AUC",
+        "average_precision_score",
+        "precision_recall_curve",
+        output_pattern=r"pr[ _-]?auc|au[ _-]?pr|av\w*[ _]prec|\bap\b",
+        prose_pattern=r"\bpr[ -]?auc\b|average precision",
+        percentage=True,
+    ),
+    _of_scores(
+        "log_loss",
+        "log loss",
+        "log_loss",
+        output_pattern=r"loss|entropy|\bbce|\bnll",
+        prose_pattern=r"log[ -]?loss|cross[ -]?entropy",
+        higher_is_better=False,
+        margin="share",
     ),
     Metric(
         name="confusion_matrix",

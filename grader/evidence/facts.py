@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from grader.assignment.criteria import LeakKind
 from grader.assignment.scores import Ints
+from grader.definitions import ANY
 from grader.evidence.explained_error import ExplainedError
 from grader.evidence.text import Numbers, Prose
 from grader.execution.run import Verdict
@@ -126,7 +127,7 @@ class FittedModel(BaseModel, frozen=True):
     """The metrics that the notebook computed for it."""
 
     def belongs_to(self, family: str) -> bool:
-        return family == self.family or family in self.variants
+        return family in (ANY, self.family, *self.variants)
 
 
 class Leak(BaseModel, frozen=True):

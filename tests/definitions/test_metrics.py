@@ -15,14 +15,14 @@ QUICK = settings(max_examples=25, derandomize=True, deadline=None, database=None
 def sample(task, seed, classes=3):
     random = np.random.default_rng(seed)
     if task == "regression":
-        return random.normal(size=(2, 80))
+        return random.lognormal(size=(2, 80))
     return random.integers(classes, size=(2, 80)).astype(float)
 
 
 @QUICK
 @given(st.integers(0, 10**6), st.integers(2, 4))
 def test_every_score_is_that_of_the_library_function_that_the_record_names(seed, classes):
-    for task, count in (("regression", 4), ("classification", 5)):
+    for task, count in (("regression", 6), ("classification", 5)):
         truth, guess = sample(task, seed, classes)
         ours = all_scores(TASKS[task], truth, Predictions(guess), classes)
         assert len(ours) == count
@@ -35,6 +35,22 @@ def test_every_score_is_that_of_the_library_function_that_the_record_names(seed,
     assert all_scores(TASKS["clustering"], points, Predictions(truth)) == {
         "silhouette": pytest.approx(metrics.silhouette_score(points, truth))
     }
+
+
+@QUICK
+@given(st.integers(0, 10**6), st.integers(2, 4))
+def test_the_metrics_of_probabilities_are_the_librarys_also_with_ties(seed, classes):
+    truth, _ = sample("classification", seed, classes)
+    counts = np.random.default_rng(seed + 1).integers(1, 5, size=(80, classes))
+    chances = counts / counts.sum(axis=1, keepdims=True)
+    ours = all_scores(TASKS["classification"], truth, Predictions(truth, chances), classes)
+    given = chances[:, 1] if classes == 2 else chances
+    assert ours["roc_auc"] == pytest.approx(metrics.roc_auc_score(truth, given, multi_class="ovr"))
+    assert ours["pr_auc"] == pytest.approx(metrics.average_precision_score(truth, given))
+    assert ours["log_loss"] == pytest.approx(metrics.log_loss(truth, given))
+    decided = all_scores(TASKS["classification"], truth, Predictions(truth, chances - 3), classes)
+    assert decided["roc_auc"] == pytest.approx(ours["roc_auc"])
+    assert "log_loss" not in decided
 
 
 @pytest.mark.parametrize("task", ["regression", "classification"])
