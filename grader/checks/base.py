@@ -13,6 +13,7 @@ import pydantic
 from grader.assignment.criteria import Criterion
 from grader.assignment.rubric import Rubric
 from grader.definitions import TASKS
+from grader.results.result import LeakStep
 
 if TYPE_CHECKING:  # Loading a rubric loads its checks, and must not load numpy.
     from grader.evidence.facts import Facts
@@ -35,6 +36,10 @@ class Outcome:
     """Advice that costs nothing."""
     review: bool = False
     """The evidence is unclear: a person should look."""
+    lines: Sequence[tuple[int, int]] = ()
+    """The cell and line of each statement at fault, to be quoted."""
+    steps: Sequence[LeakStep] = ()
+    """The steps of a leak, to be drawn."""
 
     @property
     def is_full(self) -> bool:

@@ -8,6 +8,7 @@ from grader.assignment.criteria import Criterion
 from grader.assignment.rubric import Rubric
 from grader.checks.base import Check, Context, Outcome
 from grader.checks.flags import raise_flags
+from grader.checks.quoting import quoted_lines
 from grader.evidence.facts import Facts
 from grader.results.result import CriterionResult, Flag, tidy
 
@@ -42,7 +43,7 @@ def judge_all(
         return outcomes[criterion.id]
 
     context = Context(facts, rubric, outcome_of, MappingProxyType(files or {}))
-    results = [_result(criterion, outcome_of(criterion)) for criterion in rubric.criteria]
+    results = [_result(criterion, outcome_of(criterion), facts) for criterion in rubric.criteria]
     return results, raise_flags(facts) + faults
 
 
@@ -52,7 +53,7 @@ def _fault_flag(criterion: Criterion, error: BaseException) -> Flag:
     return Flag(kind="faulty-check", message=f"{message} ({cause}).")
 
 
-def _result(criterion: Criterion, outcome: Outcome) -> CriterionResult:
+def _result(criterion: Criterion, outcome: Outcome, facts: Facts) -> CriterionResult:
     status: Literal["passed", "partial", "failed", "review"] = "partial"
     if outcome.review:
         status = "review"
@@ -69,6 +70,8 @@ def _result(criterion: Criterion, outcome: Outcome) -> CriterionResult:
         message=outcome.message,
         hint=(criterion.hint or outcome.hint) if outcome.hint else "",
         cells=list(outcome.cells),
+        lines=quoted_lines(facts, outcome.lines),
+        steps=list(outcome.steps),
         remarks=list(outcome.remarks),
         manual=criterion.by_hand,
         bonus=criterion.bonus,

@@ -29,6 +29,24 @@ DOUBTFUL = (
 """The kinds of flag that say that the mark itself may be wrong."""
 
 
+class QuotedLine(BaseModel):
+    """A statement of the student's own that a criterion is about."""
+
+    cell: int
+    line: int
+    code: str
+
+
+class LeakStep(BaseModel):
+    """One step on the way from the data to a score, with the rows that it was given."""
+
+    name: str
+    cell: int
+    train_rows: int
+    test_rows: int
+    faulty: bool = False
+
+
 class CriterionResult(BaseModel):
     id: str
     title: str
@@ -40,6 +58,9 @@ class CriterionResult(BaseModel):
     hint: str = ""
     """What to try."""
     cells: list[int] = []
+    lines: list[QuotedLine] = []
+    """The lines at fault, the most important first."""
+    steps: list[LeakStep] = []
     remarks: list[str] = []
     """Advice that costs nothing."""
     manual: bool = False
