@@ -19,3 +19,5 @@ class ExplainedError(BaseModel, frozen=True):
     """The package that the grading machine lacks."""
     follows: int | None = None
     """The cell whose error caused this one. Reports fold such errors under their cause."""
+    stopped: tuple[str, ...] = ()
+    """The functions, classes and methods called by the statements that it kept from finishing."""

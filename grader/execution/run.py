@@ -48,6 +48,23 @@ class Verdict(BaseModel):
     """The notebook's functions and variables that the test asked for."""
 
 
+class Libraries(BaseModel, frozen=True):
+    """What a notebook runs on: a library set, and the packages that are added to it."""
+
+    library_set: str = ""
+    """Empty for the environment that grading starts from."""
+    packages: tuple[str, ...] = ()
+    """By the names under which they are imported."""
+
+
+class OtherRun(BaseModel):
+    """A run of the same notebook on other libraries, which got no further."""
+
+    libraries: Libraries
+    versions: dict[str, str]
+    errors: list[CellError]
+
+
 class Run(BaseModel):
     cells: list[Cell]
     """Every cell of the notebook, with the outputs of this run."""
@@ -56,6 +73,10 @@ class Run(BaseModel):
     verdicts: list[Verdict] = []
     versions: dict[str, str] = {}
     """Python's and the main libraries', by distribution name."""
+    libraries: Libraries = Libraries()
+    other_runs: list[OtherRun] = []
+    not_installed: str = ""
+    """The libraries that might have done better but could not be installed, and why."""
     sandboxed: bool = False
     trace: bytes = b""
     """What the probe wrote. Untrusted, and cut off where the kernel died."""

@@ -9,7 +9,7 @@ from grader.evidence.errors.causes import cause_of
 from grader.evidence.errors.consequences import Consequences
 from grader.evidence.errors.dataflow import Dataflow
 from grader.evidence.errors.failure import Cause, Failure, first_quoted
-from grader.evidence.errors.statements import MAX_SOURCE, Statement, statements_of
+from grader.evidence.errors.statements import MAX_SOURCE, Statement, calls_in, statements_of
 from grader.evidence.explained_error import ExplainedError
 from grader.evidence.text import output_text
 from grader.execution.run import CellError, Run
@@ -68,8 +68,8 @@ class _Walk:
                 self._ran(statements[done])
                 done += 1
             failed = statements[done : done + 1] if error.line else statements[done:]
-            blame = self._explain(cell, error, failed)
             missed = statements[done : done + 1] if error.continued else statements[done:]
+            blame = self._explain(cell, error, failed, missed)
             done += len(missed)
             for statement in missed:
                 self.consequences.missed(statement, blame)
@@ -87,7 +87,9 @@ class _Walk:
         called = sorted({name for s in statements for name in s.reads if name in self.functions})
         return statements + [self.functions[name] for name in called[:_MAX_CALLS]]
 
-    def _explain(self, cell: Cell, error: CellError, failed: list[Statement]) -> int:
+    def _explain(
+        self, cell: Cell, error: CellError, failed: list[Statement], missed: list[Statement]
+    ) -> int:
         """Record the error; return the index of the error to blame for what it leaves undone."""
         involved = self._with_calls(failed)
         failure = self._failure(cell, error, involved)
@@ -108,6 +110,7 @@ class _Walk:
                 kind=error.kind,
                 message=failure.text,
                 follows=self.explained[blame].cell if blame < len(self.explained) else None,
+                stopped=calls_in(self._with_calls(missed)),
                 **found._asdict(),
             )
         )

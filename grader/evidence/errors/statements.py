@@ -8,6 +8,7 @@ from grader.intake.python_source import parse, without_comments, without_magics
 
 MAX_SOURCE = 100_000
 _ASSIGNED = re.compile(r"(?:def|class) +(\w+)|([\w, ]{1,200})=(?!=)")
+_CALL = re.compile(r"\b([^\W\d]\w{0,79})\(")
 _CHANGES = re.compile(r"(?:partial_)?fit\w*|append|extend|insert|update|pop|remove|add|compile")
 
 
@@ -50,6 +51,11 @@ def statements_of(source: str) -> list[Statement]:
         last = nodes[-1].end_lineno or first
         found.append(_describe(nodes, last, "\n".join(lines[first - 1 : last])))
     return found
+
+
+def calls_in(statements: list[Statement]) -> tuple[str, ...]:
+    """The last part of the name of all that these statements call."""
+    return tuple(sorted({name for each in statements for name in _CALL.findall(each.text)}))
 
 
 def _salvage(number: int, line: str) -> Statement:
