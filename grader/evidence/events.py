@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NewType
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, JsonValue
 
 from grader.definitions import METRICS
 
@@ -16,8 +16,44 @@ HyperparameterValue = bool | int | float | Word | None
 
 
 class Matrix(BaseModel, frozen=True):
+    """A table or a vector, as numbers. Text is a code, which `Trace.texts` turns back."""
+
     values: ArrayId
     index: ArrayId | None = None
+    names: tuple[Word, ...] = ()
+    """A frame's headers, for the columns of `values`."""
+    dtype: Word = ""
+    """The type of an array's numbers, unless that is `float64`."""
+    sparse: bool = False
+    width: Count | None = None
+    """The number of columns, where `values` holds only some.
+
+    Those are the first and last ones or, where most cells are zero, the well-filled ones among
+    them and two weighted sums of each row. Equal rows have equal sums, sparse or dense.
+    """
+    entries: ArrayId | None = None
+    """The (row, column, value) of every cell but zeros, for a model's wide input of modest size."""
+
+    @property
+    def complete(self) -> bool:
+        """Whether the trace holds every column."""
+        return self.width is None or self.entries is not None
+
+
+class EstimatorSpec(BaseModel, frozen=True):
+    """How an estimator was made, as it stood before it was fitted."""
+
+    path: Word
+    """The import path of its class."""
+    parameters: dict[Word, JsonValue]
+    """Plain values and lists stand for themselves. An object is one of these:
+
+    `{"path", "parameters"}`, a child estimator; `{"tuple": [...]}`; `{"dict": [[key, value]]}`;
+    `{"array": [...]}`; `{"slice": [start, stop, step]}`; `{"import": path}`, a library's function
+    or class; `{"opaque": name}`, anything else.
+    """
+    complete: bool
+    """False if a parameter or a class, at any depth, is opaque or the notebook's own."""
 
 
 class Estimator(BaseModel, frozen=True):
@@ -96,6 +132,13 @@ class Fit(Event, frozen=True):
     inertia: float | None = None
     kept: ArrayId | None = None
     """The columns that a selector chose."""
+    spec: EstimatorSpec | None = None
+    """That of the outermost estimator, for a model with scikit-learn's interface."""
+    weights: Matrix | None = None
+    random_state: ArrayId | None = None
+    """NumPy's global generator before a fit that has no seed: its 624 words, then its position."""
+    repeatable: bool = False
+    """Whether `fit(x, y, sample_weight=weights)` on a new estimator is all that happened."""
 
 
 class Transform(Event, frozen=True):
@@ -112,6 +155,8 @@ class Resample(Event, frozen=True):
     x: Matrix
     out: Matrix
     out_y: Matrix
+    origins: ArrayId | None = None
+    """The position in `x` of each row of `out`, or -1 for a synthetic row."""
 
 
 class Predict(Event, frozen=True):
@@ -120,7 +165,28 @@ class Predict(Event, frozen=True):
     estimator: Estimator | None = None
     x: Matrix
     out: Matrix
+    """The predicted numbers or classes. From class scores, the class with the highest."""
     chances: Matrix | None = None
+    """The last column of what a call that gives class scores returned."""
+    method: Word = "predict"
+    scores: Matrix | None = None
+    """A probability or decision value for each row and class. Two classes have two columns."""
+    classes: list[float] = []
+    """The class of each column of `scores`, as the model's target holds it."""
+    refitted: bool = False
+    """A loop refitted the model before each row, without that row. `fit` is its first turn."""
+
+
+class Forecast(Event, frozen=True):
+    """A forecaster's values for consecutive periods. Its `fit` has the series as `x` and `y`."""
+
+    event: Literal["forecast"]
+    fit: int
+    start: Count
+    """The first period, counted from the series' start: its length is the first one unseen."""
+    out: Matrix
+    horizon: Count | None = None
+    """How far ahead of the true values each was made, as in a walk forward. None: all at once."""
 
 
 class CrossValidation(Event, frozen=True):
@@ -140,6 +206,9 @@ class CrossValidation(Event, frozen=True):
     inner: Inner = Inner()
     metrics: list[MetricName]
     out: Matrix | None = None
+    scores: ArrayId | None = None
+    """Class scores, row for row with `predictions`, where the notebook asked for them."""
+    classes: list[float] = []
 
 
 class MetricCall(Event, frozen=True):
@@ -147,6 +216,10 @@ class MetricCall(Event, frozen=True):
     names: list[MetricName]
     first: Matrix
     second: Matrix
+    value: float | None = None
+    """What the call returned, if that is one number."""
+    settings: dict[Word, HyperparameterValue] = {}
+    """Its other keyword arguments, such as `average`."""
 
 
 class Inspection(Event, frozen=True):
@@ -179,6 +252,22 @@ class Variables(Event, frozen=True):
     numbers: dict[str, float]
 
 
+class Vector(Event, frozen=True):
+    """New numbers that a cell left in a variable: they may be a hand-written model's predictions."""
+
+    event: Literal["vector"]
+    name: Word
+    """The variable, or `frame[column]`."""
+    values: Matrix
+
+
+class Labels(Event, frozen=True):
+    """The texts behind codes that no earlier event explains. A long one is cut short."""
+
+    event: Literal["labels"]
+    texts: dict[int, str]
+
+
 class ProbeFault(Event, frozen=True):
     """Work that the probe missed: all after the trace was `full`, or one call for a `fault`."""
 
@@ -195,6 +284,7 @@ AnyEvent = Annotated[
     | Transform
     | Resample
     | Predict
+    | Forecast
     | CrossValidation
     | MetricCall
     | Inspection
@@ -202,6 +292,8 @@ AnyEvent = Annotated[
     | Importances
     | Plot
     | Variables
+    | Vector
+    | Labels
     | ProbeFault,
     Field(discriminator="event"),
 ]

@@ -4,6 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +18,7 @@ MAX_EVENTS = 300_000
 MAX_LINE_BYTES = 1_000_000
 MAX_COLUMNS = 4096
 MAX_FAULTS_KEPT = 5
+TEXT_SAMPLE_ROWS = 200
 # Larger numbers overflow when squared, and are no real measurement.
 MAX_MAGNITUDE = 1e100
 
@@ -68,6 +70,26 @@ class Trace:
     def length(self, array: ArrayId) -> int:
         view = self._views.get(array)
         return len(self._tables[array] if view is None else self._positions[view.positions])
+
+    def texts(self, array: ArrayId) -> dict[int, list[str]]:
+        """By column, the texts of each column that held text. A gap is empty."""
+        values, found = self.values(array), {}
+        known = np.isin(values[:: max(1, len(values) // TEXT_SAMPLE_ROWS)], self._codes)
+        for column in np.flatnonzero(known.any(axis=0)).tolist():
+            found[column] = [
+                self.labels.get(code, "" if np.isnan(code) else f"{code:g}")
+                for code in values[:, column].tolist()
+            ]
+        return found
+
+    @cached_property
+    def labels(self) -> dict[float, str]:
+        """The text behind each code."""
+        return {c: text for event in self.events(ev.Labels) for c, text in event.texts.items()}
+
+    @cached_property
+    def _codes(self) -> Floats:
+        return np.array([code for code in self.labels if 0 <= code < 2**32], dtype=float)
 
     def _read(self, content: bytes) -> bool:
         """Take in the events, and say whether the end was reached."""
@@ -132,24 +154,37 @@ class Trace:
         present = [matrix for matrix in matrices if matrix]
         lengths = {self.length(matrix.values) for matrix in present}
         lengths |= {len(self._positions[m.index]) for m in present if m.index is not None}
-        return len(lengths) <= 1
+        entries = [self.values(m.entries) for m in present if m.entries is not None]
+        return len(lengths) <= 1 and all(cells.shape[1] == 3 for cells in entries)
+
+    def _has_classes(self, scores: ArrayId | None, classes: list[float]) -> bool:
+        return scores is None or self.values(scores).shape[1] == len(classes)
 
     def _is_sound(self, event: ev.Event) -> bool:
         """Whether the arrays that an event names exist (or KeyError) and fit together."""
         match event:
             case ev.Fit(inner=inner):
                 return (
-                    self._aligned(event.x, event.y, event.labels)
+                    self._aligned(event.x, event.y, event.labels, event.weights)
                     and self._aligned(inner.x)
                     and self._aligned(inner.y, inner.given_y)
-                    and (event.kept is None or event.kept in self._positions)
+                    and {event.kept, event.random_state} - {None} <= self._positions.keys()
                 )
             case ev.Transform():
                 return self._aligned(event.x, event.out)
             case ev.Resample():
+                if event.origins is not None:
+                    origins = self._positions[event.origins]
+                    inside = (origins >= -1) & (origins < self.length(event.x.values))
+                    if len(origins) != self.length(event.out.values) or not inside.all():
+                        return False
                 return self._aligned(event.x) and self._aligned(event.out, event.out_y)
-            case ev.Predict():
-                return self._aligned(event.x, event.out, event.chances)
+            case ev.Predict(scores=scores):
+                return self._aligned(
+                    event.x, event.out, event.chances, event.scores
+                ) and self._has_classes(scores.values if scores else None, event.classes)
+            case ev.Forecast(out=matrix) | ev.Vector(values=matrix):
+                return self._aligned(matrix)
             case ev.MetricCall():
                 return self._aligned(event.first, event.second)
             case ev.Split():
@@ -168,6 +203,8 @@ class Trace:
                     and self._selects(event.tested, event.x.values)
                     and self._selects(event.last_trained, event.x.values)
                     and tested == sum(event.fold_sizes) == self.length(event.predictions)
+                    and (event.scores is None or self.length(event.scores) == tested)
+                    and self._has_classes(event.scores, event.classes)
                 )
             case ev.Inspection():
                 return all(
