@@ -15,7 +15,11 @@ def raise_flags(facts: Facts) -> list[Flag]:
     if causes:
         where = sentence(cells(error.cell for error in causes[:5]))
         message = f"{where} failed because of this machine's packages, so the mark may be too low."
-        flags.append(Flag(kind="environment", message=f"{message} {causes[0].explanation}".strip()))
+        parts = (message, causes[0].explanation, facts.not_installed)
+        flags.append(Flag(kind="environment", message=" ".join(filter(None, parts))))
+    elif facts.not_installed:
+        message = f"The mark may be too low. {facts.not_installed}"
+        flags.append(Flag(kind="environment", message=message))
     reached = {family for m in facts.models for family in (m.family, *m.variants) if m.evaluations}
     if reached & {"linear", "logistic"}:  # Outputs name these loosely.
         reached |= {"linear", "logistic", "polynomial", "regularised"}

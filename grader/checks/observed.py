@@ -20,7 +20,7 @@ def observe(facts: Facts) -> Observed:
         missing_values_checked=facts.gaps_cell is not None,
         class_balance_checked=facts.balance_cell is not None,
         test_fraction=facts.test_fraction,
-        leakage=[ObservedLeak(kind=leak.kind, cell=leak.cell) for leak in facts.leaks if leak.sure],
+        leakage=[ObservedLeak(**dict(leak)) for leak in facts.leaks if leak.sure],
         named_winner="linear" if winner == "polynomial" else winner,
         model_calls=facts.model_calls,
         traced_calls=facts.traced_calls,

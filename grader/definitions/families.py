@@ -182,7 +182,7 @@ _BUILT_IN = (
         label="boosting model",
         classes=(
             *("BaseGradientBoosting", "BaseHistGradientBoosting", "BaseWeightBoosting"),
-            *("XGBModel", "LGBMModel"),
+            *("XGBModel", "LGBMModel", "CatBoost", "Booster"),
         ),
         aliases=(
             r"\w{0,10}boost\w{0,14}(?: (?:decision )?trees?)?|xgb\w{0,10}|l?gbm\w{0,10}",
@@ -236,7 +236,7 @@ _BUILT_IN = (
     Family(
         name="mlp",
         label="neural network",
-        classes=("BaseMultilayerPerceptron", "TorchModule", "KerasModel"),
+        classes=("BaseMultilayerPerceptron", "NeuralNetwork"),
         aliases=(r"mlp\w{0,10}|neural ?net\w{0,6}|[ad]?nn|(?:multi ?layer )?perceptron",),
         par=_both(
             "neural_network.MLP",
@@ -258,7 +258,7 @@ _BUILT_IN = (
         name="forecaster",
         label="forecasting model",
         example="such as ARIMA or exponential smoothing",
-        classes=("TimeSeriesModel",),
+        classes=("Forecaster",),
         aliases=(r"s?ari?max?|auto ?reg\w{0,8}|holt(?: winters?)?|exponential smoothing|ets",),
         par={"regression": _PLAIN["regression"]},
         ignores_scale=True,

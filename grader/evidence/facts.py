@@ -114,6 +114,8 @@ class FittedModel(BaseModel, frozen=True):
     scaled: bool
     from_search: bool = False
     """It stands for the cross-validation of a search's best candidate."""
+    training_seen: bool = True
+    """False for a hand-written model: its features and training rows are not known."""
     has_gaps: bool = False
     seeded: bool = True
     categoricals: tuple[str, ...] = ()
@@ -142,6 +144,17 @@ class Leak(BaseModel, frozen=True):
     what: str
     """The cause in plain words, to follow "In cell N,"."""
     sure: bool = True
+    line: int = 0
+    """The line in `cell`, from 1, or 0 where it is not known."""
+    code: str = ""
+    advice: str = ""
+    step: str = ""
+    """What did the learning, such as "scaler"."""
+    train_rows: int = 0
+    test_rows: int = 0
+    step_train_rows: int = 0
+    step_test_rows: int = 0
+    """How many of the evaluation's training and test rows reached the step."""
 
 
 class Remark(BaseModel, frozen=True):
@@ -179,6 +192,8 @@ class TaskFacts(BaseModel, frozen=True):
     other_data: tuple[FittedModel, ...] = ()
     """Models of something other than the assignment's data."""
     leaks: tuple[Leak, ...] = ()
+    unchecked: tuple[str, ...] = ()
+    """What could not be checked for leaks."""
     remarks: tuple[Remark, ...] = ()
     metrics: FirstCells = {}
     tried: Mapping[str, Mapping[str, tuple[str, ...]]] = {}
@@ -225,4 +240,8 @@ class Facts(TaskFacts, frozen=True):
     """A message for each call that the probe missed, or whose record could not be read."""
     notes: tuple[str, ...] = ()
     versions: Mapping[str, str] = {}
+    libraries: str = ""
+    """The library set that the notebook ran on. Empty for the usual environment."""
+    not_installed: str = ""
+    """Why libraries that the notebook may have needed could not be installed."""
     practice_data: bool = False

@@ -96,6 +96,8 @@ def gather_facts(
         probe_faults=trace.unobserved,
         notes=tuple(dict.fromkeys(f"Cell {note.cell}: {note.message}" for note in run.notes)),
         versions=run.versions,
+        libraries=run.libraries.library_set,
+        not_installed=run.not_installed,
         practice_data=dataset is not None and dataset.practice,
     )
 

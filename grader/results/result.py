@@ -101,6 +101,16 @@ class ObservedModel(BaseModel):
 class ObservedLeak(BaseModel):
     kind: str
     cell: int
+    line: int = 0
+    """The line in `cell`, from 1, or 0 where it is not known."""
+    code: str = ""
+    step: str = ""
+    """What did the learning, such as "scaler"."""
+    train_rows: int = 0
+    test_rows: int = 0
+    step_train_rows: int = 0
+    step_test_rows: int = 0
+    """How many of the evaluation's training and test rows reached the step."""
 
 
 class Observed(BaseModel):
@@ -137,6 +147,8 @@ class Result(BaseModel):
     observed: Observed = Observed()
     notes: list[str] = []
     versions: dict[str, str] = {}
+    libraries: str = ""
+    """The library set that the notebook ran on. Empty for the usual environment."""
     practice_data: bool = False
     name: str | None = None
     """The student's name, where an LMS or a roster gives it."""
