@@ -1,0 +1,200 @@
+"""The lines that a run showed or left in variables, each with the code that made it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from grader.checks.answers.typed import Flow, Follower, Statement
+
+if TYPE_CHECKING:
+    from grader.evidence.facts import Facts, RunCell
+
+MAX_LINE = 2000
+_NUMBER = re.compile(
+    r"(?<![\w.])(?:(?<![-\])])([-\N{MINUS SIGN}]))?"
+    r"(\d{1,3}(?:,\d{3}){1,5}(?!\d|,\d)|\d{1,40})(?:\.(\d{0,20}))?(?:[eE]([-+]?\d{1,2}))?"
+    r"(?!\d|\.\d)( ?%)?"
+)
+_NOISE = re.compile(r"np\.\w+\(|,? ?dtype[=:] ?\S+|\x1b\[[\d;]*m|^Name: .*|^<.*>$|.*\wWarning: .*")
+_ROW = re.compile(r"\S {2,}\S|\t|\|")
+_INDEX = re.compile(r"\s*\d+ {2,}\S")
+_FOOTER = re.compile(r"\[\d+ rows x \d+ columns\]|dtypes: |memory usage: ")
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number as it is written."""
+
+    value: float
+    step: float
+    """The worth of its last digit."""
+    start: int
+    end: int
+    percent: bool = False
+    doubtful: bool = False
+    """It may come from typed numbers, and not from work."""
+
+    def shows(self, value: float) -> bool:
+        return abs(self.value - value) <= self.step * 0.5001
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of an output or of a variable's text."""
+
+    cell: int
+    name: str
+    """The variable's, if it is one."""
+    text: str
+    numbers: tuple[Number, ...]
+    """Those that were not typed."""
+    typed: tuple[str, ...]
+    """The typed texts that it holds."""
+    statements: Sequence[Statement]
+    """Those that may have made it."""
+    table: Sequence[Line] = ()
+    """All the rows, if it is a row of a table or one turn of a loop."""
+
+    @property
+    def index(self) -> Number | None:
+        """The number that only labels a table's row."""
+        first = self.numbers[0] if self.numbers and _INDEX.match(self.text) else None
+        return first if first and not self.text[: first.start].strip() else None
+
+    @property
+    def crowd(self) -> int:
+        """How many numbers a reader must pick one from."""
+        if _FOOTER.match(self.text):
+            return MAX_LINE
+        return sum(len(row.numbers) - bool(row.index) for row in self.table or [self])
+
+
+def read_numbers(text: str) -> Iterator[Number]:
+    for found in _NUMBER.finditer(text):
+        sign, whole, fraction, power, percent = found.groups("")
+        value = float(f"{'-' if sign else ''}{whole.replace(',', '')}.{fraction}0e{power or 0}")
+        step = 10.0 ** (int(power or 0) - len(fraction))
+        yield Number(value, step, found.start(), found.end(), bool(percent))
+
+
+def blocks_of(facts: Facts) -> list[list[Line]]:
+    """The lines of each output and each variable."""
+    left: defaultdict[int, dict[str, str]] = defaultdict(dict)
+    for value in facts.values:
+        left[value.cell][value.name] = value.text
+    follower, blocks = Follower(), []
+    for cell in facts.cells:
+        if cell.kind != "code":
+            continue
+        statements = follower.read(cell.source)
+        texts = left[cell.number]
+        output = cell.output.rpartition("\n")[0] if "" in texts else cell.output
+        for name, text in (texts | {"": f"{output}\n{texts.get('', '')}"}).items():
+            own = [each for each in statements or () if each.name == name]
+            block = _block(cell, name, text, (own[-1:] if name else own) or [_all_of(cell)])
+            blocks.append([_doubted(line, follower.absorbed) for line in block])
+    return [_in_tables(block) for block in blocks if block]
+
+
+def _all_of(cell: RunCell) -> Statement:
+    """Stands for code that could not be followed: whatever it spells out counts as typed."""
+    numbers = (number.value for number in read_numbers(cell.code))
+    texts = re.findall(r"""["']([^"'\n]+)["']""", cell.code) + re.findall(r"echo (.*)", cell.code)
+    flow = Flow((*numbers, *texts), from_data=True)
+    return Statement(cell.source.count("\n") + 1, cell.code[:500], flow, repeated=True)
+
+
+def _texts(statement: Statement) -> list[str]:
+    """A statement's typed texts, cut where values are filled in."""
+    texts = (text for text in statement.flow.literals if isinstance(text, str))
+    pieces = (piece for text in texts for piece in re.split(r"\n|\{[^{}]*\}|%[\d.]*[sdf]", text))
+    return [" ".join(piece.split()) for piece in pieces if piece.strip()]
+
+
+def _block(cell: RunCell, name: str, text: str, statements: list[Statement]) -> list[Line]:
+    texts = [_texts(statement) for statement in statements]
+    unlabelled = [each for each, own in zip(statements, texts, strict=True) if not own]
+    rows = [_NOISE.sub("", row[:MAX_LINE]).rstrip() for row in text.splitlines()]
+    rows = [row for row in rows if row.strip(" )")]
+    typed_numbers: Counter[float] = Counter()
+    for statement in statements:
+        for literal in statement.flow.literals:
+            for number in [literal] if isinstance(literal, float) else _only_number(literal):
+                many = statement.repeated or name or len(rows) > len(statements)
+                typed_numbers[abs(number)] += MAX_LINE if many else 1
+    lines = []
+    for position, row in enumerate(rows):
+        plain = " ".join(row.split())
+        held = [[piece for piece in own if piece in plain] for own in texts]
+        lengths = [sum(map(len, pieces)) for pieces in held]
+        makers = [s for s, n in zip(statements, lengths, strict=True) if n == max(lengths) > 0]
+        if not makers and len(rows) == len(statements):
+            makers = [statements[position]]
+        typed = tuple(piece for pieces in held for piece in pieces)
+        numbers = tuple(_computed(row, typed, typed_numbers))
+        lines.append(
+            Line(cell.number, name, row, numbers, typed, makers or unlabelled or statements)
+        )
+    return lines
+
+
+def _only_number(text: str) -> list[float]:
+    """The number that a text spells, which `float` or `round` may show in another form."""
+    found = _NUMBER.fullmatch(text.strip())
+    return [number.value for number in read_numbers(text)] if found else []
+
+
+def _computed(row: str, texts: Sequence[str], numbers: Counter[float]) -> Iterator[Number]:
+    """A row's numbers that are neither in a typed text nor typed numbers, which get used up."""
+    patterns = (r"\s+".join(map(re.escape, text.split())) for text in set(texts))
+    spans = [found.span() for pattern in patterns for found in re.finditer(pattern, row)]
+    for number in read_numbers(row):
+        digits_end = number.start + len(row[number.start : number.end].rstrip(" %"))
+        if any(start <= number.start and digits_end <= end for start, end in spans):
+            continue
+        size = replace(number, value=abs(number.value))
+        scales = (1, 100) if number.percent else (1,)
+        same = (n for n, left in numbers.items() if left and any(size.shows(n * s) for s in scales))
+        if (literal := next(same, None)) is None:
+            yield number
+        else:
+            numbers[literal] -= 1
+
+
+def _doubted(line: Line, absorbed: set[float]) -> Line:
+    """Mark the numbers that are sums of typed ones, or long ones that were typed in earlier."""
+    sums = [abs(number) for each in line.statements for number in each.flow.sums]
+
+    def is_doubtful(number: Number) -> bool:
+        size = replace(number, value=abs(number.value))
+        is_long = len(f"{size.value:.12g}".replace(".", "").strip("0")) >= 4
+        scaled = (n * scale for n in sums if math.isfinite(n) for scale in (1, 100))
+        return any(map(size.shows, scaled)) or (is_long and size.value in absorbed)
+
+    numbers = (replace(n, doubtful=True) if is_doubtful(n) else n for n in line.numbers)
+    return replace(line, numbers=tuple(numbers))
+
+
+def _in_tables(block: list[Line]) -> list[Line]:
+    """Group the rows of a table, and the lines that differ only in their numbers."""
+    groups: defaultdict[object, list[Line]] = defaultdict(list)
+    keys: list[object] = []
+    for position, line in enumerate(block):
+        if line.name or (_ROW.search(line.text) and not line.typed):
+            follows_row = keys and isinstance(keys[-1], int)
+            keys.append(keys[-1] if follows_row else position)
+        elif line.typed and not any(each.repeated for each in line.statements):
+            keys.append((position,))
+        else:
+            makers = tuple(each.line for each in line.statements)
+            keys.append((makers, line.typed))
+        groups[keys[-1]].append(line)
+    return [
+        replace(line, table=groups[key]) if len(groups[key]) > 1 else line
+        for line, key in zip(block, keys, strict=True)
+    ]
