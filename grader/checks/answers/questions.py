@@ -19,61 +19,12 @@ _KINDS = "q|qn|ques|question|problem|exercise|ex|task|answer|ans|a|pregunta|aufg
 _NUMBERED = re.compile(rf"[\W_]{{0,20}}(?:{_KINDS})[ ._#:-]{{0,3}}{_NUMBER}", re.IGNORECASE)
 _BARE_NUMBER = re.compile(rf"[ *]*{_NUMBER}[.):]?(?:\s|\*|$)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(.*)")
-_FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "answer",
-        "are",
-        "as",
-        "at",
-        "be",
-        "by",
-        "df",
-        "do",
-        "doe",
-        "each",
-        "for",
-        "from",
-        "ha",
-        "have",
-        "how",
-        "in",
-        "is",
-        "it",
-        "its",
-        "many",
-        "much",
-        "np",
-        "of",
-        "on",
-        "once",
-        "one",
-        "or",
-        "pd",
-        "print",
-        "question",
-        "take",
-        "that",
-        "the",
-        "their",
-        "there",
-        "thi",
-        "to",
-        "what",
-        "when",
-        "which",
-        "with",
-        "value",
-        "number",
-        "count",
-        "data",
-        "dataset",
-        "table",
-        "least",
-    ]
+_FILLER_WORDS = (
+    "an and answer are as at be by df do doe each for from ha have how in is it its many much "
+    "np of on once one or pd print question take that the their there thi to what when which "
+    "with value number count data dataset table least"
 )
+_FILLER = frozenset(_FILLER_WORDS.split())
 _SAME = {
     word: words.split()[0]
     for words in (
@@ -98,7 +49,7 @@ def words_of(text: str) -> list[str]:
     """The words that say what a text or a line of code is about, in one form each."""
     found = re.findall(r"50%|[^\W\d_]{2,}", text.lower())
     singular = (_SAME.get(word) or word.removesuffix("s") for word in found)
-    return [_SAME.get(word, word) for word in singular if word not in _FILLER]
+    return [_SAME.get(word, word) for word in singular if len(word) > 1 and word not in _FILLER]
 
 
 def number_of(text: str) -> str | None:
