@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import PureWindowsPath
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -95,6 +95,17 @@ class Criterion(Entry):
     def secret_files(self) -> Sequence[str]:
         """Those of its files that students must not get if it is hidden."""
         return self.needed_files()
+
+    def check_files(self, files: Mapping[str, bytes], data_files: Mapping[str, bytes]) -> None:
+        """Raise an `InputError` if its files, or the data, cannot be used to judge it."""
+
+    def for_students(self) -> Self:
+        """The criterion as it is released: without what would give its answer away."""
+        return self
+
+    def written_files(self) -> Sequence[str]:
+        """The names of the files that a notebook must write for it."""
+        return ()
 
     def test_names(self) -> Sequence[str]:
         """The instructor's pytest tests that must be run for it."""

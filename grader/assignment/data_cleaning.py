@@ -1,4 +1,4 @@
-"""From a data file as it was saved to the plain table that notebooks expect."""
+"""From a data file as it was saved to plain rows."""
 
 import re
 from collections import Counter
@@ -69,9 +69,11 @@ def _columns(table: Table) -> list[_Column]:
 def _without_footer(table: Table) -> Table:
     """Drop totals and notes under a table whose first column they plainly do not belong to."""
     end = len(table.rows)
-    while end > max(1, len(table.rows) - 10) and len(table.header) > 2:
+    while end > max(1, len(table.rows) - 10) and len(table.header) > 1:
         first, *rest = table.rows[end - 1]
         is_note = not any(rest) and not _PLAIN.fullmatch(first)
+        if len(rest) == 1 and not (is_note and len(first.split()) > 4):
+            break  # beside one other column, this may as well be a row with a gap
         # "Mean" may also be a song, but then its row is full and the column holds names.
         is_total = _TOTAL.fullmatch(first) and (not all(rest) or _PLAIN.fullmatch(table.rows[0][0]))
         if not (is_note or is_total):

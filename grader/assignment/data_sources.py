@@ -3,36 +3,42 @@
 import hashlib
 import logging
 import tempfile
+from codecs import BOM_UTF8
 from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
 from grader.assignment.cache import cache_folder
-from grader.assignment.rubric import DataSpec, SklearnCopy
+from grader.assignment.rubric import DataFile, DataSpec, SklearnCopy
 from grader.assignment.table import read_file, write_rows
 from grader.errors import InputError
 
 
-def matches(content: bytes, sha256: str | None) -> bool:
-    """Whether this is the rubric's file. Line ends and a byte-order mark change no data."""
-    bare = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n").rstrip(b"\n")
-    unix = (bare, bare + b"\n")
-    forms = (content, *unix, *(form.replace(b"\n", b"\r\n") for form in unix))
-    return sha256 is None or any(hashlib.sha256(form).hexdigest() == sha256 for form in forms)
+def as_published(content: bytes, sha256: str | None) -> bytes | None:
+    """The rubric's file, if this is it but for line ends and a byte-order mark."""
+    if sha256 is None or hashlib.sha256(content).hexdigest() == sha256:
+        return content
+    bare = content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").rstrip(b"\n")
+    forms = (
+        mark + (bare + end).replace(b"\n", newline)
+        for mark, end, newline in product((b"", BOM_UTF8), (b"", b"\n"), (b"\n", b"\r\n"))
+    )
+    return next((form for form in forms if hashlib.sha256(form).hexdigest() == sha256), None)
 
 
-def obtain(spec: DataSpec) -> bytes | None:
-    """The data from the cache, else built or downloaded. None if the rubric names no source."""
-    bundled = spec.from_sklearn
+def obtain(spec: DataFile, *, download: bool = True) -> bytes | None:
+    """The file from the cache, else built or downloaded. None if the rubric names no source."""
+    bundled = spec.from_sklearn if isinstance(spec, DataSpec) else None
     key = hashlib.sha256(bundled.model_dump_json().encode()).hexdigest() if bundled else spec.sha256
     if key is None:
         return None
     path = cache_folder() / "data" / key[:16] / spec.file
     with suppress(OSError):
-        if matches(content := path.read_bytes(), spec.sha256):
+        if content := as_published(path.read_bytes(), spec.sha256):
             return content
     if bundled:
         content = _build(bundled)
-    elif spec.url:
+    elif spec.url and download:
         content = _download(spec.url, spec.sha256)
     else:
         return None
@@ -58,9 +64,9 @@ def _download(url: str, sha256: str | None) -> bytes:
             status = getattr(getattr(error, "response", None), "status_code", None)
             cause = f"the server answered {status}" if status else "no connection"
             raise InputError(f"It could not be downloaded from {url} ({cause}).") from error
-    if not matches(content, sha256):
+    if (published := as_published(content, sha256)) is None:
         raise InputError(f"The file at {url} does not have the rubric's checksum.")
-    return content
+    return published
 
 
 def _build(bundled: SklearnCopy) -> bytes:

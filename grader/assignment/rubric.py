@@ -88,6 +88,9 @@ class DataSpec(DataFile):
     time: str | None = Field(
         None, min_length=1, description="The rows are a series in this column's order."
     )
+    day_first: bool | None = Field(
+        None, description="Whether 01/02/2027 is in February. Needed only if no date shows it."
+    )
     files: list[
         Annotated[DataFile, BeforeValidator(_bare_name, json_schema_input_type=str | DataFile)]
     ] = Field([], max_length=MAX_DATA_FILES, description="Other files that notebooks get.")
@@ -175,6 +178,11 @@ class Rubric(Entry):
     def test_names(self) -> list[str]:
         """The instructor's pytest tests that must be run."""
         return sorted({name for criterion in self.criteria for name in criterion.test_names()})
+
+    @property
+    def written_files(self) -> tuple[str, ...]:
+        """The names of the files that notebooks must write."""
+        return tuple(sorted({name for c in self.criteria for name in c.written_files()}))
 
     def criteria_of(self, check: type[C]) -> list[C]:
         """The criteria that use a check."""

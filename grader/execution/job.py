@@ -41,3 +41,5 @@ class Job:
     """The assignment's data by file name. The first is the table that is analysed."""
     limits: Limits = field(default_factory=Limits)
     suite: Suite | None = None
+    wanted_files: tuple[str, ...] = ()
+    """The names of the files that the notebook should write, which the run brings back."""

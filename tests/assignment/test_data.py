@@ -1,4 +1,5 @@
 import hashlib
+import io
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from grader.assignment.catalog import find_assignment
 from grader.assignment.data import load_dataset, make_dataset
+from grader.assignment.restoring import Layout
 from grader.assignment.rubric import DataSpec
 from grader.assignment.table import read_rows
 from grader.errors import InputError
@@ -17,6 +19,7 @@ from grader.errors import InputError
 HEADER = "rooms,town,area,price"
 ROWS = [f"{n % 4 + 1},{('Orléans', 'Lyon')[n % 2]},{40 + n}.5,{1000 + n * 7}.25" for n in range(20)]
 CLEAN = "\n".join([HEADER, *ROWS, ""])
+TABLE = pd.read_csv(io.StringIO(CLEAN))
 SIMULATED = CLEAN.replace(".25", ".75")
 SHA256 = hashlib.sha256(CLEAN.encode()).hexdigest()
 
@@ -101,9 +104,55 @@ SAVED = {
 @pytest.mark.parametrize("how", SAVED)
 def test_a_file_as_people_save_it_is_the_same_data(load, how):
     dataset = load(SAVED[how])
-    assert dataset.content.decode() == CLEAN
-    assert (dataset.digest, dataset.practice) == (SHA256, False)
+    pd.testing.assert_frame_equal(pd.read_csv(io.BytesIO(dataset.content)), TABLE)
+    pd.testing.assert_frame_equal(dataset.table, TABLE)
+    assert not dataset.practice
     assert (dataset.target, dataset.features) == ("price", ("rooms", "town", "area"))
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_a_copy_of_a_published_file_is_turned_back_into_it(homes, tmp_path, how):
+    saved = SAVED[how]
+    (tmp_path / "saved.csv").write_bytes(saved.encode() if isinstance(saved, str) else saved)
+    assert load_dataset(homes(sha256=SHA256), tmp_path / "saved.csv").digest == SHA256
+
+
+ODD = ("Homes sold\r\n" + CLEAN.replace("1007.25", '"1,007.25"').replace("41.5", " ")).encode(
+    "cp1252"
+)
+
+
+def test_notebooks_get_an_odd_file_byte_for_byte(homes, tmp_path):
+    assignment = homes(practice=None)
+    (tmp_path / "odd.csv").write_bytes(ODD)
+    passed = load_dataset(assignment, tmp_path / "odd.csv")
+    (assignment.folder / "homes.csv").write_bytes(ODD)
+    for dataset in (passed, load_dataset(assignment)):
+        assert dataset.files == {"homes.csv": ODD}
+        assert (dataset.table["price"][1], dataset.table["area"].isna().sum()) == (1007.25, 1)
+
+
+def test_a_tidied_copy_of_an_odd_file_gives_notebooks_the_original(homes, server, tmp_path):
+    server.body = ODD
+    assignment = homes(practice=None, url=server.url, sha256=hashlib.sha256(ODD).hexdigest())
+    (tmp_path / "tidy.csv").write_text(EUROPEAN.replace("41,5", ""), encoding="utf-8")
+    assert load_dataset(assignment, tmp_path / "tidy.csv").content == ODD
+
+
+def test_other_files_come_from_the_folder_or_a_download(homes, server):
+    assignment = homes(
+        files=["notes.txt", {"file": "new.csv", "url": server.url, "sha256": SHA256}]
+    )
+    with pytest.raises(InputError, match=r"notes\.txt, is not here"):
+        load_dataset(assignment, "practice")
+    digests = set()
+    for notes in (b"Read me", b"Read\0me"):
+        (assignment.folder / "notes.txt").write_bytes(notes)
+        dataset = load_dataset(assignment, "practice")
+        assert list(dataset.files.values()) == [SIMULATED.encode(), notes, CLEAN.encode()]
+        assert list(dataset.other_tables) == ["new.csv"]
+        digests.add(dataset.digest)
+    assert len(digests) == 2
 
 
 def test_gaps_stay_gaps(load):
@@ -140,7 +189,8 @@ def test_a_file_that_cannot_be_used_names_the_cause(load, saved, message):
 @given(st.integers(0, len(CLEAN)), st.binary(max_size=4) | st.text(',;"\n\t.-e1').map(str.encode))
 def test_any_damage_gives_data_or_an_error(at, junk):
     saved = CLEAN[:at].encode() + junk + CLEAN[at:].encode()
-    spec, layout = DataSpec(file="a.csv", target="price"), read_rows(CLEAN.encode(), "layout")
+    spec = DataSpec(file="a.csv", target="price")
+    layout = Layout(CLEAN.encode(), read_rows(CLEAN.encode(), "layout"))
     try:
         assert make_dataset(saved, "saved.csv", spec, "regression", layout=layout).target == "price"
     except InputError as error:
