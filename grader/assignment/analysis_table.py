@@ -26,7 +26,8 @@ def typed(rows: Table) -> pd.DataFrame:
 def with_dates(table: pd.DataFrame, but: str | None = None) -> pd.DataFrame:
     """The table with its columns of dates read as such."""
     table = table.copy()
-    for name in table.select_dtypes(exclude=["number", "bool"]).columns.difference([but or ""]):
+    words = table.select_dtypes(exclude=["number", "bool", "datetime"])
+    for name in words.columns.difference([but or ""]):
         table[name] = as_dates(table[name])
     return table
 

@@ -43,7 +43,9 @@ def names_test(name: str, test: str) -> bool:
 
 
 Points = Annotated[float, Field(ge=0, le=10_000, strict=True)]
-LeakKind = Literal["preprocessing", "preprocessing_cv", "train_on_test", "resampling", "target"]
+LeakKind = Literal[
+    "preprocessing", "preprocessing_cv", "train_on_test", "resampling", "target", "future", "tuning"
+]
 FamilyName = Annotated[str, one_of(lambda: (f.name for f in FAMILIES.values() if f.tasks))]
 MetricName = Annotated[str, one_of(lambda: METRICS)]
 ScoreMetricName = Annotated[str, one_of(lambda: (m.name for m in METRICS.values() if m.compute))]

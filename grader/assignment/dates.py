@@ -22,6 +22,8 @@ _REWRITTEN = {
     r"^(\d{4})(?:[-/. ]?M|[/.])(\d\d?)$": r"\1-\2",
     r"^(\d\d?)[-/. ](\d{4})$": r"\2-\1",
 }
+_ORDERS = {"month": (2, 0, 1), "day": (2, 1, 0), "year": (0, 1, 2)}
+"""By what comes first, the places of the year, the month and the day."""
 _LONGEST = 45
 _LAST_SHORT_YEAR = 35
 """A series whose two-digit years start later than this began in the 1900s."""
@@ -98,7 +100,7 @@ def _spellings(texts: pd.Series) -> Iterator[tuple[str, pd.Series]]:
     if not len(parts):
         yield "month", texts
         return
-    for first, (year, month, day) in dict(month=(2, 0, 1), day=(2, 1, 0), year=(0, 1, 2)).items():
+    for first, (year, month, day) in _ORDERS.items():
         if parts[month].astype(int).max() <= 12 and parts[day].astype(int).max() <= 31:
             spelt = texts.copy()
             date = [_whole_years(parts[year]), parts[month].str.zfill(2), parts[day].str.zfill(2)]

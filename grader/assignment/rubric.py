@@ -38,6 +38,14 @@ def _file_name(name: str) -> str:
     return name
 
 
+def _requirement(text: str) -> str:
+    from packaging.requirements import Requirement
+
+    if Requirement(text).url:
+        raise ValueError("name a package and its version, not an address")
+    return text
+
+
 FileName = Annotated[str, Field(max_length=200), AfterValidator(_file_name)]
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 
@@ -164,6 +172,10 @@ class Rubric(Entry):
     data: DataSpec | None = None
     limits: Limits = Limits()
     requirements: str | None = Field(None, description="A requirements file for the notebooks.")
+    packages: dict[
+        Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")],
+        Annotated[str, AfterValidator(_requirement)],
+    ] = Field({}, description="More packages for notebooks that import them, by import name.")
     due: datetime | None = Field(None, description="A date alone means the end of that day.")
     late_penalty: LatePenalty | None = None
     criteria: list[Annotated[SerializeAsAny[Criterion], BeforeValidator(_as_its_check)]] = Field(
@@ -225,6 +237,8 @@ class Rubric(Entry):
         problems = [*self._data_problems(), *self._criteria_problems(), *self._secrecy_problems()]
         if self.late_penalty and self.late_penalty.per_day and self.due is None:
             problems.append("late_penalty: per_day needs due")
+        if self.packages and self.requirements:
+            problems.append("packages: with requirements, list them in that file instead")
         if self.max_score <= 0:
             problems.append("criteria: the points, without bonuses, add up to 0")
         if problems:

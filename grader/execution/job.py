@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from grader.assignment.rubric import Limits
+from grader.execution.run import Libraries
 from grader.intake.notebook import Notebook
 
 SandboxPolicy = Literal["required", "if-available", "off"]
@@ -41,5 +42,7 @@ class Job:
     """The assignment's data by file name. The first is the table that is analysed."""
     limits: Limits = field(default_factory=Limits)
     suite: Suite | None = None
+    libraries: Libraries | None = None
+    """Run on exactly these. Without them, the executor may choose."""
     wanted_files: tuple[str, ...] = ()
     """The names of the files that the notebook should write, which the run brings back."""
