@@ -1,5 +1,6 @@
 """A notebook's outputs in nbformat's shape, checked and bounded as they arrive."""
 
+import json
 from collections import defaultdict
 from typing import Any
 
@@ -7,11 +8,15 @@ from grader.execution import bounds
 
 MAX_PICTURE = 2 * bounds.MB
 MAX_TEXT = 100_000
+MAX_HTML = 300_000
 OVERHEAD = 100
 """What an output costs besides its text, so that empty ones are bounded too."""
 PICTURES = ("image/png", "image/jpeg", "image/gif", "image/svg+xml")
-SHOWN = (*PICTURES, "text/html", "text/markdown", "text/latex", "text/plain")
+CHARTS = ("application/vnd.plotly.v1+json", "application/vnd.vegalite.v5+json")
+"""Interactive charts, which are kept as JSON text."""
+SHOWN = (*PICTURES, *CHARTS, "text/html", "text/markdown", "text/latex", "text/plain")
 LEFT_OUT = "[More output is left out: this notebook shows too much to keep.]\n"
+_MOST = dict.fromkeys((*PICTURES, *CHARTS), MAX_PICTURE) | {"text/html": MAX_HTML}
 
 Output = dict[str, Any]
 
@@ -77,12 +82,14 @@ class Outputs:
         kept = {}
         for kind in SHOWN:
             value = data.get(kind)
+            if kind in CHARTS and isinstance(value, dict):
+                value = json.dumps(value)
             if not isinstance(value, str):
                 continue
             if kind == "text/plain" and len(value) > MAX_TEXT:
                 end = MAX_TEXT // 4
                 value = f"{value[:end]}\n[... left out ...]\n{value[-end:]}"
-            most = MAX_PICTURE if kind in PICTURES else MAX_TEXT
+            most = _MOST.get(kind, MAX_TEXT)
             if len(value) <= most and self._take("display", value):
                 kept[kind] = _clean(value)
         return kept

@@ -80,7 +80,7 @@ class Publisher:
         losses += map(str, self.losses[1:])
         outdated = [
             f"marks.csv settles an earlier {flag.kind} flag of {result.student}, not the present "
-            "one. MarkChange that row's comment, or use the review page, to settle it."
+            "one. Change that row's comment, or use the review page, to settle it."
             for result in self.results
             for flag in result.doubtful
             if FLAG + flag.kind in self._files.marks.file.marks_of(result.student)

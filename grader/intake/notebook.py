@@ -12,6 +12,8 @@ class Cell(BaseModel):
     source: str
     outputs: list[dict[str, Any]] = []
     """In nbformat 4's shape, with text joined into single strings."""
+    attachments: dict[str, str] = {}
+    """A Markdown cell's pictures as `data:` addresses, by name."""
 
     @property
     def first_line(self) -> str:
@@ -22,3 +24,5 @@ class Notebook(BaseModel):
     name: str
     cells: list[Cell]
     """With the outputs that the student saved."""
+    python: str = ""
+    """The version that its metadata gives for the author's Python."""

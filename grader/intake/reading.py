@@ -56,7 +56,14 @@ def read_notebook(content: bytes, name: str) -> Notebook:
             f"{name} has more code than the limit of {limits.SOURCE_CHARACTERS:,} characters. "
             "Read data from a file instead of pasting it into a cell."
         )
-    return Notebook(name=_text(name), cells=cells)
+    return Notebook(name=_text(name), cells=cells, python=_python_version(document))
+
+
+def _python_version(document: object) -> str:
+    match document:
+        case {"metadata": {"language_info": {"version": str(version)}}}:
+            return _text(version[:40])
+    return ""
 
 
 def _parse(content: bytes, name: str) -> object:
@@ -131,10 +138,20 @@ def _cell(raw: object, number: int, name: str) -> Cell:
             outputs = map(_output, saved if isinstance(saved, list) else [])
             return Cell(number=number, kind="code", source=source, outputs=[*filter(None, outputs)])
         case "markdown" | "html":
-            return Cell(number=number, kind="markdown", source=source)
+            pictures = _attachments(raw.get("attachments"))
+            return Cell(number=number, kind="markdown", source=source, attachments=pictures)
         case "heading":
             return Cell(number=number, kind="markdown", source=f"# {source}")
     return Cell(number=number, kind="raw", source=source)
+
+
+def _attachments(raw: object) -> dict[str, str]:
+    return {
+        _text(name): f"data:{_text(kind)};base64,{''.join(_text(content).split())}"
+        for name, forms in (raw.items() if isinstance(raw, dict) else ())
+        for kind, content in (forms.items() if isinstance(forms, dict) else ())
+        if kind.startswith("image/")
+    }
 
 
 def _output(raw: object) -> dict[str, Any] | None:

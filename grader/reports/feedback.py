@@ -39,6 +39,38 @@ def lost(criterion: CriterionResult) -> float:
     return max(0, round(criterion.max_points - criterion.points, 2))
 
 
+def as_told(result: Result) -> Result:
+    """The result as its student reads it: an instructor's mark replaces the grader's account."""
+    return result.model_copy(update={"criteria": list(map(_as_told, result.criteria))})
+
+
+def _as_told(criterion: CriterionResult) -> CriterionResult:
+    automatic = criterion.automatic_points
+    # Points that the instructor confirmed keep their reason. A 0 with no advice never had one.
+    if automatic is None or (automatic == criterion.points and (automatic or criterion.hint)):
+        return criterion
+    untold: dict[str, object] = {"message": "", "remarks": []}
+    # A fault that the grader found still stands where the instructor only took more off.
+    if not criterion.points < automatic < criterion.max_points:
+        untold |= {"hint": "", "lines": [], "steps": []}
+    return criterion.model_copy(update=untold)
+
+
+def by_cell(result: Result) -> dict[int, list[CriterionResult]]:
+    """The criteria that cite each cell, those that lost points first."""
+    citing: dict[int, list[CriterionResult]] = {}
+    for criterion in sorted(result.criteria, key=lambda each: not lost(each)):
+        for cell in cells_of(criterion):
+            citing.setdefault(cell, []).append(criterion)
+    return citing
+
+
+def cells_of(criterion: CriterionResult) -> list[int]:
+    """The cells that a report links to, the one at fault first."""
+    cells = dict.fromkeys([*(line.cell for line in criterion.lines), *criterion.cells])
+    return list(cells)[: 2 if criterion.status == "passed" else 4]
+
+
 def override_notice(criterion: CriterionResult) -> str:
     """What the instructor changed or said, if anything."""
     parts = []
@@ -55,7 +87,8 @@ def override_notice(criterion: CriterionResult) -> str:
 def late_notice(result: Result) -> str:
     if not result.late_penalty:
         return ""
-    return f"Handed in late: {count(result.late_penalty, 'point')} taken off the score."
+    taken = f"Handed in late: {count(result.late_penalty, 'point')} taken off"
+    return f"{taken} the {points((result.score or 0) + result.late_penalty)} that the work earned."
 
 
 def notices(result: Result) -> list[str]:

@@ -13,6 +13,7 @@ _MAX_LISTED = 10
 
 
 def render_markdown(result: Result, first_lines: Mapping[int, str]) -> str:
+    result = feedback.as_told(result)
     name = _text(result.notebook or result.student)
     if result.score is None:
         heading, advice = feedback.UNGRADED.get(result.status, ("No score", ""))
@@ -84,7 +85,11 @@ def _models(result: Result) -> Iterator[str]:
 
 def _advice(criterion: CriterionResult, first_lines: Mapping[int, str]) -> str:
     parts = [_text(criterion.message)]
-    if criterion.status != "passed" and criterion.cells:
+    if criterion.status != "passed" and criterion.lines:
+        parts += [
+            f"Cell {at.cell}, line {at.line}: {_code(at.code)}." for at in criterion.lines[:2]
+        ]
+    elif criterion.status != "passed" and criterion.cells:
         parts.append(f"See {', '.join(_cell(n, first_lines) for n in criterion.cells[:3])}.")
     if criterion.status != "passed" and criterion.hint:
         parts.append(f"**Try:** {_text(criterion.hint)}")

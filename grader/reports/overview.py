@@ -7,7 +7,7 @@ from statistics import mean, median
 
 from grader.reports.feedback import best_of_each_family, lost, metrics_of, status_of
 from grader.reports.text import count
-from grader.results.result import Result
+from grader.results.result import CriterionResult, Result
 
 URGENT = {
     "grader-error": "Grader error",
@@ -20,6 +20,7 @@ URGENT = {
 """Kinds of reason for which a low or absent mark may not be the student's fault."""
 _LABELS = URGENT | {
     "unreadable": "Unreadable",
+    "unverified": "Score not verified",
     "too-good": "Too good",
     "similar": "Similar code",
     "stale-override": "Earlier mark",
@@ -40,10 +41,12 @@ class Concern:
 
     kind: str
     message: str
+    criterion: str = ""
+    """The title of the criterion that is for review."""
 
     @property
     def label(self) -> str:
-        return label_of(self.kind)
+        return label_of(self.kind) + (self.criterion and f": {self.criterion}")
 
     @property
     def tone(self) -> str:
@@ -81,7 +84,7 @@ def reasons_for(result: Result) -> list[Concern]:
         unmarked = count(left, "criterion has", "criteria have")
         reasons.append(Concern(result.status, f"Partly marked by hand: {unmarked} no points yet."))
     reasons += [
-        Concern("review", f"{criterion.title}: {criterion.message}")
+        Concern("review", criterion.message, criterion.title)
         for criterion in result.criteria
         if status_of(criterion) == "review"
     ]
@@ -93,6 +96,24 @@ def cases_in(results: Sequence[Result]) -> list[StudentToReview]:
         StudentToReview(result, reasons) for result in results if (reasons := reasons_for(result))
     ]
     return sorted(cases, key=lambda case: (case.reasons[0].rank, case.result.score or 0))
+
+
+def by_cause(cases: Sequence[StudentToReview]) -> list[list[StudentToReview]]:
+    """The students in groups, each student once: under the most pressing of their reasons."""
+    groups: dict[str, list[StudentToReview]] = defaultdict(list)
+    for case in cases:
+        groups[case.reasons[0].label].append(case)
+    return list(groups.values())
+
+
+def criteria_in(results: Sequence[Result]) -> dict[str, CriterionResult]:
+    """One student's result for each criterion, by id, for its title and its full points."""
+    return {each.id: each for result in results for each in result.criteria}
+
+
+def library_sets(results: Sequence[Result]) -> Counter[str]:
+    """How many notebooks ran on each library set other than the usual one."""
+    return Counter(result.libraries for result in results if result.libraries)
 
 
 def waiting_marks(results: Sequence[Result]) -> Counter[str]:
@@ -129,6 +150,7 @@ def scores_in(results: Sequence[Result]) -> ScoreSummary | None:
 class Missed:
     """A criterion on which students lost points."""
 
+    id: str
     title: str
     students: int
     hint: str
@@ -142,8 +164,8 @@ def most_missed(results: Sequence[Result]) -> list[Missed]:
         for criterion in filter(lost, result.criteria if result.status == "graded" else ()):
             hints[criterion.id, criterion.title][criterion.hint] += 1
     missed = [
-        Missed(title, given.total(), given.most_common(1)[0][0])
-        for (_, title), given in hints.items()
+        Missed(id, title, given.total(), given.most_common(1)[0][0])
+        for (id, title), given in hints.items()
     ]
     return sorted(missed, key=lambda row: -row.students)
 

@@ -17,10 +17,14 @@ from markupsafe import Markup, escape
 
 from grader.errors import InputError
 from grader.reports import feedback, overview, text
+from grader.reports.class_table import row_of
+from grader.reports.notebook_html import cells_in
 from grader.reports.pairs import SimilarPair
+from grader.reports.wide_tables import with_printable_tables
 from grader.results.result import Result
 
 BUILT_IN = Path(__file__).with_name("templates")
+PAIRS_SHOWN = 100
 
 
 @dataclass(frozen=True)
@@ -75,6 +79,9 @@ def template_environment(*folders: Path) -> jinja2.Environment:
         status=feedback.status_of,
         lost=feedback.lost,
         reason=overview.label_of,
+        cited_cells=feedback.cells_of,
+        searchable=text.searchable,
+        printable_tables=lambda html: Markup(with_printable_tables(str(html))),
     )
     environment.tests["marked_by_hand"] = overview.is_marked_by_hand
     environment.globals.update(
@@ -103,6 +110,7 @@ def page_assets(style: str, script: str = "", *, connects: bool = False) -> dict
     """What `base.html` needs: a style and a script, and a policy that allows nothing else."""
     policy = (
         f"default-src 'none'; img-src data:; style-src 'sha256-{_digest(style)}'; "
+        + "style-src-attr 'unsafe-inline'; "  # For a styled table's colours. See `safe_style`.
         + (f"script-src 'sha256-{_digest(script)}'; " if script else "")
         + ("connect-src 'self'; " if connects else "")
         + "base-uri 'none'; form-action 'none'"
@@ -133,6 +141,7 @@ class Pages:
 
     def student(self, result: Result, notebook_html: str, first_lines: Mapping[int, str]) -> str:
         """A student's report. `notebook_html`, from `render_notebook`, goes in as it is."""
+        result = feedback.as_told(result)
         return self._render(
             "student.html",
             **self._student_assets,
@@ -143,8 +152,24 @@ class Pages:
             errors=feedback.error_groups(result),
             models=feedback.models_of(result),
             first_lines=first_lines,
-            notebook=Markup(notebook_html),
+            notebook=self._with_feedback(notebook_html, result),
         )
+
+    def _with_feedback(self, notebook_html: str, result: Result) -> Markup:
+        """The notebook with what the report says of each cell beside it."""
+        cells = cells_in(notebook_html)
+        criteria = feedback.by_cell(result) if result.score is not None else {}
+        errors = {error.cell: error for error in reversed(result.errors)}
+        modelled = {model.cell for model in feedback.models_of(result).listed}
+        for number in cells.keys() & {*criteria, *errors, *modelled}:
+            cells[number] += self._render(
+                "cell_feedback.html",
+                number=number,
+                criteria=criteria.get(number, []),
+                error=errors.get(number),
+                has_model=number in modelled,
+            )
+        return Markup("".join(cells.values()) or notebook_html)
 
     def index(
         self,
@@ -153,6 +178,9 @@ class Pages:
         pairs: Sequence[SimilarPair] = (),
     ) -> str:
         cases = overview.cases_in(results)
+        reasons = {case.result.student: case.reasons for case in cases}
+        columns = overview.criteria_in(results)
+        rows = [row_of(result, columns, reasons.get(result.student, ())) for result in results]
         metric, spreads = overview.model_spreads(results)
         return self._render(
             "index.html",
@@ -161,12 +189,18 @@ class Pages:
             warnings=warnings,
             pairs=pairs,
             cases=cases,
-            reasons={case.result.student: case.reasons for case in cases},
-            losses={
-                result.student: [each.title for each in result.criteria if feedback.lost(each)]
-                if result.status == "graded"
-                else []
-                for result in results
+            causes=overview.by_cause(cases),
+            columns=columns,
+            rows=rows,
+            libraries=overview.library_sets(results),
+            reasons=reasons,
+            kinds=list(dict.fromkeys(each.kind for case in cases for each in case.reasons)),
+            losses={row.result.student: row.losses for row in rows},
+            PAIRS_SHOWN=PAIRS_SHOWN,
+            pair_of={
+                student: at
+                for at, pair in reversed(list(enumerate(pairs[:PAIRS_SHOWN])))
+                for student in (pair.first, pair.second)
             },
             doubtful=sum(bool(result.doubtful) for result in results),
             by_hand=sum(map(overview.is_marked_by_hand, results)),

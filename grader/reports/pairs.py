@@ -10,6 +10,8 @@ class Passage(BaseModel):
     first_code: str
     second_cell: int
     second_code: str
+    common: bool = False
+    """Much of the class wrote these lines, so they are no evidence."""
 
 
 class SimilarPair(BaseModel):

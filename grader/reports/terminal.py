@@ -88,8 +88,9 @@ def _next_fix(screen: _Screen, criterion: CriterionResult, first_lines: Mapping[
     gain = count(feedback.lost(criterion), "point")
     screen.add(("Fix next:", "bold red"), (criterion.title, "bold"), f"({gain})")
     screen.add(criterion.message, indent=2, rows=4)
-    for cell in criterion.cells[:2]:
-        screen.add(f"Cell {cell}:", (first_lines.get(cell, ""), "cyan"), indent=2)
+    quoted = [(line.cell, line.code) for line in criterion.lines]
+    for cell, code in (quoted or [(n, first_lines.get(n, "")) for n in criterion.cells])[:2]:
+        screen.add(f"Cell {cell}:", (code, "cyan"), indent=2)
     if criterion.hint:
         screen.add(("Try:", "bold"), criterion.hint, indent=2, rows=3)
 

@@ -48,5 +48,14 @@ def figure(value: float | None) -> str:
     return f"{value:,.{0 if size >= 1000 else 1 if size >= 10 else 3}f}"
 
 
+def searchable(name: str) -> str:
+    """A name with its spelling in plain letters, so that `lukasz` finds Łukasz."""
+    if name.isascii():
+        return name
+    from anyascii import anyascii
+
+    return f"{name} {anyascii(name)}"
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]

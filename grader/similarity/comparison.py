@@ -2,18 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Set
-from itertools import chain
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from grader.intake.notebook import Cell
 from grader.reports.pairs import Passage, SimilarPair
-from grader.similarity.fingerprint import NGRAM_SIZE, Fingerprint, fingerprint, tokenised_statements
+from grader.similarity.fingerprint import (
+    NGRAM_SIZE,
+    Fingerprint,
+    StatementSpan,
+    fingerprint,
+    tokenised_statements,
+)
 
 MAX_PARTNERS = 5
 """Pairs kept for each student: a group of 40 copies is 780 pairs that all say the same."""
-MAX_PASSAGES = 6
-MAX_LINES = 25
-"""Lines that are shown of one passage."""
 
 
 class _Match(NamedTuple):
@@ -95,32 +98,48 @@ def _with_reference(
             yield _Match(round(len(shared - common) / size, 3), student, None)
 
 
-def _passages(first: Fingerprint, second: Fingerprint, ngrams: Set[int]) -> list[Passage]:
-    """The longest stretches that both have and that begin with one of `ngrams`, in their order."""
+def _passages(first: Fingerprint, second: Fingerprint, evidence: Set[int]) -> list[Passage]:
+    """All the statements that both have, in order. Those outside `evidence` are common code."""
+    matched: Counter[tuple[StatementSpan, StatementSpan]] = Counter()
+    uncommon: set[int] = set()
+    for at, other, length in _stretches(first, second):
+        size = length + NGRAM_SIZE - 1
+        spans = first.spans[at : at + size], second.spans[other : other + size]
+        matched.update(zip(*spans, strict=True))
+        for start in range(at, at + length):
+            if first.ngrams[start] in evidence:
+                uncommon.update(range(start, start + NGRAM_SIZE))
+    uncommon_tokens = Counter(first.spans[at] for at in uncommon)
+
+    def place(pair: tuple[StatementSpan, StatementSpan]) -> tuple[int, int, bool]:
+        return pair[0].cell, pair[1].cell, 2 * uncommon_tokens[pair[0]] <= pair[0].tokens
+
+    # A stretch can begin or end a token or two into statements that differ.
+    alike = [pair for pair, tokens in matched.items() if 2 * tokens > pair[0].tokens]
+    passages = []
+    for (first_cell, second_cell, common), pairs in groupby(alike or matched, place):
+        left, right = zip(*pairs, strict=True)
+        passages.append(
+            Passage(
+                first_cell=first_cell,
+                first_code="\n".join(map(first.code_at, dict.fromkeys(left))),
+                second_cell=second_cell,
+                second_code="\n".join(map(second.code_at, dict.fromkeys(right))),
+                common=common,
+            )
+        )
+    return passages
+
+
+def _stretches(first: Fingerprint, second: Fingerprint) -> Iterator[tuple[int, int, int]]:
+    """Where each run of shared n-grams begins in the first and in the second, and its length."""
     where = {ngram: at for at, ngram in reversed(list(enumerate(second.ngrams)))}
-    stretches = []
     at = 0
     while at < len(first.ngrams):
         length = 0
-        if first.ngrams[at] in ngrams and (other := where.get(first.ngrams[at])) is not None:
+        if (other := where.get(first.ngrams[at])) is not None:
             room = min(len(first.ngrams) - at, len(second.ngrams) - other)
             while length < room and first.ngrams[at + length] == second.ngrams[other + length]:
                 length += 1
-            stretches.append((at, other, length + NGRAM_SIZE - 1))
+            yield at, other, length
         at += length + NGRAM_SIZE - 1 if length else 1
-    longest = sorted(stretches, key=lambda stretch: -stretch[2])[:MAX_PASSAGES]
-    return [_passage(first, second, *stretch) for stretch in sorted(longest)]
-
-
-def _passage(first: Fingerprint, second: Fingerprint, at: int, other: int, size: int) -> Passage:
-    matched = Counter(zip(first.spans[at : at + size], second.spans[other:], strict=False))
-    # A stretch can begin or end a token or two into statements that differ.
-    alike = [pair for pair, tokens in matched.items() if 2 * tokens > pair[0].tokens]
-    left, right = zip(*(alike or list(matched))[:MAX_LINES], strict=True)
-    more = "\n..." if len(alike) > MAX_LINES else ""
-    return Passage(
-        first_cell=left[0].cell,
-        first_code="\n".join(map(first.code_at, dict.fromkeys(left))) + more,
-        second_cell=right[0].cell,
-        second_code="\n".join(map(second.code_at, dict.fromkeys(right))) + more,
-    )

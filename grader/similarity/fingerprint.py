@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from grader.intake import python_source
 from grader.intake.notebook import Cell
-from grader.reports.text import printable
+from grader.reports.text import both_ends, printable
 
 NGRAM_SIZE = 16
 """Tokens in an n-gram: more than most single statements, so that the order of statements counts."""
 MAX_CODE = 200_000
 """Characters of a notebook's code that are compared."""
+MAX_STATEMENT = 5000
+"""Characters that are shown of one statement."""
 
 _DEFINITION = re.compile(r"\b(?:def|class)[ \t]+(\w+)|\b(\w+)[ \t]*=[ \t]*lambda\b")
 _ALIAS = re.compile(r"\bas[ \t]+(\w+)")
@@ -54,7 +56,7 @@ class Fingerprint:
 
     def code_at(self, span: StatementSpan) -> str:
         code = "\n".join(self.lines[span.cell][span.first_line : span.last_line + 1])
-        return printable(code if len(code) <= 400 else code[:400] + "...")
+        return printable(both_ends(code, MAX_STATEMENT))
 
 
 def tokenised_statements(cells: list[Cell]) -> Iterator[tuple[Cell, TokenisedStatement]]:

@@ -155,7 +155,8 @@ def test_plotly_opens_nothing_and_stays_small(execute):
     shown = json.dumps(run.cells[0].outputs)
     assert run.errors == []
     assert shown.count("Plotly figure: bar") == 4
-    assert len(shown) < 2000
+    assert shown.count("application/vnd.plotly.v1+json") == 4
+    assert len(shown) < 200_000, "the figures' numbers, and none of Plotly's script"
 
 
 def test_long_output_keeps_both_ends(execute):

@@ -105,5 +105,5 @@ def test_no_text_becomes_anything_that_runs_or_loads(text):
     html.encode("utf-8")
     for tag, attributes in tags_in(html):
         assert tag not in {"script", "style", "svg", "math", "iframe", "form", "noscript"}
-        assert set(attributes) <= {"class", "id", "title", "alt", "src", "rel"}
+        assert set(attributes) <= {"class", "id", "title", "alt", "src", "rel", "tabindex"}
         assert attributes.get("src", "data:image/").startswith("data:image/")

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 from typing import Any, NoReturn
 
 from ..patching import nothing, replace, when_imported
+
+MAX_CHART = 2 * 2**20
 
 
 def install() -> None:
@@ -12,6 +15,7 @@ def install() -> None:
     when_imported("webbrowser", lambda webbrowser: replace(webbrowser, "open", nothing))
     when_imported("tkinter", _patch_tkinter)
     when_imported("plotly.io._renderers", _patch_plotly)
+    when_imported("altair", _patch_altair)
 
 
 def _patch_tkinter(tkinter: Any) -> None:
@@ -23,16 +27,35 @@ def _patch_tkinter(tkinter: Any) -> None:
 
 def _patch_plotly(module: Any) -> None:
     renderers = type(module.renderers)
-    renderers._build_mime_bundle = _show_caption
+    renderers._build_mime_bundle = _show_plotly
     renderers._perform_external_rendering = nothing
     renderers._activate_pending_renderers = nothing
 
 
-def _show_caption(renderers: Any, figure: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
-    """Show a caption for a Plotly figure, whose megabytes of script a report would not run."""
+def _show_plotly(renderers: Any, figure: Any, *args: Any, **kwargs: Any) -> dict[str, Any]:
+    """Show a Plotly figure as its JSON, without the megabytes of script that would draw it."""
     from IPython.display import display
+    from plotly.io import to_json
 
     kinds = sorted({str(trace.get("type", "scatter")) for trace in figure.get("data", ())})
+    layout = {key: value for key, value in figure.get("layout", {}).items() if key != "template"}
+    source = ""
+    with contextlib.suppress(Exception):  # A picture for the report must never cost a mark.
+        source = to_json({"data": figure.get("data", []), "layout": layout}, validate=False)
     caption = f"[Interactive Plotly figure: {', '.join(kinds)}]"
-    display({"text/plain": caption}, raw=True)  # type: ignore[no-untyped-call]
+    bundle = _bundle(caption, "application/vnd.plotly.v1+json", source)
+    display(bundle, raw=True)  # type: ignore[no-untyped-call]
     return {}
+
+
+def _patch_altair(altair: Any) -> None:
+    def as_json(chart: Any, *args: Any, **kwargs: Any) -> dict[str, str]:
+        kind = "application/vnd.vegalite.v5+json"
+        return _bundle("[Interactive Altair chart]", kind, chart.to_json(indent=None))
+
+    altair.TopLevelMixin._repr_mimebundle_ = as_json
+
+
+def _bundle(caption: str, kind: str, source: str) -> dict[str, str]:
+    """A chart's caption and, unless it is too long to keep, its JSON."""
+    return {"text/plain": caption} | ({kind: source} if 0 < len(source) <= MAX_CHART else {})

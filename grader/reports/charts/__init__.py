@@ -1,0 +1,1 @@
+"""Stills of interactive charts, since a report runs no script."""
