@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+# Tests, and the commands that they start, install nothing unless they take this away.
+os.environ["GRADER_NO_INSTALLS"] = "1"
+
 
 @pytest.fixture(scope="session")
 def real_data():

@@ -10,9 +10,10 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from grader.assignment.cache import cache_folder
 from grader.errors import InputError
+from grader.execution.building import Builder, BuildError, python_in
 from grader.execution.variables import kernel_variables
 
 OLDEST_PYTHON = [3, 9]
@@ -33,6 +34,12 @@ print(json.dumps({
     ),
 }))
 """
+_LIST = """
+import importlib.metadata as metadata, json, pkgutil, sys
+found = [(each.metadata["Name"], each.version) for each in metadata.distributions()]
+found = [*reversed(found), ("python", "%d.%d" % sys.version_info[:2])]
+print(json.dumps([sys.platform, found, [each.name for each in pkgutil.iter_modules(sys.path[1:])]]))
+"""
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,19 @@ class Environment:
     """Changes with the interpreter's version or its packages, but not with where they lie."""
     requirements: Path | None = None
     """The file from which it was built, if the grader built it."""
+    variables: tuple[tuple[str, str], ...] = ()
+    """Those that lead a kernel to added packages."""
+    readable: tuple[Path, ...] = ()
+    """The folders with those packages' data."""
+
+
+class Installed(NamedTuple):
+    """What a Python has."""
+
+    platform: str
+    versions: dict[str, str]
+    """The version of every package, and of `python` itself without its patch number."""
+    modules: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -57,7 +77,7 @@ class RequirementsFile:
 def find_environment(python: Path | None, requirements: Path | None) -> Environment:
     """Use `python` if given, else an environment built from `requirements`, else our own."""
     if python is not None:
-        found = shutil.which(str(_python_in(python) if python.is_dir() else python))
+        found = shutil.which(str(python_in(python) if python.is_dir() else python))
         if found is None:
             raise InputError(f"There is no Python to run at {python}.")
         python = Path(found).absolute()  # Following its link would leave a virtual environment.
@@ -94,10 +114,6 @@ def read_requirements(file: Path, stem: str = "requirements") -> list[Requiremen
     return found
 
 
-def _python_in(folder: Path) -> Path:
-    return folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-
-
 def _fingerprint(python: Path) -> str:
     try:
         answer = subprocess.run(
@@ -123,39 +139,35 @@ def _fingerprint(python: Path) -> str:
     return hashlib.sha256(answer).hexdigest()[:16]
 
 
-def _built_from(requirements: Path) -> Path:
-    from filelock import FileLock
+def installed(python: Path) -> Installed:
+    listed = subprocess.run(
+        [python, "-c", _LIST],
+        env=kernel_variables(python),
+        cwd=python.parent,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=True,
+    )
+    platform, found, modules = json.loads(listed.stdout.splitlines()[-1])
+    versions = {re.sub(r"[-_.]+", "-", name).lower(): each for name, each in found if name}
+    return Installed(platform, versions, frozenset(modules))
 
+
+def _built_from(requirements: Path) -> Path:
     files = {file.name: file.content for file in read_requirements(requirements)}
     base = files.pop(PYTHON_VERSION, b"").decode("utf-8-sig").strip() or sys.executable
     recipe = [base.encode(), sys.version.encode(), *files.values()]
-    folder = cache_folder() / "environments" / hashlib.sha256(b"\0".join(recipe)).hexdigest()[:16]
-    python, finished = _python_in(folder), folder / "finished"
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder.with_suffix(".lock")):
-        if not (finished.exists() and python.exists()):
-            print(f"Building the environment for {requirements.name}, once...", file=sys.stderr)
-            shutil.rmtree(folder, ignore_errors=True)
-            _uv(requirements, "venv", "--no-project", "--python", base, folder)
-            packages = ("--requirements", requirements, "ipykernel")
-            _uv(requirements, "pip", "install", "--compile-bytecode", "--python", python, *packages)
-            finished.touch()
-    return python
+    builder, course = Builder(), requirements.parent
 
+    def build(folder: Path) -> None:
+        builder.uv("venv", "--no-project", "--python", base, folder, cwd=course)
+        options = ("--compile-bytecode", "--python", python_in(folder))
+        builder.uv("pip", "install", *options, "-r", requirements, "ipykernel", cwd=course)
 
-def _uv(requirements: Path, *arguments: str | Path) -> None:
-    from uv import find_uv_bin
-
-    done = subprocess.run(
-        [find_uv_bin(), "--quiet", *arguments],
-        cwd=requirements.parent,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if done.returncode:
+    try:
+        return python_in(builder.once(f"the environment for {requirements.name}", recipe, build))
+    except BuildError as error:
         raise InputError(
-            f"Cannot build the environment for {requirements}:\n{done.stderr.strip()[-2000:]}\n"
+            f"Cannot build the environment for {requirements}:\n{error}\n"
             "Correct that file, or name a Python that has the packages with --python."
-        )
+        ) from None

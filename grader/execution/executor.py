@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Protocol, Self
 import psutil
 
 from grader.errors import GraderError, InputError
+from grader.execution.building import Stopped as Stopped
 from grader.execution.environment import Environment
 from grader.execution.job import Job, SandboxPolicy
 from grader.execution.kernel_command import kernel_command
@@ -32,10 +33,6 @@ if TYPE_CHECKING:
 START_ATTEMPTS = 3
 LONGEST_TEMP_PATH = 60
 """A Unix socket's whole path must fit in about 100 bytes."""
-
-
-class Stopped(Exception):
-    """The executor was closed, so the job has no run."""
 
 
 class Executor(Protocol):

@@ -62,12 +62,13 @@ def kernel_command(
         "speedups": os.environ.get("GRADER_NO_SPEEDUPS", "") in ("", "0"),
         "sandbox": sandboxed,
         "bindings": {name: _file_of(name) for name in BINDINGS if sandboxed},
-        "readable": [str(RUNTIME), str(fonts)],
+        "readable": [str(RUNTIME), str(fonts), *map(str, environment.readable)],
         "private": [str(path) for path in (*private, PACKAGE, scratch)],
     }
     file = scratch / "setup.json"
     file.write_text(json.dumps(setup), encoding="utf-8")
     variables = kernel_variables(python) | home_variables(home) | {"MPLCONFIGDIR": str(fonts)}
+    variables |= dict(environment.variables)
     return Command([str(python), str(RUNTIME / "launch.py"), str(file)], variables, scratch)
 
 

@@ -22,6 +22,11 @@ class CellError(BaseModel):
     continued: bool = False
     """A failed import, after which the rest of the cell still ran."""
 
+    @property
+    def place(self) -> tuple[int, int | None, str]:
+        """What the same error has in common on different libraries, whose words differ."""
+        return self.cell, self.line, self.name
+
 
 class Note(BaseModel):
     """Something harmless that was done for the notebook, such as redirecting a path."""
@@ -63,6 +68,15 @@ class OtherRun(BaseModel):
     libraries: Libraries
     versions: dict[str, str]
     errors: list[CellError]
+
+    def got_through(self, error: CellError) -> bool:
+        """Whether this run reached the statement at which another had this error, and ran it."""
+        for own in self.errors:
+            if own.cell <= error.cell and own.kind != "exception":
+                return False
+            if own.cell == error.cell and (own.line or 0) <= (error.line or 0):
+                return False
+        return error.kind == "exception"
 
 
 class Run(BaseModel):

@@ -58,7 +58,9 @@ def grade_class(
         raise InputError(f"The number of jobs must be 1 or more, not {jobs}.")
     loaded, folder = LoadedAssignment(assignment, options), OutputFolder(out)
     private = [source.absolute(), folder.path, loaded.assignment.course]
-    executor = make_executor(options, loaded.assignment.requirements, private)
+    executor = make_executor(
+        options, loaded.assignment.requirements, private, loaded.rubric.packages
+    )
     with contextlib.closing(executor), folder.claim():
         keys = Keys(loaded, executor.environment)
         last = _last_manifest(folder, loaded)

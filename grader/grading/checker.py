@@ -27,7 +27,9 @@ class Checker:
         options = dataclasses.replace(options or Options(), **keywords)
         self.loaded = LoadedAssignment(assignment, options)
         self.assignment = found = self.loaded.assignment
-        self._executor = make_executor(options, found.requirements, [found.course])
+        self._executor = make_executor(
+            options, found.requirements, [found.course], found.rubric.packages
+        )
 
     def __enter__(self) -> Self:
         try:

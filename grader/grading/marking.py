@@ -45,5 +45,6 @@ def mark(
         observed=observe(facts),
         notes=facts.notes,
         versions=facts.versions,
+        libraries=facts.libraries,
         practice_data=facts.practice_data,
     )

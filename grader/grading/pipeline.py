@@ -1,12 +1,14 @@
 """The one path from a submission to its result: read, run, gather facts, mark."""
 
+import functools
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 from grader.assignment.rubric import Rubric
+from grader.environments.executor import ChoosingExecutor, switched_off
 from grader.errors import InputError
 from grader.execution.environment import find_environment
 from grader.execution.executor import Executor, LocalExecutor, Stopped
@@ -60,16 +62,29 @@ class Cache:
 
 
 def make_executor(
-    options: Options, requirements: Path | None = None, private: Sequence[Path] = ()
+    options: Options,
+    requirements: Path | None = None,
+    private: Sequence[Path] = (),
+    packages: Mapping[str, str] | None = None,
 ) -> Executor:
-    """The executor that the options ask for. No notebook may read the `private` folders."""
+    """The executor that the options ask for. No notebook may read the `private` folders.
+
+    Unless a Python or requirements are given, it chooses each notebook's libraries, and may
+    install the rubric's `packages` as well as the listed ones.
+    """
     environment = find_environment(Path(options.python) if options.python else None, requirements)
     sandbox, fork = options.sandbox_policy, options.fork
+    alone = options.python or requirements or switched_off()
+    added = None if alone else dict(packages or {})
     if options.scheduler is None:
-        return LocalExecutor(environment, sandbox, fork=fork, private=private)
+        make = functools.partial(LocalExecutor, sandbox=sandbox, fork=fork, private=private)
+        usual = make(environment)
+        return usual if added is None else ChoosingExecutor(usual, make, added)
     from grader.grading.cluster.client import ClusterExecutor
 
-    return ClusterExecutor(options.scheduler, environment, sandbox, fork=fork, private=private)
+    return ClusterExecutor(
+        options.scheduler, environment, sandbox, fork=fork, private=private, packages=added
+    )
 
 
 def examine(

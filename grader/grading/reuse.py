@@ -8,13 +8,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 from grader.definitions import installed_plugins
+from grader.environments.executor import switched_off
 from grader.execution.environment import Environment
 from grader.execution.job import Suite
 from grader.execution.kernel_command import probe_setup
 from grader.grading.loaded_assignment import LoadedAssignment
 
 _PACKAGE = Path(__file__).parent.parent
-_RUNNING_CODE = ("intake", "execution", "runtime")
+_RUNNING_CODE = ("intake", "execution", "runtime", "environments", "evidence/errors")
 _JUDGING_LIBRARIES = ("numpy", "pandas", "scikit-learn")
 
 
@@ -61,6 +62,7 @@ class Keys:
             environment.fingerprint,
             loaded.limits.model_dump_json(),
             f"{loaded.options.sandbox_policy} {loaded.options.fork}",
+            json.dumps([not (loaded.options.python or switched_off()), loaded.rubric.packages]),
             code_digest(*_RUNNING_CODE),
             json.dumps(probe_setup(), sort_keys=True),
             _suite_digest(loaded.suite),

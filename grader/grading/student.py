@@ -41,11 +41,13 @@ class _StoreCache(Cache):
     on_new_run: Callable[[], None]
 
     def run(self) -> Run | None:
-        return self.store.run(self.run_key)
+        run = self.store.run(self.run_key)
+        return None if run and run.not_installed else run  # They may install this time.
 
     def facts(self) -> Facts | None:
         stored = self.store.facts(self.view_key)
-        return None if stored is None else Facts.model_validate(stored)
+        facts = None if stored is None else Facts.model_validate(stored)
+        return None if facts and facts.not_installed else facts
 
     def keep_run(self, run: Run) -> None:
         self.store.put_run(self.run_key, run)

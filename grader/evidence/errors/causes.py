@@ -2,7 +2,7 @@
 
 import re
 
-from grader.evidence.errors.failure import Cause, Failure
+from grader.evidence.errors.failure import EVERY_SET, Cause, Failure, version_numbers
 from grader.evidence.errors.packages import import_cause
 from grader.evidence.errors.spelling import meant, meant_attribute
 from grader.evidence.errors.version_rules import read_rules, version_cause
@@ -21,6 +21,10 @@ _INTERFACE = re.compile(
     r"^(?:ImportError|ModuleNotFoundError|InvalidParameterError|UsageError)|unexpected keyword"
     r"|^AttributeError: (?:module|'(?!DataFrame|Series|numpy\.|list|dict|str|int|float|tuple))"
 )
+_EXITS = re.compile(r"exit\b|quit\b|kill\(|abort\(")
+_ON_ANY_LIBRARIES = re.compile(r"^(?:FileNotFound|Stdin|EOF|Indentation|Tab|SystemExit|Usage)")
+_FEW_SETS = 3
+_OLDEST_SET_PYTHON = (3, 7)
 # Looking for a near miss among more names than this takes too long.
 _MAX_NAMES = 1000
 _UNKNOWN_NAME = re.compile(r"(?:no attribute|cannot import name|keyword argument) '(\w+)'")
@@ -29,22 +33,51 @@ _UNKNOWN_NAME = re.compile(r"(?:no attribute|cannot import name|keyword argument
 def cause_of(failure: Failure, defined: set[str]) -> Cause:
     """The cause of an error. `defined` holds every name that any cell binds."""
     if failure.error.kind != "exception":
-        return Cause(_STOPPED[failure.error.kind])
+        crashed = failure.error.kind == "died" and not _EXITS.search(failure.statement)
+        return Cause(_STOPPED[failure.error.kind], sets=int(crashed and failure.worked_for_student))
     if failure.error.name == "NameError":
-        return version_cause(failure) or Cause(_undefined(failure.quoted, defined))
+        return version_cause(failure) or _elsewhere(failure) or _undefined_name(failure, defined)
     cause = (
         version_cause(failure)
         or import_cause(failure)
         or _look_up("machine", failure)
+        or _elsewhere(failure)
         or _different_data(failure)
         or _misspelling(failure)
-        or _look_up("mistakes", failure)
+        or _mistake(failure)
         or _unknown(failure)
     )
-    if cause.environment and failure.failed_for_student:
-        note = "The saved notebook shows the same error, so it failed before it was handed in."
-        return Cause(note if cause.package else f"{cause.explanation} {note}")
-    return cause
+    if not failure.failed_for_student:
+        return cause
+    if not cause.environment:
+        return Cause(cause.explanation)
+    note = "The saved notebook shows the same error, so it failed before it was handed in."
+    return Cause(note if cause.package else f"{cause.explanation} {note}")
+
+
+def _elsewhere(failure: Failure) -> Cause | None:
+    if not failure.ran_elsewhere:
+        return None
+    return Cause(
+        "This line runs on other versions of the libraries, but other lines then fail.",
+        environment=True,
+    )
+
+
+def _undefined_name(failure: Failure, defined: set[str]) -> Cause:
+    # What a star import brings differs between versions.
+    from_star = "*" in defined and failure.quoted not in defined and failure.worked_for_student
+    return Cause(_undefined(failure.quoted, defined), sets=_FEW_SETS if from_star else 0)
+
+
+def _mistake(failure: Failure) -> Cause | None:
+    cause = _look_up("mistakes", failure)
+    if not (cause and failure.worked_for_student) or _ON_ANY_LIBRARIES.search(failure.text):
+        return cause
+    if failure.error.name == "SyntaxError":
+        newer = failure.python > version_numbers(failure.versions.get("python", "999"))
+        return cause._replace(sets=int(newer))
+    return cause._replace(sets=_FEW_SETS)
 
 
 def _look_up(section: str, failure: Failure) -> Cause | None:
@@ -81,22 +114,36 @@ def _different_data(failure: Failure) -> Cause | None:
 def _misspelling(failure: Failure) -> Cause | None:
     match = _UNKNOWN_NAME.search(failure.text)
     if match and match[1] in failure.statement and (guess := meant_attribute(match[1])):
-        return Cause(f"{match[1]} does not exist. Did you mean {guess}?")
+        advice = f"{match[1]} does not exist. Did you mean {guess}?"
+        return Cause(advice, sets=int(failure.worked_for_student))
     return None
 
 
 def _unknown(failure: Failure) -> Cause:
-    no_attribute = failure.error.name == "AttributeError" and not _INTERFACE.search(failure.text)
-    from_library = _INTERFACE.search(failure.text) or (failure.in_library and not no_attribute)
-    if failure.worked_for_student and from_library:
+    interface = bool(_INTERFACE.search(failure.text))
+    no_attribute = failure.error.name == "AttributeError" and not interface
+    from_library = interface or (failure.in_library and not no_attribute)
+    if failure.worked_for_student:
+        sets = EVERY_SET if interface else _FEW_SETS
+    else:
+        sets = _FEW_SETS - 1 if from_library else 0
+    # Saved outputs can be older than the last edit. Other sets tell, if they go back far enough.
+    too_old = () < failure.python < _OLDEST_SET_PYTHON
+    if (
+        failure.worked_for_student
+        and from_library
+        and (too_old or len(failure.also_on) < _FEW_SETS)
+    ):
         return Cause(
             "The saved notebook shows this cell working, so the library's version on the grading "
             "machine is the likely cause.",
             environment=True,
+            sets=sets,
         )
-    if no_attribute or _INTERFACE.search(failure.text):
+    if no_attribute or interface:
         return Cause(
             "The name or value is not one that this object knows. Check its spelling, and that "
-            "the variable holds what you think it does."
+            "the variable holds what you think it does.",
+            sets=sets,
         )
-    return Cause("The cell stopped at this error, so the lines after it did not run.")
+    return Cause("The cell stopped at this error, so the lines after it did not run.", sets=sets)

@@ -8,7 +8,7 @@ from grader.assignment.dataset import Dataset
 from grader.evidence.errors.causes import cause_of
 from grader.evidence.errors.consequences import Consequences
 from grader.evidence.errors.dataflow import Dataflow
-from grader.evidence.errors.failure import Cause, Failure, first_quoted
+from grader.evidence.errors.failure import Cause, Failure, first_quoted, version_numbers
 from grader.evidence.errors.statements import MAX_SOURCE, Statement, calls_in, statements_of
 from grader.evidence.explained_error import ExplainedError
 from grader.evidence.text import output_text
@@ -24,6 +24,15 @@ def explain_errors(
 ) -> list[ExplainedError]:
     """Each error of a run, with its cause."""
     return _Walk(run, notebook, dataset).explain() if run.errors else []
+
+
+def suspect_errors(run: Run, notebook: Notebook) -> list[tuple[CellError, str, int]]:
+    """The errors that other libraries might cure, each in words and with its `Cause.sets`."""
+    if not run.errors:
+        return []
+    walk = _Walk(run, notebook, None)
+    walk.explain()
+    return walk.suspects
 
 
 class _Walk:
@@ -47,7 +56,9 @@ class _Walk:
         self.refusals: dict[tuple[str, str], int] = {}
         self.consequences, self.dataflow = Consequences(), Dataflow()
         self.code = "\n".join(cell.source for cell in self.saved.values())[:MAX_SOURCE]
+        self.python = version_numbers(notebook.python)
         self.explained: list[ExplainedError] = []
+        self.suspects: list[tuple[CellError, str, int]] = []
 
     def explain(self) -> list[ExplainedError]:
         errors: defaultdict[int, list[CellError]] = defaultdict(list)
@@ -100,6 +111,8 @@ class _Walk:
             found = Cause(f"This follows from the error in cell {first.cell}.", first.environment)
         else:
             found, blame = cause_of(failure, self.defined), len(self.explained)
+            if found.sets:
+                self.suspects.append((error, f"{failure.text}\n{found.explanation}", found.sets))
             if error.name == "ValueError":
                 # One flaw in the data stops each model in turn, with the same words.
                 key = (found.explanation, failure.text.partition("\n")[0])
@@ -111,7 +124,9 @@ class _Walk:
                 message=failure.text,
                 follows=self.explained[blame].cell if blame < len(self.explained) else None,
                 stopped=calls_in(self._with_calls(missed)),
-                **found._asdict(),
+                explanation=found.explanation,
+                environment=found.environment,
+                package=found.package,
             )
         )
         return blame
@@ -128,6 +143,7 @@ class _Walk:
         names = (name for statement in involved for name in statement.binds)
         used = any(self.last_seen_working.get(name, 0) > cell.number for name in names)
         inputs = self.dataflow.behind(_reads(involved)) + involved
+        others = self.run.other_runs
         return Failure(
             error=error,
             text=text,
@@ -139,6 +155,9 @@ class _Walk:
             failed_for_student=any(_is_same(error, output) for output in theirs),
             extra_column=self.extra_column,
             worked_for_student=not theirs and (bool(cell.outputs) or used),
+            also_on=tuple(o.versions for o in others if error.place in {e.place for e in o.errors}),
+            ran_elsewhere=any(other.got_through(error) for other in others),
+            python=self.python,
         )
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from grader.execution.run import CellError
 
+EVERY_SET = 99
+
 
 class Cause(NamedTuple):
     """Why an error happened, whether the grading machine is to blame, and what it lacks."""
@@ -13,6 +15,8 @@ class Cause(NamedTuple):
     explanation: str
     environment: bool = False
     package: str | None = None
+    sets: int = 0
+    """On how many library sets the error must come back before no other is tried."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +39,17 @@ class Failure:
     worked_for_student: bool
     extra_column: str
     """A column with gaps that this run shows, but that the student's copy of the data lacked."""
+    also_on: tuple[dict[str, str], ...] = ()
+    """The versions of the other runs that had the same error."""
+    ran_elsewhere: bool = False
+    """Whether the statement ran on other libraries."""
+    python: tuple[int, ...] = ()
+    """The version of the author's Python, if the notebook gives it."""
 
     @property
     def quoted(self) -> str:
         """The first thing that the message quotes: a name, a column or a file."""
         return first_quoted(self.text)
-
-    def version(self, package: str) -> tuple[int, ...]:
-        """A package's version in the run. An unknown version counts as the newest."""
-        return version_numbers(self.versions.get(package, "")) or (999,)
 
 
 def version_numbers(version: str) -> tuple[int, ...]:

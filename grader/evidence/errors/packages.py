@@ -63,7 +63,7 @@ def import_cause(failure: Failure) -> Cause | None:
         guess = meant_attribute(inner.rpartition(".")[2])
         return Cause(f"{top} has no module {inner}. Did you mean {guess}?") if guess else None
     if top in sys.stdlib_module_names or top in {"distutils", "imp", "_tkinter"}:
-        return Cause(f"The grading machine's Python comes without {top}.", environment=True)
+        return Cause(f"The grading machine's Python comes without {top}.", True, sets=2)
     if top in _DISTRIBUTIONS or top in _POPULAR or _LOOK_ALIKES.fullmatch(top):
         return _missing(top)
     if guess := meant(top, _POPULAR):

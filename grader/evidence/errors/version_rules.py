@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 from pydantic import BaseModel
 
-from grader.evidence.errors.failure import Cause, Failure, version_numbers
+from grader.evidence.errors.failure import EVERY_SET, Cause, Failure, version_numbers
 
 _SHARED = re.compile(r"<(\w+)>")
 
@@ -28,6 +28,7 @@ class VersionRule(BaseModel, frozen=True, extra="forbid"):
     before: dict[str, str] = {}
     if_it_worked: bool = False
     undefined: bool = False
+    silent: bool = False
     example: str
     under: dict[str, str] = {}
     raises: str = ""
@@ -46,10 +47,17 @@ class VersionRule(BaseModel, frozen=True, extra="forbid"):
             self.undefined == (failure.error.name == "NameError")
             and any(re.search(form.format(part), failure.text) for part, form in messages if part)
             and re.search(self.statement, failure.statement)
-            and all(failure.version(p) >= version_numbers(v) for p, v in self.since.items())
-            and all(failure.version(p) < version_numbers(v) for p, v in self.before.items())
+            and all(map(self._fails_on, [failure.versions, *failure.also_on]))
             and (failure.worked_for_student or not self.if_it_worked)
             and re.search(self.earlier.replace("<name>", re.escape(failure.quoted)), failure.inputs)
+        )
+
+    def _fails_on(self, versions: dict[str, str]) -> bool:
+        def version(package: str) -> tuple[int, ...]:  # An unknown one counts as the newest.
+            return version_numbers(versions.get(package, "")) or (999,)
+
+        return all(version(p) >= version_numbers(v) for p, v in self.since.items()) and all(
+            version(p) < version_numbers(v) for p, v in self.before.items()
         )
 
 
@@ -75,4 +83,4 @@ def version_rules() -> tuple[VersionRule, ...]:
 
 def version_cause(failure: Failure) -> Cause | None:
     fitting = (rule for rule in version_rules() if rule.fits(failure))
-    return next((Cause(rule.advice, environment=True) for rule in fitting), None)
+    return next((Cause(rule.advice, True, sets=EVERY_SET) for rule in fitting), None)

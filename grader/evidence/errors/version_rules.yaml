@@ -12,6 +12,7 @@
 #   since, before the versions in which the call fails
 #   if_it_worked  the saved outputs show the cell working
 #   undefined     the error is a NameError, and <name> is its name. Other rules never fit those
+# `silent` says that code which fits `earlier` may also do the wrong thing with no error.
 # `example` is code that the rule explains, after the few lines of set-up in
 # tests/errors/test_version_rules.py. The tests run it. Where the installed libraries accept it,
 # `raises` is its error with the versions in `under`.
@@ -662,6 +663,7 @@ rules:
       = df[column].replace(...).
     error: <text_as_number>|Invalid classes|pos_label
     earlier: (?m)<through_column>\.replace<in_place>
+    silent: true
     since: {pandas: '3'}
     example: |-
       df["sex"].replace({"f": 0, "m": 1}, inplace=True)
@@ -672,6 +674,7 @@ rules:
       = df[column].fillna(...).
     error: contains NaN|missing values|non-finite
     earlier: (?m)<through_column>\.(?:fillna|ffill|bfill|interpolate)<in_place>
+    silent: true
     since: {pandas: '3'}
     example: |-
       gaps = X.shift()
@@ -682,6 +685,7 @@ rules:
       In pandas 3, df[column][rows] = value no longer reaches df. Use df.loc[rows, column] or map().
     error: <text_as_number>|Invalid classes|pos_label|contains NaN
     earlier: (?m)<through_column>(?<=['\"]\])(?:\.i?loc)?\[.{1,200}\] ?=[^=]
+    silent: true
     since: {pandas: '3'}
     example: |-
       df["sex"][df["sex"] == "f"] = "0"
@@ -693,6 +697,7 @@ rules:
       select_dtypes(exclude='number').
     error: <text_as_number>|Invalid classes|pos_label|contains NaN|No objects to concatenate
     earlier: <object_test>
+    silent: true
     since: {pandas: '3'}
     example: |-
       text = [c for c in df if df[c].dtype == "object"]

@@ -57,11 +57,12 @@ class ClusterExecutor:
         *,
         fork: bool,
         private: Sequence[Path],
+        packages: Mapping[str, str] | None = None,
     ) -> None:
         self.environment = environment
         self._address = address
         self._config = WorkerConfig(
-            describe(environment), probe_setup(), sandbox, fork, tuple(map(str, private))
+            describe(environment), probe_setup(), sandbox, fork, tuple(map(str, private)), packages
         )
         self._name = f"grader-{uuid.uuid4().hex}"
         self._task = _task(self._name, code_digest())

@@ -1,6 +1,7 @@
 """What passes between the instructor's machine and a worker."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -30,6 +31,8 @@ class WorkerConfig:
     fork: bool
     private: tuple[str, ...]
     """The instructor's folders, which a notebook must not read even if the worker can."""
+    packages: Mapping[str, str] | None = None
+    """The rubric's packages. None if notebooks get the recipe's environment alone."""
 
 
 def pack(run: Run) -> tuple[bytes, bytes]:

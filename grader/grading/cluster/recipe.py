@@ -1,8 +1,6 @@
 """The course's environment, described so that another machine can build it or be held to it."""
 
-import json
 import re
-import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -13,15 +11,10 @@ from grader.execution.environment import (
     PYTHON_VERSION,
     Environment,
     find_environment,
+    installed,
     read_requirements,
 )
-from grader.execution.variables import kernel_variables
 
-_LIST = """
-import importlib.metadata as metadata, json, sys
-found = [(each.metadata["Name"], each.version) for each in metadata.distributions()]
-print(json.dumps([sys.platform, [*reversed(found), ("python", "%d.%d" % sys.version_info[:2])]]))
-"""
 # They come with a virtual environment or not, as the tool that made it likes.
 _INSTALLERS = {"pip", "setuptools", "wheel"}
 # What the same requirements bring on one operating system and not on another.
@@ -95,13 +88,4 @@ def _write_requirements(recipe: Recipe, folder: Path) -> Path:
 
 
 def _installed(python: Path) -> tuple[str, dict[str, str]]:
-    listed = subprocess.run(
-        [python, "-c", _LIST],
-        env=kernel_variables(python),
-        cwd=python.parent,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=True,
-    )
-    platform, found = json.loads(listed.stdout.splitlines()[-1])
-    return platform, {re.sub(r"[-_.]+", "-", name).lower(): each for name, each in found if name}
+    return installed(python)[:2]

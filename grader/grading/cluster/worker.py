@@ -3,14 +3,16 @@
 import dataclasses
 import pickle
 import threading
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import dask.config
 import distributed
 
+from grader.environments.executor import ChoosingExecutor
 from grader.errors import InputError
-from grader.execution.executor import LocalExecutor, Stopped
+from grader.execution.executor import Executor, LocalExecutor, Stopped
 from grader.execution.job import Job
 from grader.execution.kernel_command import probe_setup
 from grader.execution.protections import missing_sandbox
@@ -44,7 +46,7 @@ class _Batch:
     def __init__(self, message: bytes) -> None:
         self._message = message
         self._lock = threading.Lock()
-        self._executor: LocalExecutor | None = None
+        self._executor: Executor | None = None
         self._idle: threading.Timer | None = None
         self._running = 0
         self._closed = False
@@ -78,7 +80,7 @@ class _Batch:
                 self._executor.close()
                 self._executor = None
 
-    def _open(self) -> LocalExecutor:
+    def _open(self) -> Executor:
         """Raises `InputError` with the reason why this worker cannot take part."""
         config: WorkerConfig
         config, self._data_files = pickle.loads(self._message)
@@ -89,9 +91,11 @@ class _Batch:
                 "It has other plug-ins of the grader. Install the same, and restart it."
             )
         private = [*map(Path, config.private), *_secrets()]
-        self._executor = executor = LocalExecutor(
-            follow(config.recipe), config.sandbox, fork=config.fork, private=private
-        )
+        make = partial(LocalExecutor, sandbox=config.sandbox, fork=config.fork, private=private)
+        executor: Executor = make(follow(config.recipe))
+        if config.packages is not None:
+            executor = ChoosingExecutor(executor, make, config.packages)
+        self._executor = executor
         try:
             if self._closed:  # While the environment was being built.
                 raise Stopped

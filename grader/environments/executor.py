@@ -1,0 +1,150 @@
+"""The executor that gives each notebook the libraries on which it gets furthest."""
+
+import contextlib
+import os
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from grader.errors import GraderError, InputError
+from grader.execution.environment import Environment
+from grader.execution.executor import Executor, Stopped
+from grader.execution.job import Job
+from grader.execution.run import Libraries, Run
+
+if TYPE_CHECKING:
+    from grader.environments.installing import Installer
+
+_MOST_IDLE = 4
+"""How many unused fork servers are kept. Each holds its libraries in memory."""
+
+
+def switched_off() -> bool:
+    return os.environ.get("GRADER_NO_INSTALLS", "") not in ("", "0")
+
+
+class ChoosingExecutor:
+    """Runs each job in the usual environment, with the packages that it imports, or on a set.
+
+    `make` gives an executor for an environment. `packages` is the rubric's addition to the list.
+    """
+
+    def __init__(
+        self, usual: Executor, make: Callable[[Environment], Executor], packages: Mapping[str, str]
+    ) -> None:
+        self.environment = usual.environment
+        self._usual, self._make, self._packages = usual, make, packages
+        self._lock = threading.RLock()
+        self._others: dict[Environment, Executor] = {}
+        """The least recently used first."""
+        self._running: Counter[Environment] = Counter()
+        self._refusals: dict[Environment, str] = {}
+        self._closed = False
+
+    @property
+    def capacity(self) -> int:
+        return self._usual.capacity
+
+    @property
+    def warnings(self) -> list[str]:
+        failures = self._installer.failures if "_installer" in vars(self) else []
+        return [*self._usual.warnings, *sorted(failures), *sorted(self._refusals.values())]
+
+    def start(self) -> object:
+        return self._usual.start()
+
+    def run(self, job: Job) -> Run:
+        from grader.environments.choosing import furthest_run
+        from grader.environments.installing import Unavailable
+
+        if job.libraries is None:
+            return furthest_run(job.notebook, lambda name: self._run_with_packages(job, name))
+        try:
+            return self._run(job, job.libraries)
+        except Unavailable as error:
+            raise GraderError(str(error)) from error
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            others, self._others = list(self._others.values()), {}
+            if "_installer" in vars(self):
+                self._installer.stop()
+        for executor in (self._usual, *others):
+            executor.close()
+
+    @cached_property
+    def _installer(self) -> "Installer":
+        from grader.environments.installing import Installer
+        from grader.environments.packages import listed_packages
+
+        return Installer(self.environment, listed_packages(self._packages))
+
+    def _run_with_packages(self, job: Job, library_set: str) -> Run:
+        """Run on a set with the packages that the notebook imports, or that it turns out to need."""
+        from grader.environments.installing import Unavailable
+        from grader.environments.packages import asked_for, imported_by
+
+        with self._lock:
+            if self._closed:
+                raise Stopped
+            installer = self._installer
+        needed, run, failure = imported_by(job), None, ""
+        while True:
+            libraries = Libraries(library_set=library_set)
+            for name in installer.lacking(library_set, needed):
+                more = Libraries(library_set=library_set, packages=(*libraries.packages, name))
+                try:
+                    installer.environment(more)
+                    libraries = more
+                except Unavailable as error:
+                    failure = failure or str(error)
+            if run and run.libraries == libraries:
+                return run.model_copy(update={"not_installed": failure})
+            try:
+                run = self._run(job, libraries)
+            except Unavailable as error:
+                if library_set:
+                    raise
+                return self._usual.run(job).model_copy(update={"not_installed": str(error)})
+            needed |= asked_for(run.errors, job)
+
+    def _run(self, job: Job, libraries: Libraries) -> Run:
+        from grader.environments.installing import Unavailable
+
+        if libraries == Libraries():
+            return self._usual.run(job)
+        with self._lock:
+            installer = self._installer
+        environment = installer.environment(libraries)
+        if environment not in self._refusals:
+            try:
+                with self._executor_for(environment) as executor:
+                    return executor.run(job).model_copy(update={"libraries": libraries})
+            except (InputError, GraderError) as error:
+                what = " and ".join(filter(None, [libraries.library_set, *libraries.packages]))
+                why = " ".join(str(error).split())[:300]
+                refusal = f"Could not run notebooks on the libraries of {what}: {why}"
+                if not isinstance(error, InputError):  # It may go better for the next notebook.
+                    raise Unavailable(refusal) from error
+                self._refusals[environment] = refusal
+        raise Unavailable(self._refusals[environment])
+
+    @contextlib.contextmanager
+    def _executor_for(self, environment: Environment) -> Iterator[Executor]:
+        with self._lock:
+            if self._closed:
+                raise Stopped
+            executor = self._others.pop(environment, None) or self._make(environment)
+            self._others[environment] = executor
+            self._running[environment] += 1
+        try:
+            yield executor
+        finally:
+            with self._lock:
+                self._running[environment] -= 1
+                idle = [each for each in self._others if not self._running[each]]
+                for each in idle[:-_MOST_IDLE]:
+                    self._others.pop(each).close()

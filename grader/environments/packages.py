@@ -1,0 +1,55 @@
+"""Which of the listed packages a notebook needs. Its text can name no others."""
+
+import functools
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+
+from grader.environments.library_sets import read_data
+from grader.execution.job import Job
+from grader.execution.run import CellError
+
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]{0,80}(?:from[ \t]+(\w+)[\w.]*[ \t]+import\b|import[ \t]+([\w., \t]+))",
+    re.MULTILINE,
+)
+_COMMENT = re.compile(r"#.*")
+# How libraries ask for another: pandas for openpyxl, say.
+_ASKED_FOR = re.compile(
+    r"(?:No module named|optional dependency|[`']import|requires(?: the)?|[Ii]nstall(?: the)?"
+    r"|tried using:) ['`\"]?(\w+)"
+)
+
+
+@functools.cache
+def curated_packages() -> dict[str, tuple[str, ...]]:
+    """The requirements of each listed package, by the name under which it is imported."""
+    return {name: tuple(each) for name, each in read_data("packages.yaml").items()}
+
+
+def listed_packages(of_rubric: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
+    return curated_packages() | {name: (each,) for name, each in of_rubric.items()}
+
+
+def imported_by(job: Job) -> set[str]:
+    """The top-level modules that the notebook and its Python files import, less its own."""
+    sources = [cell.source for cell in job.notebook.cells if cell.kind == "code"]
+    sources += [job.files[n].decode(errors="replace") for n in job.files if n.endswith(".py")]
+    found = set()
+    for source in sources:
+        for module, several in _IMPORT.findall(_COMMENT.sub("", source)):
+            found |= {module} if module else set(re.findall(r"(?:^|,)\s*(\w+)", several))
+    return found - _own_modules(job)
+
+
+def asked_for(errors: Iterable[CellError], job: Job) -> set[str]:
+    """The modules that failed imports name, also those inside libraries."""
+    messages = (
+        e.message[:2000] for e in errors if e.name in ("ImportError", "ModuleNotFoundError")
+    )
+    return {name for text in messages for name in _ASKED_FOR.findall(text)} - _own_modules(job)
+
+
+def _own_modules(job: Job) -> set[str]:
+    paths = [PurePosixPath(name) for name in job.files if name.endswith(".py")]
+    return {path.parts[0].removesuffix(".py") for path in paths}
