@@ -132,9 +132,7 @@ def _what_to_modernise(notebook: Notebook, first: _Attempt, best: _Attempt) -> l
     ]
     found += [note for note in first.silent if note not in best.silent]
     name = best.run.libraries.library_set
-    start = (
-        f"This needs other libraries than the usual ones, so the notebook ran on those of {name}"
-    )
+    start = f"The usual libraries do not run this as written, so those of {name} were used"
     return [
         Note(cell=note.cell, message=f"{start}, at no cost to you. {note.message}")
         for note in {note.message: note for note in reversed(found)}.values()

@@ -83,7 +83,7 @@ class ChoosingExecutor:
         return Installer(self.environment, listed_packages(self._packages))
 
     def _run_with_packages(self, job: Job, library_set: str) -> Run:
-        """Run on a set with the packages that the notebook imports, or that it turns out to need."""
+        """Run on a set with the packages that the notebook imports or turns out to need."""
         from grader.environments.installing import Unavailable
         from grader.environments.packages import asked_for, imported_by
 
