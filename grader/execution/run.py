@@ -87,6 +87,8 @@ class Run(BaseModel):
     verdicts: list[Verdict] = []
     versions: dict[str, str] = {}
     """Python's and the main libraries', by distribution name."""
+    written: dict[str, str | None] = {}
+    """The files that the job asked for, by name: bytes as Latin-1 text, None if too large."""
     libraries: Libraries = Libraries()
     other_runs: list[OtherRun] = []
     not_installed: str = ""

@@ -38,7 +38,7 @@ class LoadedAssignment:
 
     @property
     def data_files(self) -> dict[str, bytes]:
-        return {self.dataset.file_name: self.dataset.content} if self.dataset else {}
+        return self.dataset.files if self.dataset else {}
 
     @cached_property
     def starter(self) -> list[Cell]:
@@ -59,6 +59,8 @@ class LoadedAssignment:
     def load(self) -> None:
         """Read everything now, so that bad input stops the command and not one student."""
         data_files, _ = self.data_files, self.given
+        for criterion in self.rubric.criteria:
+            criterion.check_files(self.files, data_files)
         if self.suite:
             from grader.execution.pytest_bridge.driver.processes import check_suite
 
@@ -66,7 +68,12 @@ class LoadedAssignment:
 
     def job(self, notebook: Notebook, files: Mapping[str, bytes]) -> Job:
         return Job(
-            notebook, files, data_files=self.data_files, limits=self.limits, suite=self.suite
+            notebook,
+            files,
+            data_files=self.data_files,
+            limits=self.limits,
+            suite=self.suite,
+            wanted_files=self.rubric.written_files,
         )
 
 

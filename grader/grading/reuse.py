@@ -63,6 +63,7 @@ class Keys:
             loaded.limits.model_dump_json(),
             f"{loaded.options.sandbox_policy} {loaded.options.fork}",
             json.dumps([not (loaded.options.python or switched_off()), loaded.rubric.packages]),
+            json.dumps(loaded.rubric.written_files),
             code_digest(*_RUNNING_CODE),
             json.dumps(probe_setup(), sort_keys=True),
             _suite_digest(loaded.suite),
@@ -93,7 +94,7 @@ class Keys:
     @cached_property
     def _data(self) -> str:
         dataset = self._loaded.dataset
-        return digest(dataset.file_name, dataset.digest)[:16] if dataset else "none"
+        return digest(*dataset.files, dataset.digest)[:16] if dataset else "none"
 
     @cached_property
     def _judging(self) -> str:

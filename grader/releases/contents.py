@@ -42,7 +42,8 @@ def contents_of(assignment: Assignment, data: str | Path | None, *, hidden: bool
     rubric = parse_rubric(text.encode("utf-8"), f"{assignment.rubric.name}, as released,")
     own = dict(materials)
     if dataset and rubric.data:
-        materials[dataset.file_name] = dataset.content
+        materials |= dataset.files
+        own |= dataset.other_files
         # Under its own name, simulated data is never taken for the real thing.
         own[(dataset.practice and rubric.data.practice) or dataset.file_name] = dataset.content
     if assignment.requirements:
@@ -64,7 +65,10 @@ def contents_of(assignment: Assignment, data: str | Path | None, *, hidden: bool
 
 def _rubric_text(rubric: Rubric, dataset: Dataset | None, materials: Files, hidden: bool) -> str:
     """The released rubric, written afresh so that it has none of the instructor's comments."""
-    document = rubric.model_dump(mode="json", exclude_unset=True)
+    if not hidden:
+        rubric = rubric.model_copy(update={"criteria": [c.for_students() for c in rubric.criteria]})
+    context = {"release": True, "hidden": hidden}
+    document = rubric.model_dump(mode="json", exclude_unset=True, context=context)
     criteria = [entry for entry in document["criteria"] if hidden or not entry.get("hidden")]
     if not any(entry["points"] and not entry.get("bonus") for entry in criteria):
         raise InputError(f"Every point of {rubric.name} is hidden, so there is nothing to check.")
@@ -77,6 +81,11 @@ def _rubric_text(rubric: Rubric, dataset: Dataset | None, materials: Files, hidd
         if spec.get("practice") not in materials:
             spec.pop("practice", None)
         spec["sha256"] = hashlib.sha256(dataset.content).hexdigest()
+    if dataset and dataset.other_files:
+        document["data"]["files"] = [
+            {"file": name, "sha256": hashlib.sha256(content).hexdigest()}
+            for name, content in dataset.other_files.items()
+        ]
     return yaml.safe_dump(document, sort_keys=False, allow_unicode=True, width=100)
 
 
@@ -98,7 +107,9 @@ def _materials(assignment: Assignment) -> Files:
 
     secrets = [assignment.rubric_path, *filter(None, [assignment.reference])]
     for criterion in assignment.rubric.criteria:
-        secrets += criterion_files(assignment, criterion).values() if criterion.hidden else ()
+        given = () if criterion.hidden else criterion.for_students().needed_files()
+        needed = criterion_files(assignment, criterion)
+        secrets += [path for name, path in needed.items() if name not in given]
     kept_back = set(map(read, secrets))
     files = {
         name: content

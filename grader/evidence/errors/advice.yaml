@@ -1,5 +1,6 @@
 # Advice on errors that do not depend on a library's version. `error` is a regular expression for
-# the exception's class and message. The first entry that fits decides.
+# the exception's class and message, and `statement` one for the code that failed. The first
+# entry that fits decides.
 
 # What the grading machine cannot do. These cost the student nothing.
 machine:
@@ -17,6 +18,22 @@ machine:
 
 # The student's own mistakes, often made by running cells out of order.
 mistakes:
+  - error: '^StdinNotImplementedError|^EOFError|raw_input was called|^BdbQuit'
+    statement: breakpoint\(|set_trace\(|%debug|pdb\.
+    advice: >-
+      This line starts the debugger, which waits for someone to type, and nobody is there during
+      grading. Remove it.
+
+  - error: ^UsageError.{0,30}magic.{0,20}`%%
+    advice: >-
+      A line that starts with %% works only as the very first line of its cell, so the cell stopped
+      there. Move it above every comment and line of code.
+
+  - error: ^UsageError
+    advice: >-
+      A line that starts with % is a command to IPython, which did not understand this one. Check
+      its spelling, and put any comment on a line of its own.
+
   - error: '^StdinNotImplementedError|^EOFError: EOF when reading|raw_input was called'
     advice: >-
       input() waits for someone to type, and nobody is there during grading. Put the value in the

@@ -65,6 +65,11 @@ def _elsewhere(failure: Failure) -> Cause | None:
 
 
 def _undefined_name(failure: Failure, defined: set[str]) -> Cause:
+    if failure.text_cell:
+        return Cause(
+            f"{failure.quoted} is made in cell {failure.text_cell}, but that is a text cell, so "
+            "its code never runs. Change the cell's type to Code."
+        )
     # What a star import brings differs between versions.
     from_star = "*" in defined and failure.quoted not in defined and failure.worked_for_student
     return Cause(_undefined(failure.quoted, defined), sets=_FEW_SETS if from_star else 0)
@@ -83,7 +88,12 @@ def _mistake(failure: Failure) -> Cause | None:
 def _look_up(section: str, failure: Failure) -> Cause | None:
     """The first entry that fits in a section of advice.yaml."""
     entries = read_rules("advice.yaml")[section]
-    found = (entry["advice"] for entry in entries if re.search(entry["error"], failure.text))
+    found = (
+        entry["advice"]
+        for entry in entries
+        if re.search(entry["error"], failure.text)
+        and re.search(entry.get("statement", ""), failure.statement)
+    )
     return next((Cause(advice, environment=section == "machine") for advice in found), None)
 
 

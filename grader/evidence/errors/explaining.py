@@ -9,7 +9,13 @@ from grader.evidence.errors.causes import cause_of
 from grader.evidence.errors.consequences import Consequences
 from grader.evidence.errors.dataflow import Dataflow
 from grader.evidence.errors.failure import Cause, Failure, first_quoted, version_numbers
-from grader.evidence.errors.statements import MAX_SOURCE, Statement, calls_in, statements_of
+from grader.evidence.errors.statements import (
+    MAX_SOURCE,
+    Statement,
+    calls_in,
+    names_bound,
+    statements_of,
+)
 from grader.evidence.explained_error import ExplainedError
 from grader.evidence.text import output_text
 from grader.execution.run import CellError, Run
@@ -56,6 +62,8 @@ class _Walk:
         self.refusals: dict[tuple[str, str], int] = {}
         self.consequences, self.dataflow = Consequences(), Dataflow()
         self.code = "\n".join(cell.source for cell in self.saved.values())[:MAX_SOURCE]
+        self.texts = [cell for cell in notebook.cells if cell.kind != "code"]
+        self.made_in_text: dict[int, set[str]] = {}
         self.python = version_numbers(notebook.python)
         self.explained: list[ExplainedError] = []
         self.suspects: list[tuple[CellError, str, int]] = []
@@ -113,7 +121,9 @@ class _Walk:
             found, blame = cause_of(failure, self.defined), len(self.explained)
             if found.sets:
                 self.suspects.append((error, f"{failure.text}\n{found.explanation}", found.sets))
-            if error.name == "ValueError":
+            if failure.text_cell:
+                blame = self.refusals.setdefault(("text cell", str(failure.text_cell)), blame)
+            elif error.name == "ValueError":
                 # One flaw in the data stops each model in turn, with the same words.
                 key = (found.explanation, failure.text.partition("\n")[0])
                 blame = self.refusals.setdefault(key, blame)
@@ -130,6 +140,16 @@ class _Walk:
             )
         )
         return blame
+
+    def _text_cell_making(self, error: CellError) -> int | None:
+        name = first_quoted(error.message[:_MAX_MESSAGE]) if error.name == "NameError" else ""
+        for cell in reversed(self.texts if name else ()):
+            if cell.number < error.cell and name in cell.source:
+                if cell.number not in self.made_in_text:
+                    self.made_in_text[cell.number] = names_bound(cell.source)
+                if name in self.made_in_text[cell.number]:
+                    return cell.number
+        return None
 
     def _failure(self, cell: Cell, error: CellError, involved: list[Statement]) -> Failure:
         text = error.message.strip()
@@ -158,6 +178,7 @@ class _Walk:
             also_on=tuple(o.versions for o in others if error.place in {e.place for e in o.errors}),
             ran_elsewhere=any(other.got_through(error) for other in others),
             python=self.python,
+            text_cell=self._text_cell_making(error),
         )
 
 

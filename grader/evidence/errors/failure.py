@@ -43,6 +43,8 @@ class Failure:
     """The versions of the other runs that had the same error."""
     ran_elsewhere: bool = False
     """Whether the statement ran on other libraries."""
+    text_cell: int | None = None
+    """An earlier Markdown or raw cell whose text is code that makes the name which is missing."""
     python: tuple[int, ...] = ()
     """The version of the author's Python, if the notebook gives it."""
 

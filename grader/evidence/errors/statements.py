@@ -53,6 +53,12 @@ def statements_of(source: str) -> list[Statement]:
     return found
 
 
+def names_bound(text: str) -> set[str]:
+    """The names that a text would bind as code. Prose, and code that is fenced, bind none."""
+    statements = statements_of(text) if parse(text[:MAX_SOURCE]) else []
+    return {name for statement in statements for name in statement.binds}
+
+
 def calls_in(statements: list[Statement]) -> tuple[str, ...]:
     """The last part of the name of all that these statements call."""
     return tuple(sorted({name for each in statements for name in _CALL.findall(each.text)}))
