@@ -1,4 +1,4 @@
-"""Has each suspect model fitted again, as one more job, and reports those that come out otherwise."""
+"""Has each suspect model fitted again, as one more job, and reports those that differ."""
 
 import io
 import json

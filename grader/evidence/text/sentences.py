@@ -9,6 +9,7 @@ from typing import Literal
 
 from markdown_it import MarkdownIt
 
+from grader.evidence.text.citations import without_citations
 from grader.evidence.text.outputs import output_text
 from grader.intake.notebook import Cell
 from grader.intake.python_source import segments
@@ -27,7 +28,8 @@ Style = Literal["paragraph", "heading", "item", "picture"]
 
 # Students indent prose without meaning it as code.
 _MARKDOWN = MarkdownIt("commonmark").enable("table").disable("code")
-_ADDRESS = re.compile(r"data:image/[^\s)\"']*|https?://[^\s)\"']+")
+_PICTURE_DATA = re.compile(r"data:image/[^\s)\"']*")
+_ADDRESS = re.compile(r"https?://[^\s)\"']+")
 _HTML_BREAK = re.compile(r"<br ?/?>|</(?:p|li|tr|h\d|div)>", re.IGNORECASE)
 _HTML = re.compile(r"(?s:<!--.*?(?:-->|\Z))|</?[a-zA-Z][^<>]*>")
 # A model's arguments, and marks of emphasis or mathematics that Markdown left over.
@@ -60,6 +62,8 @@ class Sentence:
     """It is the starter's or the handout's: context for an answer, never an answer."""
     computed: bool = False
     """It was printed with words that the cell's code put together."""
+    displayed: bool = False
+    """It was printed, and most of its words are not in the cell's code: data, or a library's."""
 
     @property
     def heading(self) -> bool:
@@ -92,14 +96,23 @@ def _in_cell(cell: Cell) -> Iterator[Sentence]:
     wordy = [line for line in lines if line.strip().count("  ") < 3 and _TWO_WORDS.search(line)]
     typed = _letters(strings)
     for sentence in _split(cell.number, "printed", "\n".join(wordy[-MAX_PRINTED_LINES:])):
-        yield replace(sentence, computed=_letters(sentence.text) not in typed)
+        computed = _letters(sentence.text) not in typed
+        displayed = computed and not _is_mostly_typed(sentence.text, typed)
+        yield replace(sentence, computed=computed, displayed=displayed)
+
+
+def _is_mostly_typed(text: str, typed: str) -> bool:
+    """Whether a printed sentence is the student's wording, with a name or a value filled in."""
+    runs = _runs(tuple(filter(None, map(_letters, text.split()))))
+    return 2 * sum("".join(run) in typed for run in runs) > len(runs)
 
 
 def _markdown_blocks(source: str) -> Iterator[tuple[Style, str]]:
     """The plain text of each heading, paragraph, list item and table row."""
     row: list[str] = []
     opened = ""
-    for block in _MARKDOWN.parse(_ADDRESS.sub("", source)[-MAX_CELL:]):
+    text = without_citations(_PICTURE_DATA.sub("", source)[-MAX_CELL:])
+    for block in _MARKDOWN.parse(_ADDRESS.sub("", text)):
         if block.type == "inline":
             parts = [part for part in block.children or () if part.type != "image"]
             text = _without_html("".join("\n" if "break" in p.type else p.content for p in parts))

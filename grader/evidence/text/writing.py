@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterable
 
+from pydantic import BaseModel
+
+from grader.evidence.text.prose.findings import WORD, is_on_topic, own_prose
+from grader.evidence.text.prose.language import is_foreign
 from grader.evidence.text.sentences import Sentence
 
-# A comment shorter than this labels a line of code.
-MIN_WORDS_IN_A_COMMENT = 8
-# Chinese and Japanese put no spaces between words, which are about two characters long.
-_WORD = re.compile(r"[\u3040-\u9fff]{1,2}|[^\W\d]+")
+# On average, within a sentence. More is padding.
+MAX_USES_OF_A_WORD = 2
+MAX_KEPT = 20_000
 _COUNTS = {
     word: n for n, word in enumerate(["two", "three", "four", "five", "six", "seven", "eight"], 2)
 }
@@ -25,14 +28,31 @@ _OTHER_METHOD = re.compile(
 )
 
 
+class Written(BaseModel, frozen=True):
+    """What a student wrote about their work."""
+
+    text: str = ""
+    on_topic: bool = True
+    """It has a figure, a word of the field or a name from the notebook's code."""
+    foreign: bool = False
+    """Some of it is not in English."""
+
+
+def read_written(sentences: Iterable[Sentence], start: int, code: Iterable[str]) -> Written:
+    """The prose that `words_written` counts. `code` holds the notebook's code cells."""
+    prose = [sentence.text for sentence in own_prose(_own(sentences, start))]
+    text = "\n".join(prose)[-MAX_KEPT:]
+    on_topic = is_on_topic(text, code)
+    return Written(text=text, on_topic=on_topic, foreign=any(map(is_foreign, prose[-20:])))
+
+
 def words_written(sentences: Iterable[Sentence], start: int) -> dict[int, int]:
-    """The number of the student's own words in each cell, from cell `start` on."""
+    """The number of the student's own words about their work in each cell, from cell `start` on."""
     written: dict[int, int] = {}
-    for sentence in _own(sentences, start):
-        words = len(_WORD.findall(sentence.text))
-        is_prose = sentence.origin == "text" and not sentence.heading
-        if is_prose or words >= MIN_WORDS_IN_A_COMMENT:
-            written[sentence.cell] = written.get(sentence.cell, 0) + words
+    for sentence in own_prose(_own(sentences, start)):
+        words = WORD.findall(sentence.text.lower())
+        count = min(len(words), MAX_USES_OF_A_WORD * len(set(words)))
+        written[sentence.cell] = written.get(sentence.cell, 0) + count
     return written
 
 

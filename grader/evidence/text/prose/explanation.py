@@ -2,6 +2,7 @@
 
 import re
 
+from grader.evidence.text.prose.filler import PLATITUDE, is_filler
 from grader.evidence.text.prose.names import MODEL, Timeline, fold, models_in
 from grader.evidence.text.prose.verdict import ParsedSentence
 from grader.evidence.text.sentences import Sentence
@@ -19,7 +20,7 @@ _CAUSE = re.compile(
     r"(?:allow|enabl|let|help)\w{0,3} (?:it|them)|by \w+ing|ability to|able to)\b"
 )
 # "Because banana": one word is no clause.
-_NO_CLAUSE = re.compile(r"\b(?:because|since) \w+\W*$")
+_NO_CLAUSE = re.compile(r"\b(?:because|since) (\w+)(?:\W+\1)*\W*$")
 _MECHANISM = re.compile(
     r"\b(?:non ?linear\w*|linear(?:ly|ity| relation\w*| boundar\w+)|interact\w*|"
     r"(?:not|isn.t) linear|bagging(?! cla| reg)|"
@@ -42,7 +43,8 @@ _PLAN = re.compile(
 _ORDER = re.compile(
     rf"{_OPENING}(?:train|fit|scal|plot|print|import|creat|defin|comput|calculat|evaluat|us|check|split|"
     r"tun|run|sav|load|get|set|make|build|predict|visuali[sz]|compar|appl|initiali[sz]|remov|drop|"
-    r"limit|add|find|select|choos|convert|encod|handl|show|display)(?:e|y|([ty]?ing))? "
+    r"limit|add|assum|extract|stor|perform|return|sort|find|select|choos|convert|encod|handl|show|"
+    r"display)(?:e|y|([ty]?ing))? "
 )
 # The words of a verdict or a score, which explain nothing however they are arranged.
 _RESULT_WORD = re.compile(
@@ -63,10 +65,10 @@ _RESULT_WORD = re.compile(
 )
 
 
-def find_explanation(
+def find_reasons(
     parsed: list[ParsedSentence], verdict_cell: int | None, timeline: Timeline
-) -> Sentence | None:
-    """The sentence that most clearly gives a reason, preferring the verdict's own cell."""
+) -> list[Sentence]:
+    """The sentences that give a reason: those in the verdict's cell first, then the clearest."""
     near = {one.sentence.cell for one in parsed if one.claims}
     if verdict_cell:
         near.update(range(verdict_cell, verdict_cell + 3))
@@ -77,7 +79,17 @@ def find_explanation(
             follows_claim = bool(one.claims or (previous and previous.claims))
             if clarity := _clarity(one, cell in near, follows_claim):
                 found.append((cell == verdict_cell, clarity, one.sentence))
-    return max(found, key=lambda candidate: candidate[:2])[2] if found else None
+    return [reason for *_, reason in sorted(found, key=lambda each: each[:2], reverse=True)]
+
+
+def gives_cause(text: str) -> bool:
+    """Whether folded text has a word for a cause, or for how a model works."""
+    return bool(_CAUSE.search(text) or _MECHANISM.search(text))
+
+
+def is_empty(one: ParsedSentence) -> bool:
+    """Whether a sentence is filler. One that names a winner or says how a model works is not."""
+    return not one.claims and is_filler(one.marked) and not _MECHANISM.search(one.marked)
 
 
 def describes_work(sentence: Sentence) -> bool:
@@ -91,7 +103,7 @@ def _is_about_results(one: ParsedSentence, near_claim: bool, timeline: Timeline)
     sentence, named = one.sentence, models_in(one.marked)
     if one.claims:
         return True
-    if sentence.text.endswith("?") or describes_work(sentence):
+    if sentence.text.endswith("?") or describes_work(sentence) or is_empty(one):
         return False
     if any(timeline.too_early(family, sentence.cell) for family in named):
         return False
@@ -107,6 +119,8 @@ def _clarity(one: ParsedSentence, near_claim: bool, follows_claim: bool) -> int:
     sentence, text = one.sentence, one.marked
     cause, mechanism = _CAUSE.search(text), _MECHANISM.search(fold(sentence.text))
     reason = text[cause.end() :] if cause and not _NO_CLAUSE.search(text) else ""
+    if not mechanism and re.search(PLATITUDE, reason):
+        return 0
     if cause and (mechanism or _substance(reason)):
         return 3
     about_a_model = bool(re.match(r"(?:the |an? )?(?:@|(?:it|its|this|that|they)\b)", text))

@@ -38,7 +38,7 @@ def any_of(*wordings: str) -> str:
 SCORE = any_of(
     r"r ?[2²]|r ?squared?|acc?ura\w+|scores?|f ?1", r"precision|recall|auc|success|variance"
 )
-ERROR = any_of(r"errors?|r?mse|map?e|loss|mistakes")
+ERROR = any_of(r"errors?|r?msl?e|map?e|(?:log)?loss|mistakes")
 BEST = any_of(
     r"best|winner|wins|won(?!')|strongest|(?:out on|at) top|top perform\w+|rank\w* first",
     r"most (?:accurate\w*|suitable|effective|successful|appropriate)",

@@ -4,7 +4,8 @@ from pydantic import BaseModel
 
 from grader.evidence.text.prose import patterns
 from grader.evidence.text.prose.clauses import simplified
-from grader.evidence.text.prose.explanation import describes_work, find_explanation
+from grader.evidence.text.prose.explanation import describes_work, find_reasons, is_empty
+from grader.evidence.text.prose.findings import own_prose
 from grader.evidence.text.prose.language import is_foreign
 from grader.evidence.text.prose.names import Timeline, models_in
 from grader.evidence.text.prose.patterns import has
@@ -18,6 +19,8 @@ from grader.evidence.text.sentences import Sentence
 from grader.intake.notebook import Cell
 
 MAX_QUOTE = 300
+MAX_KEPT = 3000
+"""Characters of the reasons, in which a rubric's ideas are sought."""
 MIN_WORDS_IN_A_STATEMENT = 3
 """Fewer words, a model's name counting as one, are a label."""
 MAX_WORDS_IN_A_TITLE = 6
@@ -38,6 +41,8 @@ class Prose(BaseModel, frozen=True):
     explained: bool = False
     explanation_cell: int | None = None
     explanation_quote: str = ""
+    reasons: str = ""
+    """The sentences that give a reason, and the rest of the clearest one's cell."""
     unclear: bool = False
     """There is a discussion, but it is in another language or its verdict cannot be made out."""
     cells: list[int] = []
@@ -61,7 +66,11 @@ def read_prose(cells: list[Cell], sentences: list[Sentence]) -> Prose:
     ):
         verdict = None
     cell = verdict.sentence.cell if verdict else None
-    reason = find_explanation(written, cell, timeline)
+    worded = [one for one in computed if not one.sentence.displayed]
+    reasons = find_reasons(written, cell, timeline) or find_reasons(worded, cell, timeline)
+    reason = reasons[0] if reasons else None
+    if reason:
+        reasons += own_prose(s for s in sentences if s.cell == reason.cell)
     places = {one.sentence.cell for one in unread + foreign} | {cell, reason and reason.cell}
     return Prose(
         winner=verdict.winner if verdict else None,
@@ -72,6 +81,7 @@ def read_prose(cells: list[Cell], sentences: list[Sentence]) -> Prose:
         explained=reason is not None,
         explanation_cell=reason.cell if reason else None,
         explanation_quote=reason.text[:MAX_QUOTE] if reason else "",
+        reasons="\n".join(dict.fromkeys(each.text for each in reasons))[:MAX_KEPT],
         unclear=bool(foreign and not (own and reason)) or bool(not verdict and unread + foreign),
         cells=sorted(place for place in places if isinstance(place, int)),
     )
@@ -94,7 +104,7 @@ def _may_hold_verdict(one: ParsedSentence, timeline: Timeline) -> bool:
     sentence, cell = one.sentence, one.sentence.cell
     if one.claims:
         return True
-    if sentence.text.endswith("?"):
+    if sentence.text.endswith("?") or is_empty(one):
         return False
     praises = any(clause.praises for clause in one.clauses)
     if cell < timeline.start or not timeline.can_compare(cell):
