@@ -31,6 +31,8 @@ class Meter:
         self._read_at = self._disk_read_at = time.monotonic()
         self.seconds = 0.0
         """CPU time, plus time spent asleep. Waiting for a turn on a busy machine is free."""
+        self.waited = 0.0
+        """The time spent waiting for a turn."""
         self.nearly_out_of_memory = False
 
     @property
@@ -48,7 +50,9 @@ class Meter:
         now, cpu = time.monotonic(), self._cpu_seconds()
         passed, used = min(now - self._read_at, LONGEST_PAUSE), max(cpu - self._cpu, 0)
         self._read_at, self._cpu = now, cpu
-        self.seconds += used if used > passed / 4 or self._wants_cpu() else passed
+        is_busy = used > passed / 4 or self._wants_cpu()
+        self.seconds += used if is_busy else passed
+        self.waited += max(passed - used, 0) if is_busy else 0
         return True
 
     def skip_pause(self) -> None:
@@ -106,10 +110,13 @@ class Meter:
     def _wants_cpu(self) -> bool:
         if sys.platform != "linux":  # Elsewhere a sleeping process is called running too.
             return False
+        # A process's own state is that of its main thread, which may only wait for the others.
         for process in self._tree:
-            with contextlib.suppress(psutil.Error):
-                if process.status() in (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP):
-                    return True
+            with contextlib.suppress(OSError):
+                for thread in Path(f"/proc/{process.pid}/task").iterdir():
+                    with contextlib.suppress(OSError):
+                        if (thread / "stat").read_bytes().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                            return True
         return False
 
     def _memory(self, *, exact: bool = False) -> int:

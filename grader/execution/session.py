@@ -24,6 +24,8 @@ GRACE_SECONDS = 3
 """How long an interrupted cell may take to stop."""
 WALL_CLOCK_FACTOR = 20
 """The backstop: on the wall clock, a cell gets this many times its limit."""
+WAITING_SHARE = 0.1
+"""How much waiting for a turn counts towards it. Child processes get a tenth of a fair turn."""
 STOPPED = "The later cells did not run."
 
 
@@ -88,7 +90,10 @@ class Session:
         self._error: CellError | None = None
         self._interrupted_at: float | None = None
         self._began = self._meter.seconds
-        self._deadline = time.monotonic() + WALL_CLOCK_FACTOR * (seconds + GRACE_SECONDS)
+        self._deadline = self._clock() + WALL_CLOCK_FACTOR * (seconds + GRACE_SECONDS)
+
+    def _clock(self) -> float:
+        return time.monotonic() - (1 - WAITING_SHARE) * self._meter.waited
 
     def _run(self, index: int) -> CellError | None:
         """Run one cell. Returns what stopped it from outside; the kernel records its exceptions."""
@@ -177,7 +182,7 @@ class Session:
 
     def _check_time(self) -> bool:
         seconds = self._meter.seconds
-        overdue = time.monotonic() > self._deadline
+        overdue = self._clock() > self._deadline
         if seconds > self._allowed_in_all:
             message = self._notebook_timeout()
         elif seconds - self._began > self._allowed or overdue:

@@ -8,6 +8,7 @@ home/tmp/
 
 import contextlib
 import json
+import re
 import secrets
 import shutil
 import subprocess
@@ -25,6 +26,7 @@ from grader.execution.run import CellError, Note
 from grader.execution.variables import home_variables
 
 LOW_DISK_BYTES = bounds.MB
+_READ = re.compile(r"""^\w+ *= *[\w.]*read_\w+\(\s*r?["']([^"'\n]{1,500})["']""", re.MULTILINE)
 _ENTRY: TypeAdapter[CellError | Note] = TypeAdapter(CellError | Note)
 
 
@@ -49,7 +51,8 @@ class Workspace:
             "home": str(self.home),
             "work": str(work),
             "sockets": str(sockets),
-            "data": next((str(self.home / "input" / name) for name in data), None),
+            "data": [str(self.home / "input" / name) for name in data],
+            "read": _tables_read(job),
             "files": files,
             "variables": home_variables(self.home),
             "connection": self.connection,
@@ -93,6 +96,12 @@ def remove(folder: Path) -> None:
         # Left too deep or unreadable. Neither command follows a link inside the folder.
         subprocess.run(["chmod", "-R", "u+rwx", folder], capture_output=True)
         subprocess.run(["rm", "-rf", folder], capture_output=True)
+
+
+def _tables_read(job: Job) -> list[str]:
+    """The paths that the notebook reads tables from, outside any `if`, `try` or function."""
+    code = (cell.source for cell in job.notebook.cells if cell.kind == "code")
+    return [path for source in code for path in _READ.findall(source)][: bounds.FILES]
 
 
 def _place(work: Path, name: str, content: bytes) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import PurePath
 
@@ -12,6 +12,10 @@ from grader.intake.files import File, Reader, stem
 from grader.intake.reading import Unreadable, read_notebook
 
 _SCRATCH = re.compile(r"untitled|scratch|backup|checkpoint|\b(old|draft|te?mp)\b", re.IGNORECASE)
+_RUNS = re.compile(
+    r"""(?:%\s*run\s|get_ipython\(\)\.(?:run_line_)?magic\(["']run\b)(?P<path>.*)"""
+    r"|(?:from|import)\s+(?:ipynb\.fs\.\w+\.)?(?P<module>\w+)"
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,19 @@ class _NotebookFile:
     @property
     def is_scratch(self) -> bool:
         return _SCRATCH.search(self.file.name.replace("_", " ")) is not None
+
+    def runs(self, other: "_NotebookFile") -> bool:
+        """Whether it runs or imports the other notebook."""
+        name = stem(other.file.name)
+        path = re.compile(rf"""(^|[\s"'/\\]){re.escape(name)}(\.ipynb|["']|$)""", re.IGNORECASE)
+        return any(name == module or path.search(line) for line, module in self._calls)
+
+    @cached_property
+    def _calls(self) -> list[tuple[str, str | None]]:
+        lines = self.work or ()
+        imports = any("ipynb" in line and "import" in line for line in lines)
+        found = filter(None, map(_RUNS.match, lines))
+        return [(m["path"] or "", m["module"] if imports else None) for m in found]
 
 
 class Chooser:
@@ -53,7 +70,7 @@ class Chooser:
             raise Unreadable(
                 f"There are more notebooks than the limit of {limits.NOTEBOOKS}. Hand in just one."
             )
-        found = [self.examine(file, reader) for file in notebooks]
+        found = _without_helpers([self.examine(file, reader) for file in notebooks])
         broken = [each for each in found if each.work is None and not each.is_scratch]
         worked = [each for each in found if each.amount]
         if broken and all(each.is_scratch and not each.on_topic for each in worked):
@@ -98,6 +115,23 @@ class Chooser:
             if self._assignment.starter:
                 return _lines(self._assignment.starter.read_bytes())
         return frozenset()
+
+
+def _without_helpers(found: list[_NotebookFile]) -> list[_NotebookFile]:
+    """The notebooks that no other runs, each with the work of those that it runs."""
+    helpers = {
+        id(main): [each for each in found if each.work and main.runs(each) and not each.runs(main)]
+        for main in found
+        if not main.is_scratch
+    }
+    run = {id(each) for group in helpers.values() for each in group}
+    mains = []
+    for main in (each for each in found if id(each) not in run):
+        for each in helpers.get(id(main), ()):
+            work = (main.work or frozenset()) | (each.work or frozenset())
+            main = replace(main, work=work, on_topic=main.on_topic or each.on_topic)
+        mains.append(main)
+    return mains or found
 
 
 def _lines(content: bytes) -> frozenset[str]:

@@ -1,8 +1,10 @@
 """Paths, downloads and modules from the student's own machine."""
 
+import dataclasses
+
 import pytest
 
-from tests.execution.jobs import errors, pictures, printed
+from tests.execution.jobs import DATA, errors, job, pictures, printed
 
 START = "import io, os, pathlib, numpy as np, pandas as pd\n"
 
@@ -19,7 +21,7 @@ READS = [
     "df = np.genfromtxt('URL/costs.csv', delimiter=',', skip_header=1)",
     "import urllib.request as r; r.urlretrieve('URL/b.csv', 'a.csv'); df = pd.read_csv('a.csv')",
     "import requests; df = pd.read_csv(io.StringIO(requests.get('URL/costs.csv').text))",
-    "import seaborn as sns; df = sns.load_dataset('costs')",
+    "import seaborn as sns; df = sns.load_dataset('insurance')",
     "!wget URL/costs.csv\ndf = pd.read_csv('costs.csv')",
     "import zipfile; zipfile.ZipFile('a.zip').extractall('/content')\n"
     "df = pd.read_csv('/content/insurance.csv')",
@@ -49,6 +51,70 @@ def test_a_second_missing_file_is_an_error(execute, first):
     reads = [first, "cleaned.csv", first, "/content/insurance.csv"]
     run = execute([START] + [f"pd.read_csv({name!r});" for name in reads])
     assert errors(run) == [(3, "FileNotFoundError")]
+
+
+def test_a_second_file_is_not_the_data_even_if_read_first(execute):
+    run = execute([START, "a = pd.read_csv('regions.csv')", "b = pd.read_csv('in/insurance.csv')"])
+    assert errors(run) == [(2, "FileNotFoundError")]
+
+
+def test_another_data_set_or_part_is_not_the_data(execute):
+    run = execute(
+        [
+            START + "import seaborn as sns; sns.load_dataset('tips')",
+            "pd.read_csv('/content/titanic.csv')",
+            "pd.read_csv('test.csv')",
+            "import kagglehub; kagglehub.dataset_download('sample/iris')",
+            "print(pd.read_csv('costs.csv').shape)",
+        ]
+    )
+    assert ([cell for cell, _ in errors(run)], printed(run)) == ([1, 2, 3, 4], "(3, 2)")
+
+
+def test_a_librarys_own_files_are_not_redirected(execute):
+    library = "def load(): return open('cache/table.csv').read()\ndef read(path): return open(path)"
+    run = execute(
+        [
+            f"sample = {{}}; exec(compile({library!r}, '/lib/sample.py', 'exec'), sample)",
+            "sample['load']()",
+            "print(sample['read']('costs.csv').readline())",
+        ]
+    )
+    assert (errors(run), printed(run)) == ([(2, "FileNotFoundError")], "age,charges")
+
+
+def test_the_students_own_options_apply_to_the_file(execute):
+    data = 'Costs\nname;cost\nZoë;"76,705"\nAl; \n'.encode("latin-1")
+    read = "pd.read_csv('/content/costs.csv', sep=';', skiprows=1, encoding='latin-1')"
+    run = execute(START + f"print({read}.values.tolist())", data=data)
+    assert printed(run) == "[['Zoë', '76,705'], ['Al', ' ']]"
+
+
+def test_several_files_are_found_by_near_names(warm_executor):
+    files = {"train.csv": DATA, "test.csv": b"age,id\n1,2\n", "gender_submission.csv": b"a,b\n"}
+    rows = {
+        "/kaggle/input/costs/test.csv": 1,
+        "C:/costs/Costs_Testing.csv": 1,
+        "test (1).csv": 1,
+        "costs-training-data.csv": 3,
+        "../input/sample_submission.csv": 0,
+    }
+    missing = ["test_clean.csv", "submission.csv", "validation.csv", "other.csv"]
+    cells = [START] + [f"print(len(pd.read_csv({name!r})))" for name in [*rows, *missing]]
+    run = warm_executor.run(dataclasses.replace(job(cells), data_files=files))
+    assert list(map(int, printed(run).split())) == list(rows.values())
+    assert [name for _, name in errors(run)] == ["FileNotFoundError"] * len(missing)
+
+
+def test_downloading_corpora_is_skipped(execute):
+    nltk = {
+        "nltk/__init__.py": b"from nltk.downloader import download",
+        "nltk/downloader.py": b"class Downloader: download = None\ndownload = None",
+    }
+    run = execute(
+        ["import nltk; print(nltk.download('punkt'))", "!python -m spacy download en"], nltk
+    )
+    assert (run.errors, printed(run), len(run.notes)) == ([], "True", 2)
 
 
 def test_only_data_is_made_up(execute, server):

@@ -16,4 +16,4 @@ def install() -> None:
 
 def enter(job: dict[str, Any]) -> None:
     """Begin to redirect paths, into this notebook's folder."""
-    resolver.enter(Path(job["home"]), Path(job["work"]), job["data"], job["files"])
+    resolver.enter(Path(job["home"]), Path(job["work"]), job["data"], job["files"], job["read"])

@@ -20,7 +20,10 @@ INSTALL = re.compile(
     COMMAND_START + r"(?:(?:\S+\s+-m|uv)\s+)?(?:pip[\d.]*|conda|mamba|micromamba|apt|apt-get|brew)"
     r"(?:\.exe)?\s+(?:-\S+\s+)*(?:install|uninstall|update|upgrade)\b"
 )
-DOWNLOAD = re.compile(COMMAND_START + r"(?:wget|curl|gdown|kaggle|git\s+clone)\s")
+DOWNLOAD = re.compile(
+    COMMAND_START + r"(?:(?:wget|curl|gdown|kaggle|git\s+clone)\s"
+    r"|(?:\S+\s+-m\s+)?(?:spacy\s+download|nltk\.downloader|textblob\.download_corpora)\b)"
+)
 SELF_CHECK = re.compile(COMMAND_START + r"(?:\S+\s+-m\s+)?grader(?:\.exe)?\s+check\b")
 MAX_COMMAND = 1000
 LINGER_SECONDS = 2

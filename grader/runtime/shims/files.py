@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import fnmatch
 import glob
 import io
 import os
@@ -12,7 +13,8 @@ from typing import Any
 
 from .. import journal
 from ..patching import Function, called_by_student, nothing, redirect, replace, when_imported
-from .paths import PICTURES, TABLES, as_text, name_of, resolver
+from .names import TABLES, as_text, name_of
+from .paths import PICTURES, resolver
 
 
 def install() -> None:
@@ -78,8 +80,10 @@ def _list(original: Function, *args: Any, **kwargs: Any) -> Any:
 def _glob(original: Function, pathname: Any, **kwargs: Any) -> Any:
     found, text = original(pathname, **kwargs), as_text(pathname)
     if not found and text and text.endswith(TABLES) and resolver.data and called_by_student():
-        journal.note(f"Nothing here matches {text}, so the assignment's data was listed.")
-        return [str(resolver.data)]
+        names = fnmatch.filter(resolver.given, name_of(text))
+        files = [resolver.given[name] for name in names] or [resolver.table_for(text)]
+        if found := [str(file) for file in files if file]:
+            journal.note(f"Nothing here matches {text}, so the assignment's data was listed.")
     return found
 
 

@@ -1,16 +1,19 @@
-"""Stand-ins for the modules with which Colab and Kaggle notebooks fetch their data."""
+"""Stand-ins for the modules with which notebooks fetch data from Colab, Kaggle and the like."""
 
 from __future__ import annotations
 
+import itertools
+from collections import deque
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 from .. import journal
-from ..patching import Function, nothing, provide
-from .paths import resolver
-from .tables import given_table
+from ..patching import Function, nothing, provide, replace, when_imported
+from .names import name_of
+from .paths import content_of, resolver
+from .web import offline
 
 
 def install() -> None:
@@ -18,6 +21,8 @@ def install() -> None:
     provide("google", {}, unless=lambda: PathFinder.find_spec("google"))
     for name, members in MODULES.items():
         provide(name, members)
+    when_imported("nltk.downloader", _patch_nltk)
+    when_imported("spacy.cli.download", lambda m: replace(m, "download", _skipped("A download")))
 
 
 def _skipped(what: str) -> Function:
@@ -31,26 +36,52 @@ class _Uploads(dict[str, bytes]):
         return Path(resolver.to_read(name, table=True)).read_bytes()
 
 
+_uploads = itertools.count()
+_downloaded: list[str] = []
+
+
 def _upload(*args: Any, **kwargs: Any) -> _Uploads:
-    if not resolver.data:
-        return _Uploads()
-    journal.note("Colab's files.upload() was given the assignment's data.")
-    return _Uploads({resolver.data.name: resolver.data_bytes()})
+    """All the assignment's files. Each further call puts the next one first."""
+    files = deque(resolver.given.values())
+    files.rotate(-next(_uploads))
+    if files:
+        journal.note("Colab's files.upload() was given the assignment's data.")
+    return _Uploads({file.name: content_of(file) for file in files})
 
 
 def _data_folder(handle: str = "", path: str | None = None, **kwargs: Any) -> str:
+    _downloaded.append(name_of(handle))
+    if not resolver.data or _downloaded[-1] != _downloaded[0]:
+        raise offline(handle)
+    if not resolver.may_hold_data(_downloaded[-1]):
+        raise offline(_downloaded.pop())
     journal.note(f"The download of {handle} was skipped: the assignment's data is here.")
-    folder = resolver.data.parent if resolver.data else resolver.work
-    return str(folder / path if path else folder)
+    return str(resolver.data.parent / (path or ""))
 
 
 def _data_file(url: str = "", output: str | None = None, *args: Any, **kwargs: Any) -> str:
+    if output:  # Its name decides, when it is read.
+        journal.note(f"The download of {url} was skipped.")
+        return output
+    if not (found := resolver.table_for(url or "data")):
+        raise offline(url)
     journal.note(f"The download of {url} was skipped: the assignment's data is here.")
-    return output or str(resolver.data)
+    return str(found)
 
 
-def _load(*args: Any, **kwargs: Any) -> Any:
-    return given_table("kagglehub")
+def _load(adapter: Any = None, handle: str = "", path: str = "", **kwargs: Any) -> Any:
+    import pandas as pd
+
+    file = _data_folder(handle, path or "data.csv")
+    return pd.read_csv(file, **(kwargs.get("pandas_kwargs") or {}))
+
+
+def _patch_nltk(module: Any) -> None:
+    def download(*args: Any, **kwargs: Any) -> bool:
+        journal.note("nltk.download() was skipped: the usual corpora are here already.")
+        return True
+
+    module.download = module.Downloader.download = download
 
 
 COLAB: dict[str, dict[str, Any]] = {

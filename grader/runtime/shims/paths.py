@@ -5,20 +5,19 @@ from __future__ import annotations
 import base64
 import io
 import os
-import re
 import sys
 import zipfile
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
 
 from .. import journal
+from .callers import named_by_student
+from .names import ADDRESS, TABLES, as_text, is_another_data_set, is_another_part, name_of, near
 
-ADDRESS = re.compile(r"\s*(https?|ftp|s3|gs|hf)://", re.IGNORECASE)
-TABLES = (".csv", ".tsv", ".data")
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".jfif")
 SYSTEM = ("/dev", "/proc", "/sys", "/etc", "/usr", "/lib", "/System", "/Library")
 GIVEN = "the assignment's data"
+TOP_BYTES = 20_000
 GREY_PIXEL = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGO4c+cOAAUsApUYk4oFAAAAAElFTkSuQmCC"
 )
@@ -28,32 +27,25 @@ _is_file = os.path.isfile
 _mkdir = os.mkdir
 
 
-def as_text(path: Any) -> str | None:
-    """A path or address as text; None for a buffer, a descriptor or anything else."""
-    text = os.fspath(path) if isinstance(path, os.PathLike) else path
-    return text if isinstance(text, str) and text and not {"\0", "\n"} & set(text) else None
-
-
-def name_of(text: str) -> str:
-    """The last part of an address, or of any system's path, in lower case."""
-    if ADDRESS.match(text):
-        text = unquote(urlsplit(text.strip()).path)
-    return PurePosixPath(text.replace("\\", "/")).name.lower()
-
-
 class PathResolver:
     """Maps the paths that a notebook names to files in its folder, once `enter` is called."""
 
     active = False
     data: Path | None = None
-    """The assignment's data, in a folder that holds nothing else."""
+    """The file that is analysed, in a folder that holds only the assignment's files."""
 
-    def enter(self, home: Path, work: Path, data: str | None, handed_in: list[str]) -> None:
+    def enter(
+        self, home: Path, work: Path, data: list[str], handed_in: list[str], read: list[str]
+    ) -> None:
+        """`data` starts with the file that is analysed. `read` is what the code plainly reads."""
         self.home, self.work = home, work
-        self.data = Path(data) if data else None
+        self.given = {name_of(file): Path(file) for file in data}
+        self.data = Path(data[0]) if data else None
         self._handed_in = sorted(handed_in, key=lambda file: (file.count("/"), file))
         self._saved: dict[str, Path] = {}
-        self._data_read_as: str | None = None
+        # If any cell reads the data by its own name, no other name is the data.
+        names = (name_of(path) for path in read)
+        self._data_read_as = next((n for n in names if self._given_as(n) == self.data), None)
         libraries = [entry for entry in sys.path if entry.endswith("-packages")]
         installed = [Path(sys.base_prefix, "lib"), Path(sys.prefix, "share")]
         roots = (*SYSTEM, *libraries, *installed, Path(__file__).parent.parent)
@@ -70,27 +62,54 @@ class PathResolver:
         if not self.active or text is None or self._is_system(text):
             return path
         name = name_of(text)
-        if self.data and name == self.data.name.lower():
+        if self.data and self._given_as(name) == self.data:
             self._data_read_as = self._data_read_as or name
         if self.is_here(text):
             return path
+        if not self.is_students(text):
+            made = None if ADDRESS.match(text) else self.stand_in(text)
+            return str(made) if made else path
         if found := self.known(text):
             if found not in self._saved.values():
-                which = GIVEN if self.is_given(str(found)) else f"your file {found.name}"
+                which = self._label(found) if self.is_given(found) else f"your file {found.name}"
                 journal.note(f"{text} is not here, so {which} was read instead.")
             return str(found)
         if name.endswith(PICTURES):
             journal.note(f"The picture {text} was not handed in, so a blank one stands for it.")
             return str(self._blank_picture())
-        if self.data and (table or name.endswith(TABLES)):
-            if self._data_read_as in (None, name):
-                self._data_read_as = name
-                journal.note(f"{text} is not here, so {GIVEN} was read instead.")
-                return str(self.data)
-        elif self.data and name.endswith(".zip"):
+        if table or name.endswith(TABLES):
+            if found := self.table_for(text):
+                journal.note(f"{text} is not here, so {self._label(found)} was read instead.")
+                return str(found)
+        elif name.endswith(".zip") and self.may_hold_data(name):
             journal.note(f"{text} is not here, so a zip of {GIVEN} stands for it.")
-            return str(self._zipped(self.data))
+            return str(self._zipped())
         return path
+
+    def table_for(self, text: str) -> Path | None:
+        """The assignment's file that a missing table plainly is, if any."""
+        name = name_of(text)
+        if not self.data or not self.may_hold_data(name):
+            return None
+        if found := self._given_as(name):
+            return found
+        if is_another_part(name, self.data.name):
+            return None
+        # The addresses of shared files differ only in their ids.
+        called = text if ADDRESS.match(text) and "." not in name else name
+        self._data_read_as = self._data_read_as or called
+        return self.data if self._data_read_as == called else None
+
+    def may_hold_data(self, name: str) -> bool:
+        """Whether there is data, and this is not the name of some other data set."""
+        return self.data is not None and not is_another_data_set(name, self.data.name, self.top())
+
+    def top(self) -> str:
+        """The start of the data, where its header is."""
+        return content_of(self.data, TOP_BYTES).decode("latin-1") if self.data else ""
+
+    def is_students(self, text: str) -> bool:
+        return named_by_student(text, str(self.home))
 
     def to_write(self, path: Any) -> Any:
         """Where to save `path`: always in the notebook's own folder, in a folder that exists."""
@@ -102,7 +121,8 @@ class PathResolver:
             return str(target) if "\\" in text else path
         self.make_folder(target.parent)
         self._saved[name_of(text)] = target
-        journal.note(f"The folder for {text} is not here, so a temporary one was used.")
+        if self.is_students(text) or self.is_students(text.rpartition(".")[0] or text):
+            journal.note(f"The folder for {text} is not here, so a temporary one was used.")
         return str(target)
 
     def known(self, text: str) -> Path | None:
@@ -113,24 +133,18 @@ class PathResolver:
         if _exists(self.work):
             candidates += [file for file in self.work.iterdir() if file.name.lower() == name]
         candidates += [self._saved[name]] if name in self._saved else []
-        candidates += [self.data] if self.data and name == self.data.name.lower() else []
+        candidates += [self.given[name]] if name in self.given else []
         return next((file for file in candidates if _is_file(file)), None)
-
-    def data_bytes(self) -> bytes:
-        """The data, without this counting as the notebook's one read of a missing file."""
-        with io.FileIO(str(self.data)) as file:
-            return file.readall()
 
     def is_here(self, text: str) -> bool:
         """Whether a path exists for the notebook. One outside its folder never does."""
         return self._is_system(text) or (not self.is_foreign(text) and _exists(text))
 
-    def is_given(self, file: str) -> bool:
-        """Whether this is one of the two copies of the data that the grader put here."""
-        if not self.data:
-            return False
-        copies = (self.data, self.work / self.data.name)
-        return Path(file) in copies and not self._was_handed_in(Path(file))
+    def is_given(self, file: Path) -> bool:
+        """Whether this is one of the two copies of a file that the grader put here."""
+        given = self.given.get(file.name.lower())
+        copies = (given, self.work / given.name) if given else ()
+        return file in copies and not self._was_handed_in(file)
 
     def is_foreign(self, text: str) -> bool:
         return not _absolute(text).is_relative_to(self.home) and not self._is_system(text)
@@ -149,6 +163,12 @@ class PathResolver:
         if path.is_relative_to(self.home):
             return path
         return self.home.joinpath("elsewhere", *path.parts[1:])
+
+    def _given_as(self, name: str) -> Path | None:
+        return self.given.get(name) or self.given.get(near(name, list(self.given)) or "")
+
+    def _label(self, file: Path) -> str:
+        return GIVEN if len(self.given) == 1 else f"the assignment's {file.name}"
 
     def _is_system(self, text: str) -> bool:
         path = _comparable(text)
@@ -170,11 +190,18 @@ class PathResolver:
         file.write_bytes(base64.b64decode(GREY_PIXEL))
         return file
 
-    def _zipped(self, data: Path) -> Path:
+    def _zipped(self) -> Path:
         file = self.home / "data.zip"
         with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr(data.name, self.data_bytes())
+            for given in self.given.values():
+                archive.writestr(given.name, content_of(given))
         return file
+
+
+def content_of(file: Path, size: int = -1) -> bytes:
+    """A file's bytes, without this counting as one of the notebook's own reads."""
+    with io.FileIO(str(file)) as stream:
+        return stream.read(size)
 
 
 def _absolute(text: str) -> Path:

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from ..patching import Function, replace, when_imported
-from .paths import ADDRESS, resolver
+from .names import ADDRESS
+from .paths import resolver
 
 # Addresses that give a table without naming a file.
 SHARED_TABLE = re.compile(r"(drive|docs)\.google\.com|[?&](format|output)=csv|[?&]dl=1")
@@ -22,6 +23,10 @@ OFFLINE = "A notebook cannot use the internet while it is graded: {}"
 def install() -> None:
     replace(urllib.request.OpenerDirector, "open", _open)
     when_imported("requests.adapters", lambda m: replace(m.HTTPAdapter, "send", _send))
+
+
+def offline(what: str) -> OSError:
+    return urllib.error.URLError(OFFLINE.format(what))
 
 
 def _download(address: str) -> bytes | None:
@@ -35,7 +40,7 @@ def _open(original: Function, opener: Any, fullurl: Any, *args: Any, **kwargs: A
         return original(opener, fullurl, *args, **kwargs)
     content = _download(address)
     if content is None:
-        raise urllib.error.URLError(OFFLINE.format(address))
+        raise offline(address)
     return urllib.response.addinfourl(io.BytesIO(content), email.message.Message(), address, 200)
 
 
