@@ -16,9 +16,11 @@ from grader.assignment.scores import Floats, Ints, target_values
 from grader.definitions import FAMILIES, Lazy, Predictions, Task, columns, encoders
 
 # scikit-learn is imported only when par is not yet cached.
-_predict = Lazy("grader.assignment.pipelines.predict")
+_predict = Lazy("grader.assignment.predicting.predict")
+_forecast = Lazy("grader.assignment.forecasting.forecast")
 _standardised = Lazy("grader.assignment.pipelines.standardised")
 _clusters = Lazy("grader.assignment.pipelines.clusters")
+_MODULES = ("pipelines", "predicting", "forecasting", "dates")
 
 
 class Par:
@@ -27,33 +29,46 @@ class Par:
     def __init__(self, dataset: Dataset, task: Task) -> None:
         self.dataset, self.task = dataset, task
         self.target = target_values(dataset, self.task)
+        periods = dataset.periods
+        self._order = periods is not None and hashlib.sha256(periods.tobytes()).hexdigest()
         self._on_own_target: dict[str, Predictions] = {}
 
     def covers(self, family: str) -> bool:
         return self.task.supervised and self.task.name in FAMILIES[family].tasks
 
     def predictions(
-        self, family: str, target: Floats | None = None, train: Ints | None = None
+        self,
+        family: str,
+        target: Floats | None = None,
+        train: Ints | None = None,
+        horizon: int | None = None,
+        *,
+        seasonal: bool = False,
     ) -> Predictions:
         """Out-of-fold predictions for all rows or, with `train`, from those rows for the rest.
 
         `target` replaces the data's own with a student's, which is NaN in rows that they dropped.
+        In a series, par sees true values from `horizon` periods back or, with None, only those of
+        `train`. With a horizon it uses the calendar only if `seasonal`: about the best to be had.
         """
-        if target is None and train is None:
+        if target is None and train is None and horizon is None:
             if family not in self._on_own_target:
                 self._on_own_target[family] = self.predictions(family, self.target)
             return self._on_own_target[family]
         truth, record = self.target if target is None else target, FAMILIES[family]
         definition = (
-            record.par,
-            record.steps,
-            record.max_training_rows,
+            (record.par, record.steps, record.max_training_rows, record.slow),
             FAMILIES.plugin_of(family),
+            (family, horizon, seasonal) if self.dataset.time else None,
         )
         rows = b"" if train is None else np.unique(train).tobytes()
         key = repr(definition).encode() + truth.astype(np.float32).tobytes() + rows
-        labels = self._cached(key, lambda: _predict(self.dataset, self.task, record, truth, train))
-        return Predictions(labels)
+
+        job = (self.dataset, self.task, record, truth, train)
+        found = self._cached(
+            key, lambda: _forecast(*job, horizon, seasonal) if self.dataset.time else _predict(*job)
+        )
+        return Predictions(found[:, 0], found[:, 1:] if self.task.has_classes else None)
 
     @functools.cached_property
     def points(self) -> Floats:
@@ -68,7 +83,9 @@ class Par:
 
     def _cached(self, what: bytes, compute: Callable[[], Floats]) -> Floats:
         """Read the array from the cache, or compute it. Marking goes on without a usable cache."""
-        data = repr((self.dataset.digest, self.dataset.features, self.task.name)).encode()
+        data = repr(
+            (self.dataset.digest, self.dataset.features, self._order, self.task.name)
+        ).encode()
         key = hashlib.sha256(_code_version() + data + what).hexdigest()[:32]
         path = cache_folder() / "par" / f"{key}.npy"
         if (found := _read(path)) is not None:
@@ -96,6 +113,6 @@ def _read(path: Path) -> Floats | None:
 @functools.cache
 def _code_version() -> bytes:
     """Bytes that change with scikit-learn, the standard pipelines and the kinds of column."""
-    sources = [Path(__file__).with_name("pipelines.py")]
+    sources = [Path(__file__).with_name(f"{name}.py") for name in _MODULES]
     sources += [Path(module.__file__ or "") for module in (columns, encoders)]
     return version("scikit-learn").encode() + b"".join(map(Path.read_bytes, sources))

@@ -3,24 +3,21 @@
 import contextlib
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 from sklearn.compose import TransformedTargetRegressor
 from sklearn.impute import SimpleImputer
-from sklearn.model_selection import KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, PolynomialFeatures, StandardScaler
 from threadpoolctl import threadpool_limits
 
 from grader.assignment.dataset import Dataset
-from grader.assignment.scores import Floats, Ints
-from grader.definitions import COLUMN_KINDS, Family, Lazy, Task, column_kind
+from grader.assignment.scores import Floats
+from grader.definitions import COLUMN_KINDS, Family, Lazy, Task
 
-FOLDS = 5
 # The products of more columns than this are too many to fit in seconds.
 MAX_POLYNOMIAL_COLUMNS = 40
 
@@ -74,17 +71,18 @@ def reproducibly() -> Iterator[None]:
         yield
 
 
-def encode(dataset: Dataset, *, codes: bool = False) -> Floats:
-    """The features as numbers, by each column's kind. `codes` gives a label one column."""
-    kinds = {name: column_kind(dataset.table[name]) for name in dataset.features}
-    parts = []
+def encode(dataset: Dataset, *, codes: bool = False, names: Sequence[str] | None = None) -> Floats:
+    """The features, or these columns, as numbers. `codes` gives a label one column."""
+    names = dataset.features if names is None else names
+    parts = [np.empty((len(dataset.table), 0))]
     for kind in COLUMN_KINDS.values():
-        if names := [name for name in kinds if kinds[name] is kind]:
-            columns = dataset.table[names]
-            coded = codes and kind.is_label
-            parts.append(columns.apply(kind.row_key) if coded else kind.encode(columns))
-    encoded = np.asarray(pd.concat(parts, axis=1), dtype=float)
-    return np.where(np.isfinite(encoded), encoded, np.nan)
+        if chosen := [name for name in names if dataset.kinds[name] is kind]:
+            columns = dataset.table[chosen]
+            coded = codes and kind.is_label and not kind.learner
+            encoded = columns.apply(kind.row_key) if coded else kind.encode(columns)
+            parts.append(np.asarray(encoded, dtype=float))
+    features = np.column_stack(parts)
+    return np.where(np.isfinite(features), features, np.nan)
 
 
 def filled(features: Floats) -> Floats:
@@ -99,27 +97,3 @@ def clusters(dataset: Dataset, estimator: Lazy, count: int) -> Floats:
     with reproducibly():
         labels = estimator(n_clusters=count).fit_predict(standardised(dataset))
     return np.asarray(labels, dtype=float)
-
-
-def predict(
-    dataset: Dataset, task: Task, family: Family, target: Floats, train: Ints | None
-) -> Floats:
-    """Predict each row that has a target: from `train` if given, otherwise out of fold."""
-    features, pipeline = encode(dataset), standard_pipeline(family, task)
-    rows = np.flatnonzero(np.isfinite(target))
-    if train is None:
-        folds = KFold(min(FOLDS, len(rows)), shuffle=True, random_state=0).split(rows)
-        parts = [(rows[fitted], rows[held]) for fitted, held in folds]
-    else:
-        parts = [(np.intersect1d(rows, train), np.setdiff1d(rows, train))]
-    predictions = np.full(len(target), np.nan)
-    with reproducibly():
-        for fitted, held in parts:
-            fitted = np.random.default_rng(0).permutation(fitted)[: family.max_training_rows]
-            if len(np.unique(target[fitted])) < 2 or len(fitted) < FOLDS:
-                predictions[held] = target[fitted[0]]  # too little to learn from
-                continue
-            imputer = SimpleImputer(strategy="median")
-            model = make_pipeline(imputer, pipeline.build(features.shape[1]))
-            predictions[held] = model.fit(features[fitted], target[fitted]).predict(features[held])
-    return predictions

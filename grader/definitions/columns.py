@@ -17,7 +17,7 @@ class ColumnKind:
     encode: Callable[[Any], Any]
     """Par's step: from a pandas table of such columns to one of numbers, with the same rows."""
     learner: Callable[[], Any] | None = None
-    """Par's further step for one such column: a transformer, fitted on the training rows only."""
+    """Makes par's step in place of `encode`: a transformer from one column to sparse ones."""
     row_key: Callable[[Any], Any]
     """From a pandas column to one float for each row, NaN for a gap, by which rows are found."""
     is_label: bool = False
@@ -41,7 +41,7 @@ _BUILT_IN = (
     ColumnKind(
         name="text",
         holds=Lazy("grader.definitions.encoders.is_prose"),
-        encode=Lazy("grader.definitions.encoders.lengths"),
+        encode=Lazy("grader.definitions.encoders.topics"),
         learner=Lazy("grader.definitions.encoders.word_weights"),
         row_key=Lazy("grader.definitions.encoders.integer_codes"),
         is_label=True,

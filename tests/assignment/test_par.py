@@ -49,7 +49,7 @@ def test_a_damaged_cache_is_replaced(cache, damage):
     (path,) = cache.glob("par/*.npy")
     path.write_bytes(damage)
     assert linear() == pytest.approx(TABLE.price)
-    assert np.load(path) == pytest.approx(TABLE.price)
+    assert np.load(path)[:, 0] == pytest.approx(TABLE.price)
 
 
 def test_another_definition_of_the_family_is_computed_afresh(monkeypatch):
@@ -65,3 +65,52 @@ def test_another_version_of_scikit_learn_is_computed_afresh(cache, monkeypatch):
     monkeypatch.setattr(module, "_code_version", module._code_version.__wrapped__)
     linear()
     assert len(list(cache.glob("par/*.npy"))) == 2
+
+
+def par_of(table, task, time=None):
+    digest = str(pd.util.hash_pandas_object(table).sum())
+    features = tuple(table.columns.drop("y"))
+    return Par(Dataset("a.csv", b"", digest, table, "y", features, time=time), TASKS[task])
+
+
+@pytest.mark.parametrize("family", ["any", "svm", "bayes", "forest"])
+def test_par_reads_messages_and_gives_class_scores(family):
+    random = np.random.default_rng(0)
+    words = random.integers(0, 80, (200, 8))
+    spam = random.random(200) < 0.2
+    words[spam, :3] = random.integers(80, 85, (spam.sum(), 3))
+    messages = [" ".join(f"w{word}" for word in row) for row in words]
+    par = par_of(pd.DataFrame({"message": messages, "y": spam}), "classification")
+    found = par.predictions(family, train=np.arange(150))[150:]
+    assert par.dataset.kinds["message"].name == "text"
+    assert found.scores[spam[150:], 1].mean() > found.scores[~spam[150:], 1].max()
+    assert (found.labels == spam[150:]).mean() >= 0.9
+
+
+def monthly(values):
+    months = pd.date_range("2010-01-01", periods=len(values), freq="MS")
+    return par_of(
+        pd.DataFrame({"month": months, "y": values})[::-1].reset_index(drop=True),
+        "regression",
+        "month",
+    )
+
+
+TRAIN = np.arange(24, 120)  # the rows run from the latest month to the earliest
+SEASONS = np.arange(120.0) + 20 * (np.arange(120) % 12 == 7)
+
+
+def test_a_forecast_follows_the_trend_and_the_season():
+    par = monthly(SEASONS)
+    found = par.predictions("forecaster", train=TRAIN).labels[:24]
+    assert found == pytest.approx(par.target[:24], abs=1)
+
+
+@pytest.mark.parametrize(("horizon", "unchanged"), [(None, 24), (1, 1), (6, 6)])
+def test_a_forecast_sees_nothing_within_its_horizon(horizon, unchanged):
+    walk = np.random.default_rng(0).normal(size=120).cumsum()
+    first, second = (
+        monthly(series).predictions("any", train=TRAIN, horizon=horizon).labels[23::-1]
+        for series in (walk, walk + 50 * (np.arange(120) >= 96))
+    )
+    assert np.isclose(first, second).tolist() == [True] * unchanged + [False] * (24 - unchanged)
