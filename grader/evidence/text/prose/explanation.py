@@ -82,14 +82,18 @@ def find_reasons(
     return [reason for *_, reason in sorted(found, key=lambda each: each[:2], reverse=True)]
 
 
-def gives_cause(text: str) -> bool:
-    """Whether folded text has a word for a cause, or for how a model works."""
-    return bool(_CAUSE.search(text) or _MECHANISM.search(text))
+def gives_cause(marked: str) -> bool:
+    return bool(_CAUSE.search(marked))
+
+
+def names_mechanism(marked: str) -> bool:
+    """Whether the text has a word for how a model works, such as "overfit"."""
+    return bool(_MECHANISM.search(marked))
 
 
 def is_empty(one: ParsedSentence) -> bool:
     """Whether a sentence is filler. One that names a winner or says how a model works is not."""
-    return not one.claims and is_filler(one.marked) and not _MECHANISM.search(one.marked)
+    return not one.claims and is_filler(one.marked) and not names_mechanism(one.marked)
 
 
 def describes_work(sentence: Sentence) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from grader.evidence.text.prose import patterns
-from grader.evidence.text.prose.explanation import describes_work, gives_cause
+from grader.evidence.text.prose.explanation import describes_work, gives_cause, names_mechanism
 from grader.evidence.text.prose.filler import is_filler
 from grader.evidence.text.prose.language import is_foreign
 from grader.evidence.text.prose.names import mark_models
@@ -27,6 +27,7 @@ _VERB = any_of(
     r"is|are|was|were|has|have|had|do|does|did|can|cannot|could|\w+n't|gave|got|won|found|made",
     r"(?:@\w+|it|they|this|which|that|methods?|models?) (?!and|or|of|on|for|with|to|in|using)\w+",
 )
+_SUBJECT = r"@|^(?:the|it|this|they|there|our|my)\b"
 _LABELLED_VALUE = re.compile(r"[:=][-:= ]*\d[\d.,%e +-]*$|[:=]$")
 _RESULT = any_of(
     r"models?|methods?|results?|predict\w*|forecast\w*|clusters?|groups?|class(?:es|if\w+)?",
@@ -56,7 +57,7 @@ def is_on_topic(text: str, code: Iterable[str]) -> bool:
     marked = mark_models(text)
     if has(rf"@|\d|{_RESULT}|{patterns.SCORE}|{patterns.ERROR}", marked):
         return True
-    if not text or gives_cause(marked):
+    if not text or names_mechanism(marked):
         return True
     stems = {word[:5] for word in re.findall(r"[^\W\d_]{3,}", marked)}
     names = re.findall(r"""["']([\w ]{3,30})["']|\.([a-zA-Z_]{3,30})\b(?![(.])""", " ".join(code))
@@ -70,7 +71,7 @@ def _in_text(sentences: list[Sentence]) -> list[Sentence]:
         for sentence in sentences
         if (not sentence.heading or _is_long(sentence))
         and not _is_table_row(sentence.text)
-        and (not is_filler(marked := mark_models(sentence.text)) or gives_cause(marked))
+        and (not is_filler(marked := mark_models(sentence.text)) or names_mechanism(marked))
         and not is_filler(marked.partition("because")[2])
     ]
     only_narrates = all(describes_work(s) and not _is_finding(s) for s in kept)
@@ -94,7 +95,8 @@ def _is_finding(sentence: Sentence) -> bool:
     if is_foreign(sentence.text):
         return "@" in marked
     observes = has(rf"{_OBSERVES}|{patterns.PRAISE}|{patterns.BLAME}|\d\.\d|\d%", marked)
-    return has(_VERB, marked) and (observes or gives_cause(marked))
+    explains = gives_cause(marked) or (names_mechanism(marked) and has(_SUBJECT, marked))
+    return has(_VERB, marked) and (observes or explains)
 
 
 def _is_long(sentence: Sentence) -> bool:

@@ -176,6 +176,7 @@ DOUBTS = {
 PLAINLY_BEST = (
     rf"{BEST}(?: perform\w+| results?| choice| fit| one)?"
     rf"(?:$| (?:with|is|was|:)| (?:\S+ ){{1,3}}{_THE_TASK})"
+    rf"|{BETTER}(?: than| to)?(?: {_ALL})+(?: two| three| four| five)?$"
 )
 """Praise that no further words narrow, as they do in "the best example of overfitting"."""
 
