@@ -31,29 +31,14 @@ class Matrix(BaseModel, frozen=True):
     Those are the first and last ones or, where most cells are zero, the well-filled ones among
     them and two weighted sums of each row. Equal rows have equal sums, sparse or dense.
     """
-    entries: ArrayId | None = None
-    """The (row, column, value) of every cell but zeros, for a model's wide input of modest size."""
-
-    @property
-    def complete(self) -> bool:
-        """Whether the trace holds every column."""
-        return self.width is None or self.entries is not None
 
 
-class EstimatorSpec(BaseModel, frozen=True):
-    """How an estimator was made, as it stood before it was fitted."""
+class Specification(BaseModel, frozen=True):
+    """What it takes to fit a model again."""
 
-    path: Word
-    """The import path of its class."""
-    parameters: dict[Word, JsonValue]
-    """Plain values and lists stand for themselves. An object is one of these:
-
-    `{"path", "parameters"}`, a child estimator; `{"tuple": [...]}`; `{"dict": [[key, value]]}`;
-    `{"array": [...]}`; `{"slice": [start, stop, step]}`; `{"import": path}`, a library's function
-    or class; `{"opaque": name}`, anything else.
-    """
-    complete: bool
-    """False if a parameter or a class, at any depth, is opaque or the notebook's own."""
+    model: dict[str, JsonValue]
+    classes: ArrayId | None = None
+    random_state: ArrayId | None = None
 
 
 class Estimator(BaseModel, frozen=True):
@@ -84,6 +69,8 @@ class Event(BaseModel, frozen=True):
     line: Count = 0
     order: int = 0
     """The event's place in the trace."""
+    seal: Word = ""
+    """The same for all events that the probe wrote of its own accord."""
 
 
 class Array(Event, frozen=True):
@@ -132,13 +119,7 @@ class Fit(Event, frozen=True):
     inertia: float | None = None
     kept: ArrayId | None = None
     """The columns that a selector chose."""
-    spec: EstimatorSpec | None = None
-    """That of the outermost estimator, for a model with scikit-learn's interface."""
-    weights: Matrix | None = None
-    random_state: ArrayId | None = None
-    """NumPy's global generator before a fit that has no seed: its 624 words, then its position."""
-    repeatable: bool = False
-    """Whether `fit(x, y, sample_weight=weights)` on a new estimator is all that happened."""
+    specification: Specification | None = None
 
 
 class Transform(Event, frozen=True):
@@ -175,6 +156,8 @@ class Predict(Event, frozen=True):
     """The class of each column of `scores`, as the model's target holds it."""
     refitted: bool = False
     """A loop refitted the model before each row, without that row. `fit` is its first turn."""
+    model_x: Matrix | None = None
+    """What reached a model that has a specification, inside any wrapper."""
 
 
 class Forecast(Event, frozen=True):
@@ -209,6 +192,7 @@ class CrossValidation(Event, frozen=True):
     scores: ArrayId | None = None
     """Class scores, row for row with `predictions`, where the notebook asked for them."""
     classes: list[float] = []
+    specification: Specification | None = None
 
 
 class MetricCall(Event, frozen=True):
@@ -253,7 +237,7 @@ class Variables(Event, frozen=True):
 
 
 class Vector(Event, frozen=True):
-    """New numbers that a cell left in a variable: they may be a hand-written model's predictions."""
+    """New numbers that a cell left in a variable: perhaps a hand-written model's predictions."""
 
     event: Literal["vector"]
     name: Word
@@ -266,6 +250,21 @@ class Labels(Event, frozen=True):
 
     event: Literal["labels"]
     texts: dict[int, str]
+
+
+class Values(Event, frozen=True):
+    """The small values that a cell left in variables, as text."""
+
+    event: Literal["values"]
+    texts: dict[str, str]
+
+
+class Integrity(Event, frozen=True):
+    """The start of the watch for tampering, a cell that failed, or something that was changed."""
+
+    event: Literal["integrity"]
+    kind: Literal["start", "failed", "library", "grader", "errors"]
+    name: Word = ""
 
 
 class ProbeFault(Event, frozen=True):
@@ -294,6 +293,8 @@ AnyEvent = Annotated[
     | Variables
     | Vector
     | Labels
+    | Values
+    | Integrity
     | ProbeFault,
     Field(discriminator="event"),
 ]

@@ -154,8 +154,7 @@ class Trace:
         present = [matrix for matrix in matrices if matrix]
         lengths = {self.length(matrix.values) for matrix in present}
         lengths |= {len(self._positions[m.index]) for m in present if m.index is not None}
-        entries = [self.values(m.entries) for m in present if m.entries is not None]
-        return len(lengths) <= 1 and all(cells.shape[1] == 3 for cells in entries)
+        return len(lengths) <= 1
 
     def _has_classes(self, scores: ArrayId | None, classes: list[float]) -> bool:
         return scores is None or self.values(scores).shape[1] == len(classes)
@@ -165,10 +164,10 @@ class Trace:
         match event:
             case ev.Fit(inner=inner):
                 return (
-                    self._aligned(event.x, event.y, event.labels, event.weights)
+                    self._aligned(event.x, event.y, event.labels)
                     and self._aligned(inner.x)
                     and self._aligned(inner.y, inner.given_y)
-                    and {event.kept, event.random_state} - {None} <= self._positions.keys()
+                    and (event.kept is None or event.kept in self._positions)
                 )
             case ev.Transform():
                 return self._aligned(event.x, event.out)
@@ -180,9 +179,11 @@ class Trace:
                         return False
                 return self._aligned(event.x) and self._aligned(event.out, event.out_y)
             case ev.Predict(scores=scores):
-                return self._aligned(
-                    event.x, event.out, event.chances, event.scores
-                ) and self._has_classes(scores.values if scores else None, event.classes)
+                return (
+                    self._aligned(event.x, event.out, event.chances, scores)
+                    and self._aligned(event.model_x)
+                    and self._has_classes(scores.values if scores else None, event.classes)
+                )
             case ev.Forecast(out=matrix) | ev.Vector(values=matrix):
                 return self._aligned(matrix)
             case ev.MetricCall():

@@ -15,9 +15,10 @@ from IPython.core.error import StdinNotImplementedError
 from traitlets import Type
 from traitlets.config import Config
 
-from . import journal, seeding
+from . import integrity, journal, seeding, small_values
 from .answering import Answerer
 from .output import MAX_DISPLAYS, MAX_MESSAGE_BYTES, BoundedSession, BoundedStream
+from .probe import cell_end
 from .probe.recorder import recorder
 from .shell import Shell
 from .shims import commands
@@ -43,7 +44,9 @@ class Kernel(IPythonKernel):
             reply = {}
         # An interrupt that comes too late for the cell must not cost the reply.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        recorder.end_cell(self.shell.user_ns)
+        integrity.end_cell(self.shell, reply)
+        cell_end.record(self.shell.user_ns)
+        small_values.record(self.shell)
         self._end_output()
         leaving = any(entry.get("source") == "ask_exit" for entry in reply.get("payload", ()))
         return {"status": "ok", "exit": leaving}  # Errors are in the journal.
@@ -67,8 +70,7 @@ class Kernel(IPythonKernel):
 
     def raw_input(self, prompt: str = "") -> NoReturn:
         raise StdinNotImplementedError(
-            "input() waits for someone to type, and nobody is there when a notebook is graded. "
-            "Put the value in the code instead."
+            "This line waits for someone to type, and nobody is there when a notebook is graded."
         )
 
     def getpass(self, *args: Any, **kwargs: Any) -> NoReturn:

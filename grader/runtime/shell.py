@@ -18,6 +18,7 @@ from IPython.core.error import UsageError
 
 from . import journal
 from .import_guards import guard_imports
+from .probe.observers.programs import note_command
 from .shims import commands
 
 RESERVE_BYTES = 32 * 2**20
@@ -51,6 +52,8 @@ class Shell(ZMQInteractiveShell):
         return ast.increment_lineno(node, self._line_offset) if self._line_offset else node
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
+        if magic_name in ("bash", "sh"):
+            note_command(cell)
         with self._counting_from(sys._getframe(1).f_lineno):
             return super().run_cell_magic(magic_name, line, cell)
 

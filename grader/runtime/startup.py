@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import journal, seeding, shims
+from . import integrity, journal, seeding, shims
 from .probe import targets
 from .probe.adapter import all_adapters
 from .probe.recorder import recorder
@@ -110,6 +110,7 @@ def _serve(setup: Json, job: Json, versions: dict[str, str]) -> None:
     shims.enter(job)
     if setup["probe"]:
         recorder.start(job["trace"], job["trace_bytes"])
+        integrity.start(recorder)
     seeding.seed()
     if sys.platform == "linux":
         from . import limits

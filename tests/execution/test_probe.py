@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import re
 import shutil
 import site
 import sysconfig
@@ -164,7 +165,8 @@ print("_grader_runtime.speedups" in sys.modules)
     with LocalExecutor(own_environment, "if-available") as executor:
         plain = executor.run(job(code))
     assert (printed(fast), printed(plain)) == ("True", "False")
-    assert fast.trace == plain.trace != b""
+    first, second = (re.sub(rb'"seal": "\w*"', b"", run.trace) for run in (fast, plain))
+    assert first == second != b""
 
 
 NEW_ADAPTER = """
@@ -187,9 +189,13 @@ def test_a_new_library_is_one_new_file(own_environment, tmp_path, monkeypatch):
     monkeypatch.setattr(kernel_command, "RUNTIME", runtime)
     files = {"dice.py": b"def explain(model): pass\ndef roll(): pass\n"}
     with LocalExecutor(own_environment, "off") as executor:
-        reports = self_test.run_self_test(
-            lambda job: executor.run_unchecked(dataclasses.replace(job, files=files))
+        code = self_test.CODE.replace("run()", "run(['dice'], required=False)")
+        tested, used, unused = (
+            executor.run_unchecked(job(c, files)) for c in (code, "import dice", "1")
         )
+    assert "dice._gone cannot be watched" in Trace(used.trace).unobserved[0]
+    assert Trace(unused.trace).unobserved == ()
+    reports = self_test.run_self_test(lambda _: tested)
     (report,) = (each for each in reports if each.library == "dice")
     assert report.problems == ["dice._gone was not found", "`dice.roll()` was not recorded"]
     assert report.untested == []

@@ -34,8 +34,9 @@ class Adapter:
     observers: Mapping[str, Mapping[str, Observer]] = field(default_factory=dict)
     """By module, and then by `function` or `Class.method`. Prefer the public names.
 
-    A version may lack a public name, as notebooks cannot call it then. The self-test fails
-    where it lacks a private name or a module.
+    A version may lack a public name, as notebooks cannot call it then. Where it lacks a
+    private name or a module, the self-test fails or, if the library is optional, the notebooks
+    that import it are flagged.
     """
     metric_functions: Sequence[str] = ()
     """Import paths of functions `f(true, predicted)` to record even if no metric names them."""
@@ -45,6 +46,8 @@ class Adapter:
     """Objects, other than modules, that keep a watched function in an attribute."""
     seeders: Mapping[str, Patch] = field(default_factory=dict)
     """By module: what makes it repeatable. Called on import, and again before each test."""
+    patches: Mapping[str, Patch] = field(default_factory=dict)
+    """By module: any other change that the probe needs. Called once, on import."""
     imports: str = ""
     """The code that the self-test runs before the examples."""
     examples: Mapping[str, str] = field(default_factory=dict)
@@ -52,6 +55,11 @@ class Adapter:
 
     They can use `X` (40 rows, 2 columns), a numeric target `y` and a binary one, `labels`.
     """
+
+    @property
+    def optional(self) -> bool:
+        """Whether only the notebooks that import the library depend on its being watched."""
+        return not self.preload
 
     def versions(self) -> dict[str, str]:
         """The installed versions, by distribution."""

@@ -82,6 +82,16 @@ def _advance(observation: Observation, value: Any) -> bool:
     return True
 
 
+def quietly(work: Callable[[], object]) -> None:
+    """Do the probe's own work: its calls are not observed, and its errors are faults."""
+
+    def observation() -> Observation:
+        work()
+        yield
+
+    _advance(observation(), None)
+
+
 def _observed(name: str, observer: Observer, function: Function) -> Function:
     def wrapper(*args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import zlib
 from typing import Any
 
+from . import wide
 from .recorder import recorder
+from .texts import coded
 
-# A wider matrix keeps its first and last columns, which is where encoders leave the plain ones.
-MAX_COLUMNS = 128
+MAX_COLUMNS = wide.MAX_COLUMNS
 SAMPLE_ROWS = 30
 MAX_CLASSES = 20
 
@@ -17,48 +17,50 @@ def is_pandas(value: Any) -> bool:
     return hasattr(value, "iloc") and hasattr(value, "index")
 
 
-def numbers(value: Any) -> Any:
-    """A two-dimensional float array. Text becomes a code that is the same wherever it appears."""
+def is_polars(value: Any) -> bool:
+    return type(value).__module__.startswith("polars.") and hasattr(value, "shape")
+
+
+def as_array(value: Any) -> Any:
+    """A two-dimensional array or sparse matrix. It holds objects where there is text."""
     import numpy as np
 
     if hasattr(value, "tocsr"):
-        return np.asarray(value.tocsr()[:, _kept(value.shape[1])].toarray(), dtype=float)
+        return value.tocsr()
+    if hasattr(value, "detach"):  # A tensor, which may be part of a graph of gradients.
+        value = value.detach().double()
+    elif isinstance(value, (list, tuple)) and isinstance(value[0], dict):
+        import pandas as pd
+
+        value = pd.DataFrame(list(value))
+    elif isinstance(value, (list, tuple)) and hasattr(value[0], "detach"):
+        value = [each.tolist() for each in value]
     if is_pandas(value) and value.ndim == 2:
-        if value.shape[1] > MAX_COLUMNS:
-            value = value.iloc[:, _kept(value.shape[1])]
-        if all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in value.dtypes):
+        kinds = set(value.dtypes)
+        if len(kinds) > 1 and all(isinstance(k, np.dtype) and k.kind in "biuf" for k in kinds):
             return value.to_numpy(dtype=float)
-        return np.column_stack([_column(np.asarray(column)) for _, column in value.items()])
     array = np.asarray(value, dtype=object if isinstance(value, (list, tuple)) else None)
-    array = array.reshape(len(array), -1)
-    if array.shape[1] > MAX_COLUMNS:
-        array = array[:, _kept(array.shape[1])]
-    if array.dtype.kind in "biuf":
-        return array.astype(float)
-    return np.column_stack([_column(column) for column in array.T])
+    return array.reshape(len(array), -1)
 
 
-def _kept(width: int) -> list[int]:
-    half = MAX_COLUMNS // 2
-    return list(range(width)) if width <= MAX_COLUMNS else [*range(half), *range(-half, 0)]
-
-
-def _column(column: Any) -> Any:
+def numbers(value: Any) -> Any:
+    """A two-dimensional float array, narrowed if it is wide, and with codes for text."""
     import numpy as np
-    import pandas as pd
 
-    try:
-        return column.astype(float)
-    except (TypeError, ValueError):
-        positions, labels = pd.factorize(column.astype(object))
-        return np.array([*map(_code, labels), np.nan])[positions]
+    if is_pandas(value) and value.ndim == 2 and not _is_numeric(value):
+        if value.shape[1] > wide.MAX_COLUMNS:
+            value = value.iloc[:, wide.kept(value.shape[1])]
+        return np.column_stack([coded(np.asarray(column)) for _, column in value.items()])
+    array = as_array(value)
+    if array.dtype.kind in "biuf":
+        return wide.narrowed(array)
+    return np.column_stack([coded(array[:, column]) for column in wide.kept(array.shape[1])])
 
 
-def _code(label: Any) -> float:
-    try:
-        return float(label)
-    except (TypeError, ValueError):
-        return float(zlib.crc32(str(label).encode("utf-8", "replace")))
+def _is_numeric(frame: Any) -> bool:
+    import numpy as np
+
+    return all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in frame.dtypes)
 
 
 def is_table(value: Any) -> bool:
@@ -82,14 +84,39 @@ def matrix(value: Any, values: int | None = None) -> dict[str, Any] | None:
     }
     if is_pandas(value) and value.index.dtype.kind in "iu":
         described["index"] = recorder.array(value.index.to_numpy(dtype="int64"))
+    if hasattr(value, "tocsr"):
+        described["sparse"] = True
+    if (dtype := getattr(getattr(value, "dtype", None), "name", "float64")) != "float64":
+        described["dtype"] = str(dtype)[:80]
+    shape = getattr(value, "shape", ())
+    if len(shape) == 2:
+        described["names"] = names(value)
+        if is_summed(value):
+            described |= {"width": shape[1], "names": []}
+        elif shape[1] > wide.MAX_COLUMNS:
+            described["width"] = shape[1]
     return described
 
 
+def is_summed(value: Any) -> bool:
+    """Whether `numbers` gives sums in place of most columns."""
+    shape = getattr(value, "shape", ())
+    if len(shape) != 2 or not wide.is_large(shape) or (is_pandas(value) and not _is_numeric(value)):
+        return False
+    array = as_array(value)
+    return array.dtype.kind in "biuf" and wide.is_mostly_zeros(array)
+
+
 def names(value: Any) -> list[str]:
-    if not is_pandas(value):
+    """The headers of a frame's kept columns, or the name of a series."""
+    if not (is_pandas(value) or is_polars(value)):
         return []
-    labels = value.columns[:MAX_COLUMNS] if value.ndim == 2 else [value.name]
-    return [str(label)[:80] for label in labels if label is not None]
+    if len(value.shape) == 2:
+        headers = list(value.columns)
+        labels = [headers[column] for column in wide.kept(len(headers))]
+    else:
+        labels = [] if value.name is None else [value.name]
+    return [str(label)[:80].encode(errors="replace").decode() for label in labels]
 
 
 def _head(value: Any, count: int) -> Any:

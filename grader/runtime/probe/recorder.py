@@ -8,37 +8,55 @@ import io
 import json
 import os
 import sys
-import threading
+from collections.abc import Callable
 from types import FrameType
 from typing import Any, BinaryIO
 
+from .. import integrity
 from ..journal import message_of
+from .ledger import CELL, DIGEST_BYTES, FITS, ROOM, Ledger
 
 # Kept free for the event that says that the trace is full.
 RESERVE = 256
 # A loop over thousands of seeds must leave room for the work after it. Its first turns say it all.
 ENOUGH_CALLS = 40
 ENOUGH_BYTES = 4_000_000
-MAX_VARIABLES = 200
 
 
 class Recorder:
-    """The trace's writer. It does nothing until `start`."""
+    """The trace's writer, in the kernel and in its forks. It does nothing until `start`."""
 
     def __init__(self) -> None:
         self.stream: BinaryIO | None = None
-        self.cell = 0
-        self._variables: dict[str, float] = {}
-        self._room = 0
-        self._process = 0
-        self._arrays: dict[tuple[Any, ...], int] = {}
+        self.pending: dict[Any, Callable[[], object]] = {}
+        """What writes each event that is being put together from many calls: see `settle`."""
+        self._ledger = Ledger()
+        self._process = self._own_cell = 0
         self._emitted: set[str] = set()
         self._account = [0, 0]
         self._accounts: dict[tuple[Any, ...], list[int]] = {}
-        self._lock = threading.RLock()
 
     def start(self, stream: BinaryIO, max_bytes: int) -> None:
-        self.stream, self._room, self._process = stream, max_bytes - RESERVE, os.getpid()
+        self.stream, self._ledger, self._process = stream, Ledger(stream), os.getpid()
+        self._ledger.counters[ROOM] = max_bytes - RESERVE
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self.pending.clear)
+
+    @property
+    def cell(self) -> int:
+        return self._ledger.counters[CELL]
+
+    @cell.setter
+    def cell(self, number: int) -> None:
+        self._own_cell = self._ledger.counters[CELL] = number
+
+    @property
+    def in_worker(self) -> bool:
+        return os.getpid() != self._process
+
+    def place(self) -> dict[str, int]:
+        """The running cell and its line. A worker of an earlier cell knows no line."""
+        return {"cell": self.cell, "line": _cell_line() if self.cell == self._own_cell else 0}
 
     def admits(self, *kind: Any) -> bool:
         """Whether to record one more call of this kind from the running line."""
@@ -46,6 +64,11 @@ class Recorder:
         self._account[0] += 1
         calls, written = self._account
         return calls <= ENOUGH_CALLS or written < ENOUGH_BYTES
+
+    def number_fit(self) -> int:
+        with self._ledger:
+            self._ledger.counters[FITS] += 1
+            return self._ledger.counters[FITS] - 1
 
     def emit(self, event: str, **fields: Any) -> None:
         self._write(self.format(event, fields))
@@ -57,25 +80,27 @@ class Recorder:
             self._emitted.add(line)
             self._write(line)
 
-    def fault(self, error: Exception) -> None:
+    def missed(self, message: str) -> None:
         """Say that something went unrecorded, so that the marks are flagged."""
-        with contextlib.suppress(MemoryError):  # The journal reports a lack of memory.
-            self.emit_once("fault", message=f"{type(error).__name__}: {message_of(error)}"[:300])
+        self.emit_once("fault", message=message.encode(errors="replace").decode()[:300])
 
-    def end_cell(self, namespace: dict[str, Any]) -> None:
-        """Record the numbers that a cell left in variables: one may be a metric done by hand."""
-        try:
-            numbers = {
-                name: float(value)
-                for name, value in list(namespace.items())
-                if issubclass(type(value), float) and isinstance(name, str) and name[:1] != "_"
-            }
-            changed = [item for item in numbers.items() if self._variables.get(item[0]) != item[1]]
-            self._variables = numbers
-            if changed:
-                self.emit("variables", numbers=dict(changed[:MAX_VARIABLES]))
-        except Exception as error:
-            self.fault(error)
+    def fault(self, error: Exception) -> None:
+        with contextlib.suppress(MemoryError):  # The journal reports a lack of memory.
+            self.missed(f"{type(error).__name__}: {message_of(error)}")
+
+    def settle(self) -> None:
+        """Write the pending events, as their results are about to be scored or the cell ends."""
+        for key in list(self.pending):
+            if write := self.pending.pop(key, None):
+                write()
+
+    def holds(self, values: Any) -> bool:
+        with self._ledger:
+            return self._ledger.find(_digest(values)) is not None
+
+    def alias(self, values: Any, number: int) -> None:
+        """Let an array of the trace stand for these values too."""
+        self._ledger.numbers.setdefault(_digest(values), number)
 
     def array(self, values: Any, view: tuple[int, int] | None = None) -> int:
         """The number under which the trace holds this array. Equal arrays share one.
@@ -85,10 +110,11 @@ class Recorder:
         import numpy as np
 
         values = np.ascontiguousarray(values)
-        key = (values.shape, values.dtype.str, hashlib.sha256(values).digest())
-        with self._lock:
-            if key not in self._arrays:
-                number = self._arrays[key] = len(self._arrays)
+        digest = _digest(values)
+        with self._ledger:
+            number = self._ledger.find(digest)
+            if number is None:
+                number = self._ledger.add(digest)
                 if view:
                     self.emit("view", id=number, of=view[0], positions=view[1])
                 else:
@@ -96,23 +122,21 @@ class Recorder:
                     np.save(saved, values, allow_pickle=False)
                     header = self.format("array", {"id": number, "size": saved.tell()})
                     self._write(header, saved.getvalue())
-            return self._arrays[key]
+            return number
 
     def format(self, event: str, fields: dict[str, Any]) -> str:
-        return json.dumps({"event": event, "cell": self.cell, "line": _cell_line(), **fields})
+        return json.dumps({"event": event, **self.place(), **fields, "seal": integrity.seal()})
 
     def _write(self, line: str, payload: bytes = b"") -> None:
-        # A process that the notebook forked would interleave its bytes with ours.
-        if os.getpid() != self._process:
-            return
-        with self._lock:
-            stream = self.stream
-            if stream is None:
+        with self._ledger:
+            stream, counters = self.stream, self._ledger.counters
+            if stream is None or counters[ROOM] < 0:
+                self.stream = None
                 return
             record = line.encode("ascii") + b"\n" + payload
-            self._room -= len(record)
+            counters[ROOM] -= len(record)
             self._account[1] += len(record)
-            if self._room < 0:
+            if counters[ROOM] < 0:
                 self.stream = None
                 record = self.format("full", {}).encode("ascii") + b"\n"
             try:
@@ -122,11 +146,20 @@ class Recorder:
                 self.stream = None
 
 
+def _digest(values: Any) -> bytes:
+    import numpy as np
+
+    digest = hashlib.sha256(f"{values.shape}{values.dtype.str}".encode())
+    digest.update(np.ascontiguousarray(values).data)
+    return digest.digest()[:DIGEST_BYTES]
+
+
 def _cell_line() -> int:
     """The line of the running cell that led here."""
     frame: FrameType | None = sys._getframe()
     while frame is not None:
-        if frame.f_code.co_name == "<module>" and frame.f_globals.get("__name__") == "__main__":
+        is_module = frame.f_code.co_name.startswith(("<module>", "<cell line"))
+        if is_module and frame.f_globals.get("__name__") == "__main__":
             return frame.f_lineno or 0
         frame = frame.f_back
     return 0

@@ -5,11 +5,13 @@ from __future__ import annotations
 import importlib
 import importlib.util
 import json
+from collections.abc import Container
 from typing import Any
 
 from ..patching import Function, replace
 from . import targets
 from .adapter import Adapter, all_adapters
+from .calls import quietly
 from .recorder import recorder
 
 DATA = """
@@ -21,10 +23,14 @@ y, labels = X @ [2.0, 1.0] + numpy.arange(40) % 3, numpy.arange(40) % 2
 _recorded: set[str] = set()
 
 
-def run() -> None:
-    """Test each installed library, and print the reports as the last line of output."""
+def run(optional: Container[str] = (), *, required: bool = True) -> None:
+    """Test the installed libraries, and print the reports as the last line of output.
+
+    Optional ones may take seconds to import, and are tested only if their packages are named.
+    """
     replace(recorder, "format", _collect)
-    installed = [adapter for adapter in all_adapters() if importlib.util.find_spec(adapter.package)]
+    wanted = [a for a in all_adapters() if (a.package in optional if a.optional else required)]
+    installed = [adapter for adapter in wanted if importlib.util.find_spec(adapter.package)]
     reports = [_test(adapter) for adapter in installed if adapter.examples or adapter.observers]
     print(f"\n{json.dumps(reports)}")
 
@@ -50,6 +56,7 @@ def _test(adapter: Adapter) -> dict[str, Any]:
             _recorded.clear()
             try:
                 exec(code, namespace)
+                quietly(recorder.settle)
             except Exception as error:
                 untested.append(f"`{code}` raises {error!r:.200}")
                 continue
@@ -61,15 +68,9 @@ def _test(adapter: Adapter) -> dict[str, Any]:
 
 def _missing_targets(adapter: Adapter) -> list[str]:
     missing = []
-    for name, paths in adapter.observers.items():
+    for name in adapter.observers:
         try:
-            module = importlib.import_module(name)
+            importlib.import_module(name)
         except ImportError as error:  # Only a dependency may be absent, as Jinja is for Styler.
             missing += [name] if f"{name}.".startswith(f"{error.name}.") else []
-            continue
-        for path in paths:
-            class_name, _, attribute = path.rpartition(".")
-            exists = hasattr(getattr(module, class_name, None) if class_name else module, attribute)
-            if (name, path) not in targets.attached and (exists or "._" in f"{name}.{path}"):
-                missing.append(f"{name}.{path}")
-    return missing
+    return missing + targets.missing(adapter)

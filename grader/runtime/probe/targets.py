@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import functools
+import sys
 from collections.abc import Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
 from .. import patching
-from .adapter import all_adapters
+from .adapter import Adapter, all_adapters
 from .calls import Observer, watch
 from .observers import estimators
 from .observers.metric_functions import cluster_metric, metric
+from .recorder import recorder
 
 Names = Mapping[str, Sequence[str]]
 """The names of the metrics that each function computes, by its import path."""
 
 attached: set[tuple[str, str]] = set()
 """The targets that were found, each as its module and its path there."""
+_checked: set[str] = set()
 
 
 def install(metrics: Names, cluster_metrics: Names, estimator_packages: Sequence[str]) -> None:
@@ -40,8 +43,32 @@ def install(metrics: Names, cluster_metrics: Names, estimator_packages: Sequence
     for adapter in adapters:
         for module, observers in adapter.observers.items():
             targets.setdefault(module, {}).update(observers)
+        for module, patch in adapter.patches.items():
+            patching.when_imported(module, patch)
     for module, observers in targets.items():
         patching.when_imported(module, functools.partial(_attach, module, observers))
+
+
+def missing(adapter: Adapter) -> list[str]:
+    """The targets in the loaded modules that should be watched and are not."""
+    found = []
+    for name, paths in adapter.observers.items():
+        module = sys.modules.get(name)
+        for path in paths if module else ():
+            class_name, _, attribute = path.rpartition(".")
+            exists = hasattr(getattr(module, class_name, None) if class_name else module, attribute)
+            if (name, path) not in attached and (exists or "._" in f"{name}.{path}"):
+                found.append(f"{name}.{path}")
+    return found
+
+
+def check_imported() -> None:
+    """Flag the notebook if it has imported an optional library that cannot be watched."""
+    for adapter in all_adapters():
+        if adapter.optional and adapter.package in sys.modules and adapter.package not in _checked:
+            _checked.add(adapter.package)
+            for target in missing(adapter)[:1]:
+                recorder.missed(f"{target} cannot be watched in this version of the library")
 
 
 def _attach(module_name: str, observers: Mapping[str, Observer], module: ModuleType) -> None:

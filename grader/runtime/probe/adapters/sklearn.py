@@ -7,6 +7,7 @@ from typing import Any
 
 from ..adapter import Adapter
 from ..calls import silent
+from ..fits import follow_copies
 from ..observers import estimators, inspections, validation
 
 # Nothing from sklearn.experimental: importing it changes what other imports find.
@@ -21,7 +22,7 @@ OTHER_METRICS = """
     fbeta_score cohen_kappa_score matthews_corrcoef zero_one_loss
 """
 SPLITTERS = """
-    BaseCrossValidator KFold StratifiedKFold StratifiedGroupKFold RepeatedKFold
+    BaseCrossValidator TimeSeriesSplit KFold StratifiedKFold StratifiedGroupKFold RepeatedKFold
     BaseShuffleSplit ShuffleSplit StratifiedShuffleSplit
 """
 DATA_SETS = "breast_cancer diabetes digits iris wine"
@@ -69,6 +70,7 @@ ADAPTER = Adapter(
     metric_functions=[f"sklearn.metrics.{name}" for name in OTHER_METRICS.split()],
     estimators=["sklearn"],
     holders=_scorers,
+    patches={"sklearn.base": lambda base: follow_copies(base.BaseEstimator)},
     seeders={"joblib.parallel": _run_sequentially},
     # A tree needs nothing of SciPy, which may be too new for an old scikit-learn. Folds must
     # raise their errors: a fold that failed in silence would pass for one that was missed.

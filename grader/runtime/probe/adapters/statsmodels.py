@@ -5,7 +5,7 @@ from __future__ import annotations
 from .. import capture
 from ..adapter import Adapter
 from ..calls import Call, Observation
-from ..observers.estimators import fit_of, remember
+from ..fits import fit_of, remember
 from ..recorder import recorder
 
 

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
-import itertools
-import weakref
-from collections.abc import Hashable
 from types import ModuleType
 from typing import Any
 
-from .. import capture, structure
+from .. import capture, specification, structure
 from ..calls import Call, Observation, watch
+from ..fits import fit_of, remember
 from ..recorder import recorder
-
-_numbers = itertools.count()
-_fit_of: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
+from ..rows import hash_rows, positions_in
+from . import loops
+from .predictions import SCORE_METHODS, emit_prediction
 
 
 def watch_classes(module: ModuleType) -> None:
@@ -25,19 +22,6 @@ def watch_classes(module: ModuleType) -> None:
                 structure.library_classes.add(cls)
             for name, observer in OBSERVERS.items():
                 watch(cls, name, observer)
-
-
-def remember(estimators: list[Any]) -> int:
-    """Number a fit, so that later calls on these objects can name it."""
-    number = next(_numbers)
-    for estimator in estimators:
-        with contextlib.suppress(TypeError):  # a subclass that cannot be hashed
-            _fit_of[estimator] = number
-    return number
-
-
-def fit_of(estimator: Any) -> int | None:
-    return _fit_of.get(estimator) if isinstance(estimator, Hashable) else None
 
 
 def inner_data(estimator: Any, inputs: dict[type, tuple[Any, Any]]) -> dict[str, Any]:
@@ -70,6 +54,7 @@ def _admits(call: Call) -> bool:
 
 
 def _fit(call: Call) -> Observation:
+    specification.note_fit(call)
     estimator, x, y = call.args[0], call.at(1), call.at(2)
     if call.outer:
         call.outer[0].notes.setdefault("inputs", {})[type(estimator)] = (x, y)
@@ -77,14 +62,16 @@ def _fit(call: Call) -> Observation:
     if not capture.is_table(x):
         return
     if not _admits(call):
-        yield
+        result = yield
         remember(structure.parts(estimator))  # Its predictions belong to no earlier fit.
+        loops.note_fit(call, result, recorded=False)
         return
     call.notes["inputs"] = {type(estimator): (x, y)}
     # Captured first: with copy=False the call overwrites its input.
     data: dict[str, Any] = {"x": capture.matrix(x), "y": capture.matrix(y)}
     result = yield
     number = remember(structure.parts(estimator))
+    loops.note_fit(call, result, recorded=True)
     described = structure.describe(estimator)
     core = structure.chain(estimator)[-1]
     if "labels_" in vars(core):
@@ -97,24 +84,39 @@ def _fit(call: Call) -> Observation:
     if "BaseSearchCV" in described["classes"]:  # refit=False leaves no model
         return
     inner = inner_data(estimator, call.notes["inputs"])
+    data["specification"] = specification.of(estimator)
     recorder.emit("fit", id=number, estimator=described, inner=inner, **data)
     if call.name == "fit_transform":
         _emit_transform(call, data["x"], result, fit=number, estimator=described)
-    elif call.name == "fit_resample":
+    elif call.name == "fit_resample" and capture.is_table(result[0]):
         out, out_y = capture.matrix(result[0]), capture.matrix(result[1])
-        recorder.emit("resample", fit=number, x=data["x"], out=out, out_y=out_y)
+        origins = recorder.array(_origins(estimator, x, result[0]))
+        recorder.emit("resample", fit=number, x=data["x"], out=out, out_y=out_y, origins=origins)
+
+
+def _origins(resampler: Any, x: Any, out: Any) -> Any:
+    """Where each resampled row is in `x`, or -1. Equal rows are told apart where they can be."""
+    import numpy as np
+
+    given, made = hash_rows(x), hash_rows(out)
+    chosen = np.asarray(getattr(resampler, "sample_indices_", ()), dtype="int64")
+    if len(chosen) == len(made) and chosen.max() < len(given) and (given[chosen] == made).all():
+        return chosen
+    if np.array_equal(made[: len(given)], given):  # An oversampler appends its new rows.
+        return np.concatenate([np.arange(len(given)), np.full(len(made) - len(given), -1)])
+    return positions_in(given, made)
 
 
 def _transform(call: Call) -> Observation:
     estimator = call.args[0]
     if call.outer or not capture.is_table(call.at(1)):
         return
-    if not _admits(call):
-        yield
-        return
-    x = capture.matrix(call.at(1))
+    x = capture.matrix(call.at(1)) if _admits(call) else None
     result = yield
-    _emit_transform(call, x, result, fit=fit_of(estimator), estimator=structure.describe(estimator))
+    loops.note_transform(call, result)
+    if x:
+        described = structure.describe(estimator)
+        _emit_transform(call, x, result, fit=fit_of(estimator), estimator=described)
 
 
 def _emit_transform(call: Call, x: Any, result: Any, **fields: Any) -> None:
@@ -124,23 +126,24 @@ def _emit_transform(call: Call, x: Any, result: Any, **fields: Any) -> None:
 
 
 def _predict(call: Call) -> Observation:
-    estimator = call.args[0]
+    specification.note_predict(call)
+    estimator, given = call.args[0], call.at(1)
     if call.outer:
         scoring = [outer for outer in call.outer if "predictions" in outer.notes]
         if scoring and call.name == "predict":
             scoring[-1].notes["predictions"][id(estimator)] = yield
+        elif scoring and scoring[-1] is call.outer[-1]:
+            scoring[-1].notes.setdefault("scores", {})[call.name] = yield
         return
-    if not capture.is_table(call.at(1)):
+    if not capture.is_table(given):
         return
-    if not _admits(call):
-        yield
-        return
-    x = capture.matrix(call.at(1))
+    x = capture.matrix(given) if _admits(call) else None
     result = yield
-    chances = None
-    if call.name == "predict_proba":
-        result, chances = estimator.classes_[result.argmax(axis=1)], result[:, -1]
-    _emit_prediction(estimator, x, result, chances=capture.matrix(chances))
+    if isinstance(result, tuple):  # The predictions, and their deviations or covariance.
+        result = result[0]
+    if x:
+        emit_prediction(estimator, x, capture.rows(given), result, call.name)
+    loops.note_prediction(estimator, given, result, call.name)
 
 
 def _score(call: Call) -> Observation:
@@ -149,23 +152,20 @@ def _score(call: Call) -> Observation:
     is_model = hasattr(estimator, "fit") and len(structure.ancestry(estimator)) > 1
     if call.outer or not is_model or not capture.is_table(y):
         return
-    if not _admits(call):
-        yield
-        return
     call.notes["predictions"] = {}
-    given, truth = capture.matrix(x), capture.matrix(y)
-    yield
-    out = _emit_prediction(estimator, given, predictions_of(estimator, x, call))
-    recorder.emit("metric", names=sorted(call.notes.get("metrics", ())), first=truth, second=out)
-
-
-def _emit_prediction(estimator: Any, x: Any, result: Any, **more: Any) -> dict[str, Any] | None:
-    out = capture.matrix(result)
-    fit = fit_of(estimator)
-    # A copy or an unpickled model has no fit of its own, and is known by its description.
-    described = structure.describe(estimator) if fit is None else None
-    recorder.emit("predict", fit=fit, estimator=described, x=x, out=out, **more)
-    return out
+    given, truth = (capture.matrix(x), capture.matrix(y)) if _admits(call) else ({}, {})
+    value = yield
+    names, predicted = sorted(call.notes.get("metrics", ())), predictions_of(estimator, x, call)
+    loops.note_prediction(estimator, x, predicted, "predict")
+    loops.note_metrics(names, capture.rows(y))
+    method, scores = next(iter(call.notes.get("scores", {}).items()), ("predict", None))
+    if given and scores is not None and not call.notes["predictions"]:  # As in a search by AUC.
+        predicted = scores
+    else:
+        method = "predict"
+    if given and (out := emit_prediction(estimator, given, capture.rows(y), predicted, method)):
+        number = value if isinstance(value, float) else None
+        recorder.emit("metric", names=names, first=truth, second=out, value=number)
 
 
 def _importances(call: Call) -> Observation:
@@ -190,7 +190,7 @@ OBSERVERS = {
     "transform": _transform,
     "apply": _transform,  # a forest's leaves, as features for another model
     "predict": _predict,
-    "predict_proba": _predict,
+    **dict.fromkeys(SCORE_METHODS, _predict),
     "score": _score,
     "feature_importances_": _importances,
 }

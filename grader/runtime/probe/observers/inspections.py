@@ -28,8 +28,13 @@ def load(call: Call) -> Observation:
     result = yield
     if isinstance(result, (tuple, dict)):
         result = result[0] if isinstance(result, tuple) else result.get("data")
-    if not call.outer and _worth_recording(call, result):
-        recorder.emit_once("look", kind="load", table=capture.sample(result))
+    if not call.outer:
+        emit_look(call, "load", result)
+
+
+def emit_look(call: Call, kind: str, table: Any) -> None:
+    if _worth_recording(call, table):
+        recorder.emit_once("look", kind=kind, table=capture.sample(table))
 
 
 def inspection(kind: str) -> Observer:
@@ -61,7 +66,12 @@ def count(call: Call) -> Observation:
     if not capture.is_pandas(result) or not 2 <= len(result) <= capture.MAX_CLASSES:
         return
     name = result.index.name or "".join(capture.names(counted))
+    emit_counts(name, result, len(getattr(counted, "obj", counted)))
+
+
+def emit_counts(name: Any, result: Any, rows: int) -> None:
+    """Record the counts or the shares in a table's last column."""
     counts = capture.numbers(result)[:, -1]
     if counts.sum() < 1.001:  # normalize=True
-        counts = counts * len(getattr(counted, "obj", counted))
+        counts = counts * rows
     recorder.emit_once("counts", name=str(name)[:80], counts=[round(each) for each in counts])

@@ -60,6 +60,8 @@ def emit_plot(kind: str, vectors: list[Any]) -> None:
 
 def plotted(data: Any, value: Any) -> Any:
     """A plotting argument as data: the column that it names, or itself."""
+    if capture.is_polars(data) and isinstance(value, str):
+        return data[value] if value in getattr(data, "columns", ()) else value
     if hasattr(data, "keys"):
         if isinstance(value, (str, int)) and value in data:
             return data[value]

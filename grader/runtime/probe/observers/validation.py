@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from .. import capture, structure
+from .. import capture, specification, structure
 from ..calls import Call, Observation
 from ..recorder import recorder
 from .estimators import inner_data, predictions_of
+from .predictions import SCORE_METHODS, class_scores
 
 
 class OutOfFold:
@@ -19,6 +20,7 @@ class OutOfFold:
         self.tests: list[Any] = []
         self.predictions: list[Any] = []
         self.scores: list[float] = []
+        self.class_scores: list[Any] = []
         self.last: tuple[Any, Any, dict[type, tuple[Any, Any]]] = (None, None, {})
 
     @property
@@ -46,7 +48,18 @@ class OutOfFold:
             inner=inner_data(estimator, inputs),
             metrics=sorted(call.notes.get("metrics", ())),
             out=out,
+            specification=specification.of(estimator),
+            **self._class_scores(),
         )
+
+    def _class_scores(self) -> dict[str, Any]:
+        """The scores of all folds, if each has some and all have seen the same classes."""
+        import numpy as np
+
+        if not all(self.class_scores) or len({tuple(s.classes) for s in self.class_scores}) != 1:
+            return {}
+        joined = np.concatenate([fold.scores for fold in self.class_scores])
+        return {"scores": recorder.array(joined), "classes": self.class_scores[0].classes}
 
 
 def _searched(search: Any) -> dict[str, list[Any]]:
@@ -74,7 +87,7 @@ def split(call: Call) -> Observation:
     test, train = result.pop(), result.pop()
     positions = recorder.array(train), recorder.array(test)
     pieces = []
-    for array, table in zip(arrays, tables):  # noqa: B905 - a course's Python may be 3.9
+    for number, (array, table) in enumerate(zip(arrays, tables)):  # noqa: B905 - Python 3.9
         whole = recorder.array(table)
         pieces.append(
             {
@@ -83,6 +96,9 @@ def split(call: Call) -> Observation:
                 "test": recorder.array(table[test], (whole, positions[1])),
             }
         )
+        if "width" in pieces[-1]["whole"]:  # A part may be narrowed to other columns.
+            for side, name in enumerate(("train", "test")):
+                recorder.alias(capture.numbers(result[2 * number + side]), pieces[-1][name])
     seeded = call.kwargs.get("random_state") is not None or not call.kwargs.get("shuffle", True)
     recorder.emit("split", pieces=pieces, train=positions[0], test=positions[1], seeded=seeded)
 
@@ -90,7 +106,7 @@ def split(call: Call) -> Observation:
 def folds(call: Call) -> Observation:
     """The observer of a splitter that the notebook loops over by itself."""
     if call.by_student and capture.is_table(call.at(1)):
-        rows = len(capture.numbers(call.at(1)))
+        rows = capture.rows(call.at(1))
         recorder.emit("folds", count=int(getattr(call.args[0], "n_splits", rows)), rows=rows)
         yield
 
@@ -125,7 +141,7 @@ def fold(call: Call) -> Observation:
         yield
         return
     result = yield
-    estimator, predictions = call.notes.get("scored", (call.args[0], None))
+    estimator, predictions, by_class = call.notes.get("scored", (call.args[0], None, None))
     score = 0.0
     if call.name == "_fit_and_score":
         scores = result["test_scores"]
@@ -135,13 +151,14 @@ def fold(call: Call) -> Observation:
         score = float(scores)
     elif call.named("method") == "predict":
         predictions = result
-    elif call.named("method") == "predict_proba":
-        predictions = estimator.classes_[result.argmax(axis=1)]
+    elif call.named("method") in SCORE_METHODS:
+        by_class = class_scores(estimator, result)
+        predictions = by_class.labels if by_class else None
     if predictions is not None:
-        _add_fold(call, estimator, predictions, score)
+        _add_fold(call, estimator, predictions, by_class, score)
 
 
-def _add_fold(call: Call, estimator: Any, predictions: Any, score: float) -> None:
+def _add_fold(call: Call, estimator: Any, predictions: Any, by_class: Any, score: float) -> None:
     """Keep the best candidate of each class of model: a search may try thousands."""
     notes = call.outer[0].notes
     settings = call.named("parameters")
@@ -151,6 +168,7 @@ def _add_fold(call: Call, estimator: Any, predictions: Any, score: float) -> Non
     current.tests.append(call.named("test"))
     current.predictions.append(predictions)
     current.scores.append(score)
+    current.class_scores.append(by_class)
     current.last = (estimator, call.named("train"), dict(notes.get("inputs", {})))
     _, count = call.named("split_progress") or (0, len(current.tests))
     if len(current.tests) == count:
@@ -169,4 +187,11 @@ def score_fold(call: Call) -> Observation:
     yield
     estimator = call.args[0]
     if hasattr(estimator, "predict"):
-        outer.notes["scored"] = (estimator, predictions_of(estimator, call.args[1], call))
+        made = call.notes.get("scores", {})
+        scores = next((made[method] for method in SCORE_METHODS if method in made), None)
+        by_class = class_scores(estimator, scores)
+        if by_class and not call.notes["predictions"]:
+            outer.notes["scored"] = (estimator, by_class.labels, by_class)
+        else:
+            predictions = predictions_of(estimator, call.args[1], call)
+            outer.notes["scored"] = (estimator, predictions, by_class)
