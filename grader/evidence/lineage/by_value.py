@@ -196,14 +196,14 @@ def _join(values: Floats, table: ReferenceTable, pairs: list[ColumnPair]) -> Row
                     used.append(pair)
                     levels.append(keys)
         others = _all_of(used[1:])
-        found = _assign(levels)
+        found = assign(levels)
         encoded = _encoded_pairs(values, table, found, used)
         alone = first.distinctive and (levels[0].share > MIN_SHARE_ALONE or values.shape[1] == 1)
         if levels[-1].share < MIN_SHARE or not (alone or encoded or _beats_chance(levels, others)):
             continue
         for pair in encoded:
             levels.append(levels[-1].plus(pair))
-        return _with_edited_rows(_assign(levels), _all_of([*used[1:], *encoded]))
+        return _with_edited_rows(assign(levels), _all_of([*used[1:], *encoded]))
     return None
 
 
@@ -249,7 +249,7 @@ def _encoded_pairs(
     return pairs
 
 
-def _assign(levels: list[Keys]) -> RowMatch:
+def assign(levels: list[Keys]) -> RowMatch:
     """Give each row the closest fit that it has. Equal rows take their fits in turn."""
     ids = np.full(len(levels[0].ours), -1)
     sure = np.zeros(len(ids), dtype=bool)
@@ -271,7 +271,7 @@ def _with_edited_rows(found: RowMatch, others: Keys | None) -> RowMatch:
     """Add the rows whose first column was capped or filled in, but which the others identify."""
     if others is None or (found.ids >= 0).all():
         return found
-    second = _assign([others])
+    second = assign([others])
     return RowMatch(np.where((found.ids < 0) & second.sure, second.ids, found.ids), found.sure)
 
 

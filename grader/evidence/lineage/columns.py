@@ -22,6 +22,8 @@ MIN_ROWS = 8
 MIN_VARIED_ROWS = 4
 # An encoding need not keep the order, so it shows only in a source that mostly repeats itself.
 MIN_REPEATS, MIN_REPEATED_SHARE = 16, 0.6
+# A shifted guess fails at each change of value, so this many changes, all along, rule it out.
+MIN_CHANGES, MIN_CHANGING_SHARE = 30, 0.1
 # A centre and scale this near to 0 and 1 are what float32 leaves of no scaling at all.
 IDENTITY_GAP = 1e-5
 
@@ -116,6 +118,9 @@ def sources(values: Floats, ids: Ints, table: ReferenceTable) -> Mask:
 
 
 def agreement(values: Floats, ids: Ints, table: ReferenceTable) -> Agreement:
+    """How well a matrix bears out a guess at its rows. Those guessed as -1 are left out."""
+    if ids.min() < 0:
+        values, ids = values[ids >= 0], ids[ids >= 0]
     followed = sources(values, ids, table).any(axis=1)
     if not followed.any():
         return Agreement.NONE
@@ -126,3 +131,15 @@ def agreement(values: Floats, ids: Ints, table: ReferenceTable) -> Agreement:
     last = slice(-2 * MAX_ROWS // 3, None)
     tail_agrees = len(values) <= MAX_ROWS or sources(values[last], ids[last], table).any()
     return Agreement.CERTAIN if tail_agrees else Agreement.NONE
+
+
+def alternates_with(values: Floats, ids: Ints, table: ReferenceTable) -> bool:
+    """Whether a column follows one of the table's through many changes from row to row.
+
+    Even a column of two values then proves a guess, which it cannot in a table sorted by it.
+    """
+    rows = np.flatnonzero(ids >= 0)
+    rows = rows[np.argsort(ids[rows], kind="stable")]
+    followed = values[:, sources(values, ids, table).any(axis=1)][rows]
+    changes = (np.abs(np.diff(followed, axis=0)) > 0).sum(axis=0)
+    return bool((changes >= max(MIN_CHANGES, MIN_CHANGING_SHARE * len(rows))).any())

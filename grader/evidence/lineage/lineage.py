@@ -1,11 +1,11 @@
 """Maps each matrix of a trace to rows of the assignment's data.
 
-The outputs of splits and transformers carry their input's rows. A matrix that no observed call
-made is a root, and is recognised by its index, its order or its values.
+The outputs of splits, transformers and resamplers carry their input's rows. A matrix that no
+observed call made is a root, and is recognised by its index, its order, its values or its words.
+In a series, a row of lags is the row whose target it predicts.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,20 +14,25 @@ import numpy as np
 from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
 from grader.evidence.events import ArrayId
-from grader.evidence.lineage.by_value import RowMatch, match, match_scaled
-from grader.evidence.lineage.columns import MIN_ROWS, Agreement, agreement, sources
+from grader.evidence.lineage.by_value import Keys, RowMatch, assign, match, match_scaled
+from grader.evidence.lineage.by_words import Messages
+from grader.evidence.lineage.columns import MIN_ROWS, Agreement, agreement, alternates_with, sources
+from grader.evidence.lineage.hints import Hints
 from grader.evidence.lineage.reference import DataTable, ReferenceTable, row_set
+from grader.evidence.lineage.series import Series
 from grader.evidence.trace import Trace
 
 # With this share of its rows certain, a match is not worth improving by a costlier search.
 SURE_ENOUGH = 0.95
 # A transformer's output may be dummy columns only, which many rows share. Those prove nothing.
 MIN_SURE_IN_OUTPUT = 0.9
-# How many outputs, pandas indexes and companions are tried for one matrix.
-MAX_EARLIER_OUTPUTS, MAX_INDEXES, MAX_COMPANIONS = 8, 3, 2
+# How many outputs are tried for one matrix, and how many of the data's text columns.
+MAX_EARLIER_OUTPUTS, MAX_TEXT_COLUMNS = 8, 3
 # Bounds the time that one trace can take. A search that fails has tried everything, so costs more.
 MAX_EFFORT = 5000
 FAILURE_EFFORT = 20
+# One root's rows may be found through another's, but not through a chain without end.
+MAX_DEPTH = 60
 # Stands for a matrix that is not in the trace as such.
 UNNUMBERED = ArrayId(-1)
 
@@ -37,11 +42,11 @@ class Rows:
     """The rows of the data that a matrix holds."""
 
     ids: Ints
-    """The data's row for each row, or -1 for one that is synthetic or typed in."""
+    """The data's row for each row, or -1 for one that is synthetic or from elsewhere."""
     sure: Mask
     """False where the data holds several rows that this one could be."""
     root: ArrayId
-    """The matrix, made by no observed call, that these rows came from."""
+    """The matrix, made by hand or by a resampler, that these rows came from."""
     positions: Ints
     """Where each row is in the root matrix."""
 
@@ -80,35 +85,40 @@ class Lineage:
 
     def __init__(self, trace: Trace, data: DataTable) -> None:
         self.trace, self.data = trace, data
-        self._parent: dict[ArrayId, tuple[ArrayId, Ints | None]] = {}
-        self._indexes: dict[ArrayId, list[ArrayId]] = defaultdict(list)
-        self._companions: dict[ArrayId, list[ArrayId]] = defaultdict(list)
+        self._hints = Hints(trace)
         self._rows: dict[ArrayId, Rows | None] = {UNNUMBERED: None}
         self._sources: dict[ArrayId, Mask] = {}
         self._tables: dict[ArrayId, ReferenceTable] = {}
         self._effort = 0
+        self._depth = 0
         self._gave_up = False
-        self._link_outputs()
-        self._collect_hints()
 
     @property
     def complete(self) -> bool:
         """Whether every matrix asked about so far was searched for, within the bound on effort."""
         return not self._gave_up
 
+    @cached_property
+    def series(self) -> Series | None:
+        """The target in time order, if the data is one series of numbers."""
+        data, order = self.data, self.data.time_order
+        if order is None or data.target is None or data.target in data.text:
+            return None
+        return Series(data.values[:, data.target], order)
+
     def rows(self, array: ArrayId) -> Rows | None:
         """The rows of the data that a matrix holds, or None if it is not made of the data."""
         # A loop, not recursion: a notebook may transform its own output a thousand times.
-        pending = []
-        while array not in self._rows and array in self._parent:
+        pending, parents = [], self._hints.parents
+        while array not in self._rows and array in parents:
             pending.append(array)
-            array = self._parent[array][0]
+            array = parents[array][0]
         if array not in self._rows:
             self._rows[array] = None
-            self._rows[array] = self.recognise(self.trace.values(array), array)
+            self._rows[array] = self._of_root(array)
         rows = self._rows[array]
         for child in reversed(pending):
-            positions = self._parent[child][1]
+            positions = parents[child][1]
             rows = self._rows[child] = (
                 rows if rows is None or positions is None else rows[positions]
             )
@@ -124,33 +134,147 @@ class Lineage:
 
     def companions(self, array: ArrayId) -> tuple[ArrayId, ...]:
         """What was passed along with this matrix, row for row: usually the target."""
-        return tuple(self._companions[array])
+        return tuple(self._hints.companions[array])
+
+    def with_set_aside(self, ids: Ints) -> Ints:
+        """These rows, and those that a split of them set aside, such as an unused test set."""
+        for split in reversed(self.trace.events(ev.Split)[:MAX_EARLIER_OUTPUTS]):
+            whole = self.rows(split.pieces[0].whole.values)
+            if whole and np.isin(ids, whole.real).all():
+                ids = whole.real
+        return ids
+
+    def is_other_file(self, array: ArrayId) -> bool:
+        """Whether a matrix holds the rows of another file, such as a test set without labels."""
+        root = self._hints.root(array)
+        values = self.trace.values(root)
+        order = np.arange(len(values))
+        for other in (table for table in self.data.others if len(table) == len(values)):
+            # A column of row numbers follows that of either file.
+            theirs = sources(values, order, other).any(axis=1).sum()
+            ours = [
+                sources(values, ids, self.data).any(axis=1).sum() for ids in self._guesses(root)
+            ]
+            if theirs > max(ours, default=0):
+                return True
+        return False
 
     def recognise(self, values: Floats, array: ArrayId = UNNUMBERED) -> Rows | None:
         """Find a root's rows by its index, its order or, failing those, its values."""
-        if len(values) < MIN_ROWS:
+        if len(values) < MIN_ROWS or (array != UNNUMBERED and self.is_other_file(array)):
             return None
-        beside = [self.trace.values(other) for other in self._companions[array][:MAX_COMPANIONS]]
+        found = self._in_series(values, array) or self._by_words(array)
+        found = found or self._by_guess_or_values(values, array)
+        if found is None:
+            return self._of_companion(array)
+        return Rows(found.ids, found.sure, array, np.arange(len(values)))
+
+    def _of_root(self, array: ArrayId) -> Rows | None:
+        if self._depth > MAX_DEPTH:
+            self._gave_up = True
+            return None
+        self._depth += 1
+        made = self._hints.resampled.get(array)
+        rows = self._resampled(made) if made else None
+        rows = rows or self.recognise(self.trace.values(array), array)
+        self._depth -= 1
+        return rows
+
+    def _resampled(self, event: ev.Resample) -> Rows | None:
+        """A resampler's output is a root of its own, so that copies show as repeated rows."""
+        given, out = self.rows(event.x.values), event.out.values
+        if given is None:
+            return None
+        if event.origins is not None:
+            origins = self.trace.positions(event.origins)
+        else:
+            both = np.vstack([self.trace.values(out), self.trace.values(event.x.values)])
+            codes = np.unique(np.nan_to_num(both), axis=0, return_inverse=True)[1].ravel()
+            origins = assign([Keys(codes[: -len(given)], codes[-len(given) :])]).ids
+        real = origins >= 0
+        ids = np.where(real, given.ids[origins], -1)
+        return Rows(ids, real & given.sure[origins], out, np.arange(len(ids)))
+
+    def _in_series(self, values: Floats, array: ArrayId) -> RowMatch | None:
+        series, hints = self.series, self._hints
+        if series is None or array == UNNUMBERED:
+            return None
+        ids = None
+        if array in hints.targets:
+            start = series.start_of(self.trace.values(hints.targets[array])[:, 0])
+            ids = None if start is None else series.rows_from(start, len(values))
+        elif hints.trained_on.get(array, array) != array:
+            trained = self.rows(hints.trained_on[array])
+            if trained and trained.ids[0] >= 0:
+                theirs = self.trace.values(hints.trained_on[array])
+                ids = series.rows_like(values, theirs, int(trained.ids[0]))
+        beside = hints.companions[array] if array in hints.trained_on else []
+        for other in [*beside, array] if values.shape[1] == 1 else beside:
+            if (
+                ids is None
+                and (start := series.start_of(self.trace.values(other)[:, 0])) is not None
+            ):
+                ids = series.rows_from(start, len(values))
+        return None if ids is None else RowMatch(ids, ids >= 0)
+
+    @cached_property
+    def _messages(self) -> list[Messages]:
+        data = self.data
+        columns = [k for k, kind in enumerate(data.kinds) if kind == "text"][:MAX_TEXT_COLUMNS]
+        table = data.dataset.table
+        return [Messages(table.iloc[:, k].fillna("").astype(str).tolist()) for k in columns]
+
+    def _by_words(self, array: ArrayId) -> RowMatch | None:
+        if array == UNNUMBERED or not self._messages:
+            return None
+        columns = list(self.trace.texts(array).values())
+        pairs = [(messages, texts) for messages in self._messages for texts in columns]
+        for ids in self._guesses(array):
+            if any(messages.agree(texts, ids) for messages, texts in pairs):
+                return RowMatch(ids, ids >= 0)
+        if self.trace.values(array).shape[1] > MAX_TEXT_COLUMNS:
+            return None  # A table's other columns tell more.
+        return next(filter(None, (messages.find(texts) for messages, texts in pairs)), None)
+
+    def _by_guess_or_values(self, values: Floats, array: ArrayId) -> RowMatch | None:
+        beside = [self.trace.values(other) for other in self._hints.companions[array]]
         with_target = np.hstack([values, *beside])
-        guesses = [(agreement(with_target, ids, self.data), ids) for ids in self._guesses(array)]
-        strength, ids = max(guesses, key=lambda g: g[0], default=(Agreement.NONE, np.array([])))
-        found = (
-            None if strength is Agreement.CERTAIN else self._by_values(values, with_target, array)
-        )
-        if found is None and strength:
-            found = RowMatch(ids, np.ones(len(ids), dtype=bool))
-        return Rows(found.ids, found.sure, array, np.arange(len(values))) if found else None
+        best: RowMatch | None = None
+        for ids in self._guesses(array):
+            strength = agreement(with_target, ids, self.data)
+            if strength is Agreement.CERTAIN or (
+                strength and alternates_with(values, ids, self.data)
+            ):
+                return RowMatch(ids, ids >= 0)
+            if strength and best is None:
+                best = RowMatch(ids, ids >= 0)
+        return self._by_values(values, with_target, array) or best
+
+    def _of_companion(self, array: ArrayId) -> Rows | None:
+        """Features that nothing else identifies have the rows of the target that a split gave."""
+        targets = [each for each in self._hints.companions[array] if each in self._hints.parents]
+        return next(filter(None, map(self.rows, targets)), None)
 
     def _guesses(self, array: ArrayId) -> list[Ints]:
         """The rows that a pandas index or the data's own order would mean."""
         if array == UNNUMBERED:
             return []
-        indexes = [self.trace.positions(index) for index in self._indexes[array][:MAX_INDEXES]]
-        guesses = [ids for ids in indexes if ids.min() >= 0 and ids.max() < len(self.data)]
-        if self.trace.length(array) == len(self.data):
-            order = np.arange(len(self.data))
-            guesses += [] if any(np.array_equal(order, ids) for ids in guesses) else [order]
-        return guesses
+        data, length = self.data, self.trace.length(array)
+        indexes = [self.trace.positions(index) for index in self._hints.indexes[array]]
+        orders = [np.arange(len(data))]
+        if length != len(data):
+            orders += data.tidied
+        elif data.time_order is not None:
+            orders.append(data.time_order)
+        guesses = [*indexes, *orders]
+        for other in (table for table in data.others if len(table) < length):
+            # The data with another file's rows after it, or before it.
+            gap, kept = np.full(len(other), -1), length - len(other)
+            for ids in [*(index[:kept] for index in indexes), *orders]:
+                guesses.append(np.concatenate([ids, gap]))
+            guesses.append(np.concatenate([gap, orders[0]]))
+        fitting = [ids for ids in guesses if len(ids) == length and -1 <= ids.min() <= ids.max()]
+        return list({ids.tobytes(): ids for ids in fitting if ids.max() < len(data)}.values())
 
     def _by_values(self, values: Floats, with_target: Floats, array: ArrayId) -> RowMatch | None:
         if self._effort > MAX_EFFORT:
@@ -175,59 +299,23 @@ class Lineage:
     def _in_earlier_output(self, values: Floats, array: ArrayId) -> RowMatch | None:
         """Find the rows of a slice of a transformer's output, or of outputs put side by side."""
         outputs = {event.out.values for event in self.trace.events(ev.Transform)}
-        earlier = [n for n in outputs if n < array or array == UNNUMBERED]
+        earlier = [
+            n for n in {*outputs, *self._hints.resampled} if n < array or array == UNNUMBERED
+        ]
         earlier = [n for n in earlier if self.trace.length(n) >= len(values)]
         for output in sorted(earlier, reverse=True)[:MAX_EARLIER_OUTPUTS]:
             if output not in self._tables:
                 self._tables[output] = ReferenceTable(self.trace.values(output))
-            found, rows = match(values, self._tables[output]), self.rows(output)
+            found = _as_slice(values, self._tables[output].values)
+            found, rows = found or match(values, self._tables[output]), self.rows(output)
             if found and rows and (found.ids >= 0).all() and found.sure.mean() > MIN_SURE_IN_OUTPUT:
                 return RowMatch(rows.ids[found.ids], found.sure & rows.sure[found.ids])
         return None
 
-    def _link_outputs(self) -> None:
-        def link(child: ArrayId, parent: ArrayId, positions: Ints | None) -> None:
-            if parent < child:  # Arrays are numbered as they first appear, so this has no cycle.
-                self._parent.setdefault(child, (parent, positions))
 
-        for split in self.trace.events(ev.Split):
-            for piece in split.pieces:
-                link(piece.train, piece.whole.values, self.trace.positions(split.train))
-                link(piece.test, piece.whole.values, self.trace.positions(split.test))
-        for event in self.trace.events(ev.Transform):
-            link(event.out.values, event.x.values, None)
-
-    def _collect_hints(self) -> None:
-        """Note the indexes and the matrices that were passed along with each root."""
-        trace = self.trace
-        groups: list[Sequence[ev.Matrix | None]] = [
-            *([piece.whole for piece in split.pieces] for split in trace.events(ev.Split)),
-            *([event.x, event.y] for event in trace.events(ev.Fit)),
-            *([event.x, event.y] for event in trace.events(ev.CrossValidation)),
-            *([event.out, event.out_y] for event in trace.events(ev.Resample)),
-            *([event.x] for event in trace.events(ev.Transform)),
-        ]
-        inputs = {event.out.values: event.x for event in trace.events(ev.Predict)}
-        groups += [[x] for x in inputs.values()]
-        groups += [
-            [inputs[call.second.values], call.first]
-            for call in trace.events(ev.MetricCall)
-            if call.second.values in inputs and call.first.values not in inputs
-        ]
-        for group in groups:
-            matrices = [matrix for matrix in group if matrix]
-            for matrix in matrices:
-                self._add_hints(matrix, matrices)
-
-    def _add_hints(self, matrix: ev.Matrix, group: list[ev.Matrix]) -> None:
-        array = matrix.values
-        while array in self._parent:
-            array, positions = self._parent[array]
-            if positions is not None:
-                return
-        indexes, companions = self._indexes[array], self._companions[array]
-        for other in group:
-            if other.index is not None and other.index not in indexes[:MAX_INDEXES]:
-                indexes.append(other.index)
-            if other.values != matrix.values and other.values not in companions[:MAX_COMPANIONS]:
-                companions.append(other.values)
+def _as_slice(values: Floats, whole: Floats) -> RowMatch | None:
+    """The positions of a matrix that is the beginning or the end of another."""
+    for start in (0, len(whole) - len(values)):
+        if np.array_equal(values, whole[start : start + len(values)], equal_nan=True):
+            return RowMatch(np.arange(len(values)) + start, np.ones(len(values), dtype=bool))
+    return None

@@ -4,6 +4,7 @@ import functools
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from grader.assignment.dataset import Dataset
 from grader.assignment.scores import Floats, Ints
@@ -71,14 +72,45 @@ class DataTable(ReferenceTable):
     """The assignment's data as numbers."""
 
     def __init__(self, dataset: Dataset) -> None:
-        frame = dataset.table
-        self.names = [str(name) for name in frame.columns]
-        columns = [(column, column_kind(column)) for _, column in frame.items()]
-        values = np.column_stack([kind.row_key(column) for column, kind in columns])
-        text = frozenset(k for k, (_, kind) in enumerate(columns) if kind.is_label)
-        super().__init__(np.where(np.isfinite(values), values, np.nan), text)
+        self.dataset = dataset
+        self.names = [str(name) for name in dataset.table.columns]
+        kinds = [dataset.kinds[name] for name in self.names]
+        text = frozenset(k for k, kind in enumerate(kinds) if kind.is_label)
+        super().__init__(_row_keys(dataset.table), text)
+        self.kinds = [kind.name for kind in kinds]
         self.target = self.names.index(dataset.target) if dataset.target else None
         self.features = [self.names.index(name) for name in dataset.features]
+
+    @functools.cached_property
+    def others(self) -> list[ReferenceTable]:
+        """The other files with this data's features, such as a test set without its target."""
+        names = set(self.dataset.features)
+        tables = [t for t in self.dataset.other_tables.values() if len(t) and names <= set(t)]
+        return [ReferenceTable(_row_keys(t.reindex(columns=self.names)), self.text) for t in tables]
+
+    @functools.cached_property
+    def time_order(self) -> Ints | None:
+        """The rows from earliest to latest, if the rubric or a column gives each its own time."""
+        dated = [k for k, kind in enumerate(self.kinds) if kind == "time"]
+        named = self.dataset.time
+        for column in [self.names.index(named)] if named else dated:
+            if len(self.columns[column].distinct) == len(self):
+                return np.argsort(self.values[:, column])
+        return None
+
+    @functools.cached_property
+    def tidied(self) -> list[Ints]:
+        """The rows that are left once duplicates, or rows with gaps, are dropped."""
+        frame = pd.DataFrame(self.values)
+        prose = [k for k, kind in enumerate(self.kinds) if kind == "text"]
+        repeated, gaps = frame.duplicated(), frame.isna().any(axis=1)
+        dropped = [repeated, gaps, repeated | gaps, *(frame[k].duplicated() for k in prose)]
+        return [np.flatnonzero(~rows) for rows in dropped if rows.any()]
+
+
+def _row_keys(frame: pd.DataFrame) -> Floats:
+    values = np.column_stack([column_kind(column).row_key(column) for _, column in frame.items()])
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def spaced(count: int, most: int) -> Ints:
