@@ -7,6 +7,7 @@ from typing import Literal
 
 from grader.assignment.rubric import Rubric
 from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
+from grader.checks.features import features_unseen, fit_line
 from grader.checks.phrases import listed
 from grader.checks.unevaluated import no_model
 
@@ -29,12 +30,15 @@ class Encoding(Check):
         if not columns:
             return Outcome(1, "The data has no text columns to encode.")
         if not best.categoricals:
+            if unseen := features_unseen(models, "encoded"):
+                return unseen
             return Outcome(
                 0,
                 f"The model in cell {best.cell} gets none of {_quoted(columns)}. Models need "
                 "numbers, and dropping these columns throws away what they know.",
                 "Turn each text column into numbers, for example one 0/1 column for each value.",
                 [best.cell],
+                lines=fit_line(facts, best),
             )
         message = f"The model in cell {best.cell} gets {_quoted(best.categoricals)} as numbers."
         remarks = []

@@ -7,12 +7,24 @@ from typing import Literal
 
 from grader.assignment.criteria import FamilyName
 from grader.assignment.rubric import Rubric
-from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
+from grader.checks.base import (
+    CLUSTERING,
+    MODELLING,
+    Check,
+    Context,
+    DraftContext,
+    Outcome,
+    Proposal,
+    Step,
+)
+from grader.checks.features import features_unseen, fit_line
+from grader.checks.phrases import a
 from grader.checks.unevaluated import no_model
 from grader.definitions import FAMILIES
 
 # Linear models suffer least from raw features, so a draft names one only if it has no other.
 _LESS_SENSITIVE = {"logistic": 1, "regularised": 2}
+_BY_DISTANCE = {"svm", "knn", "kmeans", "dbscan"}
 
 
 class Scaling(Check):
@@ -30,19 +42,30 @@ class Scaling(Check):
             return no_model("no scaling could be seen")
         wanted = [m for m in trained if self.family and m.belongs_to(self.family)]
         models = wanted or trained
-        scaled = [model for model in models if model.scaled]
+        scaled = [model for model in models if model.scaled and model.training_seen]
         if scaled:
             model = scaled[0]
             message = f"{model.estimator} in cell {model.cell} gets features on comparable scales."
             return Outcome(1, message, cells=[model.cell])
+        if unseen := features_unseen(models, "scaled"):
+            return unseen
+        model = next((m for m in models if FAMILIES[m.family].needs_scaling), models[0])
+        message = f"{model.estimator} in cell {model.cell} gets features that are not on one scale."
+        if model.family in _BY_DISTANCE:
+            why = "It measures distances, so the columns with the largest numbers count for most."
+        elif FAMILIES[model.family].needs_scaling:
+            why = "Its penalty and its solver then treat each column by its units."
+        else:
+            asked = a(FAMILIES.label(self.family)) if self.family and not wanted else "a model"
+            why = f"That does it no harm, but the assignment asks for {asked} with scaled features."
+        learned = (
+            ""
+            if context.rubric.task in CLUSTERING
+            else " with what you learn from the training rows"
+        )
+        hint = f"Scale the features{learned}, and give the model the scaled ones."
         return Outcome(
-            0,
-            f"{models[0].estimator} in cell {models[0].cell} gets features on very different "
-            "scales. In a model that measures distances, the columns with the largest numbers then "
-            "drown out the rest.",
-            "Scale the features with what you learn from the training rows, and give the model the "
-            "scaled ones.",
-            [models[0].cell],
+            0, f"{message} {why}", hint, [model.cell], lines=fit_line(context.facts, model)
         )
 
     def describe(self, rubric: Rubric) -> str:

@@ -108,6 +108,7 @@ class FittedModel(BaseModel, frozen=True):
     estimator: str
     settings: Mapping[str, bool | int | float | str | None] = {}
     cell: int
+    line: int = 0
     on_task: bool
     """It predicts the assignment's target from its data, or clusters that data."""
     train_rows: int
@@ -144,6 +145,8 @@ class Leak(BaseModel, frozen=True):
     what: str
     """The cause in plain words, to follow "In cell N,"."""
     sure: bool = True
+    fit_cell: int = 0
+    """Where that model was fitted."""
     line: int = 0
     """The line in `cell`, from 1, or 0 where it is not known."""
     code: str = ""

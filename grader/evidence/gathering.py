@@ -17,6 +17,7 @@ from grader.evidence.errors import explain_errors
 from grader.evidence.exploration import DataExploration, explore
 from grader.evidence.facts import DataFacts, Facts, RunCell, TaskFacts
 from grader.evidence.leaks.search import find_leaks
+from grader.evidence.leaks.unchecked import unchecked_steps
 from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Lineage
 from grader.evidence.lineage.reference import DataTable
@@ -128,14 +129,15 @@ def _supervised(run: TracedRun, models: Sequence[TracedModel], found: Evaluation
     credited, mislabelled = credit_shown_numbers(run, with_calls)
     remarks = (*swapped, *mislabelled, *selection_remarks(models, credited))
     checked, leaks = find_leaks(run, credited)
-    return supervised_facts(run, models, checked, leaks, remarks)
+    facts = supervised_facts(run, models, checked, leaks, remarks)
+    return facts.model_copy(update={"unchecked": unchecked_steps(run, checked)})
 
 
 def _data_facts(data: DataTable) -> DataFacts:
     return DataFacts(
         rows=len(data),
         rows_with_gaps=int(np.isnan(data.values[:, data.features]).any(axis=1).sum()),
-        categoricals=[data.names[k] for k in data.features if k in data.text],
+        categoricals=[data.names[k] for k in data.features if k in data.text - data.dates],
     )
 
 

@@ -30,7 +30,7 @@ def test_share_of_a_slice_that_must_be_unique_in_a_transformers_output(twins, fo
     work, projected = recording(), normal(100, 2, seed=1)
     projected[100 - twins :] = projected[:twins]
     work.transform(work.matrix(DATA), projected, "PCA")
-    part = work.matrix(projected[:50])
+    part = work.matrix(projected[:50][::-1])
     assert (work.lineage().rows(part["values"]) is not None) == found
 
 

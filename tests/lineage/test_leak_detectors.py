@@ -7,6 +7,7 @@ import pytest
 
 from grader.definitions import TASKS, Predictions
 from grader.evidence.leaks.by_hand import ByHandDetector
+from grader.evidence.leaks.source import Source
 from grader.evidence.leaks.target import TargetLeakDetector, is_group_mean
 from grader.evidence.lineage.columns import residual
 from grader.evidence.text import Text
@@ -25,7 +26,7 @@ def by_hand(column, rows=ROWS, loaded=None):
     root = work.matrix(np.column_stack([column, B[rows]]), rows)
     work.fit(root)
     history, holdout = work.holdout(work.matrix(data[TRAIN]), work.matrix(data[TEST]))
-    return ByHandDetector(history, Text([])).leak(root["values"], *holdout)
+    return ByHandDetector(history, Source(Text([]))).leak(root["values"], *holdout)
 
 
 def test_scaling_by_hand_leaks_only_with_statistics_of_the_test_rows():
@@ -75,7 +76,7 @@ def from_target(column, task="regression", rows=400, others=0, model_gets=None):
     history, holdout = work.holdout(trained, root)
     forest = Predictions(np.zeros(rows))
     par = SimpleNamespace(task=TASKS[task], target=Y[:rows], predictions=lambda family: forest)
-    return TargetLeakDetector(history, par, []).leak(*holdout)
+    return TargetLeakDetector(history, par, [], Source(Text([]))).leak(*holdout)
 
 
 def correlated(column, correlation, *apart):

@@ -1,4 +1,4 @@
-"""Scaling and filling that were written by hand, with statistics that include the test rows.
+"""Scaling that was written by hand, with statistics that include the test rows.
 
 No call is observed, so the evidence is in the numbers: the centre and scale that a column was
 given are recovered, and compared with the statistics of the training rows and of the others.
@@ -13,15 +13,15 @@ from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
 from grader.evidence.events import ArrayId
 from grader.evidence.facts import Leak
+from grader.evidence.leaks.finding import with_counts
+from grader.evidence.leaks.source import Source, naming
 from grader.evidence.lineage.columns import affine_between
 from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Rows
 from grader.evidence.lineage.reference import TOLERANCE, row_set
 from grader.evidence.models.features import raw_columns
-from grader.evidence.text import Text
 
 _SCALING = r"\.(std|max|quantile|ptp)\(|\b(zscore|scale|std|max)\("
-_FILLING = r"fillna|isnan|nan_to_num"
 # Wide enough for float32, and far narrower than leaving out the test rows moves a statistic.
 CLOSE = 2e-6
 # Below this share of the test rows, an overlap is the data's own duplicates or a slip of a slice.
@@ -41,21 +41,20 @@ MAX_LOADS, MAX_KEPT_STATISTICS = 20, 2000
 
 @dataclass(frozen=True)
 class Constant:
-    """A number that a column was scaled or filled with."""
+    """A number that a column was scaled with."""
 
     source: int
     """The data's column."""
     value: float
-    fills: bool = False
     alone: bool = False
     """Whether it is a divisor with no centre."""
 
 
 class ByHandDetector:
-    """Finds columns that were scaled or filled by hand with statistics of the test rows."""
+    """Finds columns that were scaled by hand with statistics of the test rows."""
 
-    def __init__(self, history: History, text: Text) -> None:
-        self.history, self.text = history, text
+    def __init__(self, history: History, source: Source) -> None:
+        self.history, self.source = history, source
         self.lineage, self.trace, self.data = history.lineage, history.trace, history.lineage.data
         loads = [look for look in self.trace.events(ev.Inspection) if look.kind == "load"][
             :MAX_LOADS
@@ -98,24 +97,48 @@ class ByHandDetector:
         stacks = [(root,), *((root, other) for other in others if only_test)]
         if culprit is None and not (holds_test and any(map(self._is_centred, stacks))):
             return None
-        fills = culprit is not None and culprit.fills
-        column = f"`{self.data.names[culprit.source]}`" if culprit else "a column"
-        whose = "the test rows' own" if only_test and self._is_centred((root,)) else "all rows'"
-        until = self.history.first_use.get(root, event).cell
-        return Leak(
+        name = self.data.names[culprit.source] if culprit else ""
+        own = only_test and self._is_centred((root,))
+        own |= (
+            culprit is not None
+            and not any(self._is_statistic(culprit, r) for r in unfair[:2])
+            and only_test
+        )
+        patterns = [rf"(?=.*({naming(name)})).*=.*({_SCALING})"] if name else []
+        until = self.history.first_use.get(root, event)
+        statement = self.source.last(until, *patterns, rf"=.*({_SCALING})", _SCALING)
+        if fit is event:
+            advice = "A scaler inside a Pipeline is fitted afresh for each fold."
+        elif own:
+            advice = "Keep the training rows' centre and spread, and scale the test rows by those."
+        else:
+            advice = (
+                "Work out the centre and spread after the split, from the training rows alone, "
+                "and scale both parts by them."
+            )
+        whose = "the test rows' own" if own else "all rows'"
+        leak = Leak(
             kind="preprocessing",
-            cell=self.text.last_cell_with(_FILLING if fills else _SCALING, until),
             model_cell=event.cell,
             estimator=fit.estimator.classes[0],
-            what=f"{column} was {'filled in' if fills else 'scaled'} by hand with {whose} "
+            what=f"{f'`{name}`' if name else 'a column'} was scaled by hand with {whose} "
             "statistics, not those of the training rows alone",
+            advice=advice,
+            **statement.place,
         )
+        if fit is event:
+            return leak
+        return with_counts(leak, "scaling", train, test, test if own else None)
 
     def _is_from(
         self, constant: Constant, unfair: list[Ints], fair: Ints, before_split: bool
     ) -> bool:
         """Whether a constant is a statistic of some `unfair` rows, rather than the `fair` ones."""
-        if not any(self._is_statistic(constant, rows) for rows in unfair):
+        ours = self.data.values[:, constant.source]
+        joined = (np.r_[ours, other.values[:, constant.source]] for other in self.data.others)
+        if not any(self._is_statistic(constant, rows) for rows in unfair) and not any(
+            _is_close(constant, _statistics(column)) for column in joined
+        ):
             return False
         is_round = float(f"{constant.value:.2g}") == float(f"{constant.value:.6g}")
         if is_round and constant.alone:
@@ -129,11 +152,10 @@ class ByHandDetector:
             if len(self._statistics) > MAX_KEPT_STATISTICS:
                 self._statistics.clear()
             self._statistics[key] = _statistics(self.data.values[rows, constant.source])
-        gaps = np.abs(self._statistics[key] - constant.value)
-        return bool((gaps <= CLOSE * abs(constant.value)).any())
+        return _is_close(constant, self._statistics[key])
 
     def _recover(self, root: ArrayId, rows: Rows) -> Iterator[Constant]:
-        """The numbers that a root's columns were scaled or filled with."""
+        """The numbers that a root's columns were scaled with."""
         if not rows.sure.any():
             return
         values, known = self.trace.values(root)[rows.sure], self.data.values[rows.ids[rows.sure]]
@@ -150,9 +172,6 @@ class ByHandDetector:
                 yield Constant(source, affine.scale, alone=alone)
                 if not alone:
                     yield Constant(source, affine.centre)
-            filled = affine.invert(values[np.isnan(known[:, source]), column])
-            if len(filled) and np.ptp(filled) == 0 and filled[0] != 0:
-                yield Constant(source, float(filled[0]), fills=True)
 
     def _as_loaded(self, values: Floats) -> Mask:
         """The columns that nobody touched. Some data is handed out already standardised."""
@@ -174,6 +193,10 @@ class ByHandDetector:
         values = values[:, centred & ~self.history.copied_columns(roots[0])]
         changed = values.T[~self._as_loaded(values)]
         return any(len(np.unique(column)) > MAX_CODED_VALUES for column in changed)
+
+
+def _is_close(constant: Constant, statistics: Floats) -> bool:
+    return bool((np.abs(statistics - constant.value) <= CLOSE * abs(constant.value)).any())
 
 
 def _statistics(column: Floats) -> Floats:

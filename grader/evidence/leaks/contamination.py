@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from grader.evidence import events as ev
-from grader.evidence.leaks.finding import Case, Finding, LeakSearch
+from grader.evidence.facts import Leak
+from grader.evidence.leaks.finding import MODEL, Case, Finding, LeakSearch
 from grader.evidence.lineage.reference import row_set
 from grader.evidence.models.evaluations import NEGLIGIBLE
 from grader.evidence.models.metrics_by_hand import (
@@ -31,7 +32,7 @@ MOSTLY_SEEN = 0.5
 _TEST = re.compile(r"test|held.?out|unseen|validat", re.IGNORECASE)
 _TRAIN = re.compile(r"train|in.sample|fitted|seen rows", re.IGNORECASE)
 _ALL_ROWS = re.compile(r"\b(all|full|whole|entire|complete)\b|refit|deploy|sanity", re.IGNORECASE)
-_RESAMPLING = r"resample|replace\s*=\s*True|concat|repeat"
+_RESAMPLING = (r"resample\(|replace\s*=\s*True|repeat\(", r"concat")
 _SCORED_ON_OWN_ROWS = "the model was fitted on the rows that it is then scored on"
 
 
@@ -46,22 +47,50 @@ def oversampled_before_split(search: LeakSearch) -> Iterator[Finding]:
         certain = whole.ids[whole.sure]
         copies = len(certain) - len(row_set(certain)) if rows.root == case.trained.root else 0
         invented = int((whole.ids < 0).sum()) if samplers else 0
-        if copies + invented > NEGLIGIBLE * len(whole):
-            cell = samplers[0].cell if samplers else run.text.last_cell_with(_RESAMPLING, fit.cell)
-            what = (
-                "rows were oversampled before the split, "
-                "so the test rows include copies of training rows"
+        step = ("copies", case.trained.root)
+        if copies + invented <= NEGLIGIBLE * len(whole):
+            yield Finding(case, None, step)
+            continue
+        source = search.source
+        statement = (
+            source.of(samplers[0], "resample") if samplers else source.last(fit, *_RESAMPLING)
+        )
+        advice = "Split first, above this line, and oversample the training rows only."
+        if case.evaluation.kind == "cv":
+            advice = (
+                "In imbalanced-learn's Pipeline, only each fold's training rows are oversampled."
             )
-            leak = case.leak("resampling", cell, what)
-            yield Finding(case, leak, ("matrix", case.trained.root), contaminates=True)
+        what = (
+            "rows were oversampled before the split, "
+            f"so {case.test_words} include copies of training rows"
+        )
+        leak = case.leak("resampling", statement, what, advice, "oversampling")
+        yield Finding(case, leak, step, contaminates=True)
 
 
 def trained_on_test(search: LeakSearch) -> Iterator[Finding]:
     """Finds scores on training rows that the notebook treats as test scores."""
-    for case in search.uncontaminated():
-        if what := _how_trained_on_test(search, case):
-            leak = case.leak("train_on_test", case.evaluation.model.event.cell, what)
-            yield Finding(case, leak, ("matrix", case.trained.root), contaminates=True)
+    uncontaminated = set(search.uncontaminated())
+    for case in search.cases:
+        trained, tested = case.trained, case.predicted
+        # Beside copies, it is a second mistake only if the very same rows were trained on.
+        same = tested.root == trained.root and np.isin(tested.positions, trained.positions).all()
+        if (case in uncontaminated or same) and (what := _how_trained_on_test(search, case)):
+            yield Finding(case, _trained_on(search, case, what), contaminates=True)
+
+
+def _trained_on(search: LeakSearch, case: Case, what: str) -> Leak:
+    fit = case.evaluation.model.event
+    advice = (
+        "Set some rows aside before this line, fit on the others, and score on those set aside."
+    )
+    if any(split.order < fit.order for split in search.run.trace.events(ev.Split)):
+        advice = (
+            "Give `fit` the training rows of your split only, and score on the test rows of that "
+            "same split. A model refitted on all rows has no test score."
+        )
+    statement = search.source.of(fit, r"\.fit\(")
+    return case.leak("train_on_test", statement, what, advice, MODEL, case.trained)
 
 
 def training_score_as_result(search: LeakSearch) -> Iterator[Finding]:
@@ -73,9 +102,7 @@ def training_score_as_result(search: LeakSearch) -> Iterator[Finding]:
         each = case.evaluation
         cells = {each.event.cell, *each.metrics.values()}
         if each.scored and not any(_TRAIN.search(search.run.text.output.get(c, "")) for c in cells):
-            yield Finding(
-                case, case.leak("train_on_test", each.model.event.cell, _SCORED_ON_OWN_ROWS)
-            )
+            yield Finding(case, _trained_on(search, case, _SCORED_ON_OWN_ROWS))
             return
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.evidence.facts import Leak
-from grader.evidence.leaks import contamination, preprocessing
-from grader.evidence.leaks.finding import Case, Detector, Finding, LeakSearch
-from grader.evidence.leaks.target import TargetLeakDetector
+from grader.evidence.leaks import contamination, filling, future, preprocessing, tuning
+from grader.evidence.leaks.finding import FORECASTER, Case, Detector, Finding, LeakSearch
+from grader.evidence.leaks.source import Source
+from grader.evidence.leaks.target import GROUP_MEANS, TargetLeakDetector
 from grader.evidence.models.evaluations import Evaluations
 from grader.evidence.traced_run import TracedRun
 
@@ -18,14 +19,25 @@ MAX_TURNS = 12
 def _target_in_features(search: LeakSearch) -> Iterator[Finding]:
     """Finds the target among the features of every evaluation that stands as a test."""
     predictions = [(each.event.order, each.size) for each in search.evaluations]
-    detector = TargetLeakDetector(search.run.history, search.run.par, predictions)
+    detector = TargetLeakDetector(search.run.history, search.run.par, predictions, search.source)
     uncontaminated = set(search.uncontaminated())
-    for case in search.cases:
+    for case in (case for case in search.cases if case.evaluation.model.family != FORECASTER):
         each = case.evaluation
         if each.kind != "training" or case not in uncontaminated:
+            leak = detector.leak(each.model.event, case.trained, each.event, case.unseen)
+            # Means by group are learned from rows, so they may spare the final test rows.
+            is_learned = leak is None or leak.step == GROUP_MEANS
             yield Finding(
-                case, detector.leak(each.model.event, case.trained, each.event, case.unseen)
+                case, leak, ("means", 0) if is_learned and not _covers(search, case, leak) else None
             )
+
+
+def _covers(search: LeakSearch, case: Case, leak: Leak | None) -> bool:
+    """Whether a leaking evaluation used the rows of every test, and so left none clean."""
+    tests = [other.unseen for other in search.real_tests() if other.evaluation.kind == "holdout"]
+    return leak is not None and all(
+        max(test.share_among(case.trained), test.share_among(case.predicted)) > 0 for test in tests
+    )
 
 
 # In order, since each sees the findings of those before it: one mistake is reported once.
@@ -36,12 +48,15 @@ DETECTORS: tuple[Detector, ...] = (
     _target_in_features,
     preprocessing.fitted_on_test,
     preprocessing.by_hand,
+    filling.filled_by_hand,
+    tuning.searched_on_test,
+    future.trained_on_later_rows,
 )
 
 
 def find_leaks(run: TracedRun, evaluations: Evaluations) -> tuple[Evaluations, list[Leak]]:
     """The evaluations, marked as `leaky` or `contaminated`, and one leak for each cause."""
-    search = LeakSearch(run, evaluations, list(_cases(evaluations)))
+    search = LeakSearch(run, evaluations, list(_cases(evaluations)), Source(run.text))
     for detect in DETECTORS:
         search = replace(search, findings=(*search.findings, *detect(search)))
     leaks = _settled(search)
@@ -85,9 +100,11 @@ def _settled(search: LeakSearch) -> list[tuple[Case, Leak]]:
     for finding in sorted(search.findings, key=lambda f: (place[f.case], f.step is not None)):
         if leak := finding.leak:
             in_folds = leak.kind == "preprocessing" and finding.case.evaluation.kind == "cv"
-            if in_folds or (finding.step in clean and leak.kind in ("preprocessing", "resampling")):
-                leak = leak.model_copy(update={"kind": "preprocessing_cv"})
-            leaks.append((finding.case, leak))
+            if in_folds or finding.step in clean:
+                what = leak.what.replace("the test rows", "the validation rows")
+                leak = leak.model_copy(update={"kind": "preprocessing_cv", "what": what})
+            fit_cell = finding.case.evaluation.model.event.cell
+            leaks.append((finding.case, leak.model_copy(update={"fit_cell": fit_cell})))
     return leaks
 
 
@@ -96,6 +113,6 @@ def _one_for_each_cause(found: Sequence[Leak]) -> list[Leak]:
     for leak in sorted(found, key=lambda leak: not leak.sure):
         leaks.setdefault((leak.kind, leak.cell), leak)
     for kind, cell in list(leaks):
-        if kind in ("preprocessing", "resampling"):
+        if kind != "preprocessing_cv":
             leaks.pop(("preprocessing_cv", cell), None)
     return sorted(leaks.values(), key=lambda leak: leak.cell)

@@ -1,20 +1,26 @@
 """The target, or something computed from it, among a model's features."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from grader.assignment.par import Par
 from grader.assignment.scores import Floats, Ints
 from grader.evidence import events as ev
 from grader.evidence.events import ArrayId
 from grader.evidence.facts import Leak
+from grader.evidence.leaks.future import looks_ahead
+from grader.evidence.leaks.source import Source, Statement, naming
 from grader.evidence.lineage.columns import residual
 from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Rows
 from grader.evidence.lineage.reference import TOLERANCE, spaced
+from grader.evidence.lineage.series import Series
 from grader.evidence.models import kinds
 from grader.evidence.models.features import ModelFeatures, features_of
 
@@ -25,14 +31,34 @@ NUMBER_LIMITS, CLASS_LIMITS = (0.5, 0.3), (0.8, 0.6)
 MIN_ROWS, ROWS_PER_FEATURE = 50, 3
 # A column reaches a model if a linear fit to the features leaves less than this of its variance.
 REACHED_RESIDUAL = 1e-3
-# Bounds the time.
-MAX_ROWS = 2000
+# How many earlier values of a series count as honest features.
+LAGS = 14
+# These bound the time.
+MAX_ROWS, MAX_GROUPINGS = 2000, 3
 
-Route = Literal["copy", "group_mean", "computed"]
-_MESSAGES: dict[Route, str] = {
-    "copy": "the target `{}`, or a column made from it, is among the features",
-    "group_mean": "a feature is the mean of `{}` by group, test rows included",
-    "computed": "a feature was computed from the target `{}`",
+GROUP_MEANS = "means by group"
+_LAGGING = re.compile(r"\.(shift|rolling|ewm|expanding|diff|pct_change)\(|np\.roll\(")
+
+Route = Literal["copy", "group_mean", "computed", "ahead"]
+# What was done, and the advice.
+_MESSAGES: dict[Route, tuple[str, str]] = {
+    "copy": (
+        "the target `{}`, or a column made from it, is among the features",
+        "Leave that column out of the features: for a new case it is not known.",
+    ),
+    "group_mean": (
+        "a feature is the average of `{}` by group, test rows included",
+        "Work out the groups' averages after the split, from the training rows alone, and look "
+        "them up for both parts.",
+    ),
+    "computed": (
+        "a feature was computed from the target `{}`",
+        "Make features only from what is known before the target is.",
+    ),
+    "ahead": (
+        "a feature was made from the present or later values of `{}`",
+        "Use earlier values only: `shift(1)` before a window or a difference, and never centre it.",
+    ),
 }
 
 
@@ -44,15 +70,21 @@ class Suspect:
     """Its value for each row of the data."""
     route: Route
     sure: bool
+    name: str
+    """Its header, if it has one."""
 
 
 class TargetLeakDetector:
     """Finds columns that give the target away, and whether they reach a model."""
 
-    def __init__(self, history: History, par: Par, predictions: Sequence[tuple[int, int]]) -> None:
+    def __init__(
+        self, history: History, par: Par, predictions: Sequence[tuple[int, int]], source: Source
+    ) -> None:
         """`predictions` holds the order and the number of rows of every evaluation."""
         self._history, self._par, self._predictions = history, par, predictions
         self._lineage, self._data = history.lineage, history.lineage.data
+        self._source = source
+        self._group_averages: dict[int, dict[str, Floats]] = {}
         self._suspects: dict[ArrayId, list[Suspect]] = {}
 
     @property
@@ -77,15 +109,43 @@ class TargetLeakDetector:
                 if not self._is_stacked(suspect, root, event, test) and self._reaches(
                     suspect, features_of(fit, train, history)
                 ):
+                    what, advice = _MESSAGES[suspect.route]
+                    is_future = suspect.route == "ahead" and self._data.dataset.time
                     return Leak(
-                        kind="target",
-                        cell=history.first_use.get(root, fit).cell,
+                        kind="future" if is_future else "target",
                         model_cell=event.cell,
                         estimator=fit.estimator.classes[0],
-                        what=_MESSAGES[suspect.route].format(self._data.names[target]),
+                        what=what.format(self._data.names[target]),
+                        advice=advice,
                         sure=suspect.sure,
+                        step=GROUP_MEANS if suspect.route == "group_mean" else "",
+                        **self._maker(suspect, history.first_use.get(root, fit)).place,
                     )
         return None
+
+    def _maker(self, suspect: Suspect, use: ev.Event) -> Statement:
+        """The statement that made a column or, for one of the data's, that chose the features."""
+        source, name = self._source, suspect.name
+        if name and name not in self._data.names:
+            made = rf"^[^=]*({naming(name)})[^=]*=|assign\(.*\b{re.escape(name)}\s*="
+            return source.last(use, made)
+        if suspect.route in ("group_mean", "ahead"):
+            return source.last(
+                use, "groupby" if suspect.route == "group_mean" else _LAGGING.pattern
+            )
+        given = re.search(r"(?:split|fit\w*)\(\s*(\w+)\s*[,)]", source.of(use).code)
+        return source.last(use, rf"^(\w+, *)*{given[1]}\b[\w, ]*=") if given else source.of(use)
+
+    @cached_property
+    def _lagging(self) -> list[Statement]:
+        return [each for each in self._source.statements if _LAGGING.search(each.code)]
+
+    @cached_property
+    def _windows(self) -> list[float]:
+        """The whole numbers in the code, those beside a window first."""
+        code = " ".join(each.code for each in self._lagging)
+        code += " ".join(self._source.behind(each.code, each, set()) for each in self._lagging)
+        return [float(number) for number in re.findall(r"\b\d{1,4}\b", code)] + [3, 7, 12, 14, 30]
 
     def _suspects_in(self, root: ArrayId) -> list[Suspect]:
         rows, data = self._lineage.rows(root), self._data
@@ -93,22 +153,66 @@ class TargetLeakDetector:
             return []
         grid, copied = self._lineage.sources(root), self._history.copied_columns(root)
         values, ids = self._lineage.trace.values(root)[rows.sure], rows.ids[rows.sure]
-        surely, perhaps = self._limits
-        found: list[tuple[Floats, Route, bool]] = []
-        for column, follows, is_copied in zip(values.T, grid, copied, strict=True):
-            if follows[data.features].any():
-                if is_group_mean(column, self._truth(ids)):
-                    found.append((column, "group_mean", False))
-            elif follows[data.target]:
-                found.append((column, "copy", True))
-            elif not (follows.any() or is_copied) and (told := self._tells(column, ids)) >= perhaps:
-                found.append((column, "computed", told >= surely))
+        names = dict(enumerate(self._history.names.get(root, ())))
+        words = self._lineage.trace.texts(root)
         suspects = []
-        for column, route, sure in found:
-            by_row = np.full(len(data) + 1, np.nan)
-            by_row[ids] = column
-            suspects.append(Suspect(by_row, route, sure))
+        for place, (column, follows) in enumerate(zip(values.T, grid, strict=True)):
+            found: tuple[Route, bool] | None = None
+            if follows[data.features].any():
+                found = self._as_group_mean(column, ids, np.flatnonzero(follows))
+            elif follows[data.target]:
+                found = "copy", True
+            elif not (follows.any() or copied[place] or place in words):
+                found = self._as_computed(column, ids)
+            if found:
+                by_row = np.full(len(data) + 1, np.nan)
+                by_row[ids] = column
+                suspects.append(Suspect(by_row, *found, names.get(place, "")))
         return sorted(suspects, key=lambda suspect: not suspect.sure)
+
+    def _as_group_mean(self, column: Floats, ids: Ints, groups: Ints) -> tuple[Route, bool] | None:
+        """Whether a column is the target's average by group, over its own rows or over all."""
+        if not len(ids) or (
+            np.isin(column, self._par.target[ids]).all() and self._par.task.has_classes
+        ):
+            return None  # A 0/1 column may match the classes of a few rows.
+        if is_group_mean(column, self._truth(ids)):
+            return "group_mean", True
+        if (column == column.round()).all() and self._par.task.has_classes:
+            return None
+        for group in groups[:MAX_GROUPINGS].tolist():
+            if len(self._data.columns[group].distinct) > len(self._data) / 2:
+                continue
+            for how, averages in self._averages(group).items():
+                if np.allclose(column, averages[ids], rtol=TOLERANCE, atol=0):
+                    # The training rows may have the same medians.
+                    return "group_mean", how == "mean"
+        return None
+
+    def _averages(self, group: int) -> dict[str, Floats]:
+        if group not in self._group_averages:
+            groups = pd.Series(self._par.target).groupby(self._data.values[:, group])
+            made = {how: groups.transform(how).to_numpy(float) for how in ("mean", "median")}
+            self._group_averages[group] = made
+        return self._group_averages[group]
+
+    def _as_computed(self, column: Floats, ids: Ints) -> tuple[Route, bool] | None:
+        series = self._lineage.series
+        if series is None and self._lagging and not self._par.task.has_classes:
+            series = Series(self._par.target, np.arange(len(self._data)))
+        is_flag = np.isin(column, (0, 1)).all()
+        if len(ids) >= MIN_ROWS and not is_flag and is_group_mean(column, self._truth(ids)):
+            return "group_mean", True
+        if series and len(ids) and looks_ahead(column, ids, series, self._windows):
+            return "ahead", True
+        if self._lineage.series and (self._data.dataset.time or len(self._data.features) == 1):
+            return None  # A season or a lag tells much of a series, and honestly.
+        surely, perhaps = self._limits
+        told = self._tells(column, ids)
+        if told < perhaps or (series and self._tells(column, ids, series) < surely):
+            return None
+        # Lags within groups, such as each shop's sales, cannot be told from a leak by numbers.
+        return "computed", told >= surely and not self._lagging
 
     def _truth(self, ids: Ints) -> Floats:
         return np.where(ids >= 0, self._par.target[ids], np.nan)
@@ -122,7 +226,7 @@ class TargetLeakDetector:
             and self._tells(suspect.by_row[test.real], test.real) < self._limits[0]
         )
 
-    def _tells(self, column: Floats, ids: Ints) -> float:
+    def _tells(self, column: Floats, ids: Ints, series: Series | None = None) -> float:
         """The column's partial correlation with the target, given all that honest features say.
 
         A feature made from other features cannot know much that a forest of them does not.
@@ -135,6 +239,9 @@ class TargetLeakDetector:
         if len(usable) < enough or np.ptp(column[usable]) == 0:
             return 0.0
         known = np.column_stack([self._par.predictions("forest").labels[ids[usable]], features])
+        if series:
+            earlier = series.places[ids[usable], np.newaxis] - np.arange(1, LAGS + 1)
+            known = np.column_stack([known, series.values[np.maximum(earlier, 0)]])
         ours, target = (residual(values[usable], known) for values in (column, truth))
         if ours.std() < TOLERANCE * column[usable].std():
             return 0.0
@@ -156,6 +263,8 @@ class TargetLeakDetector:
         real, grid = features.ids >= 0, features.sources()
         if (grid[:, self._data.target] & ~grid[:, self._data.features].any(axis=1)).any():
             return True
+        if suspect.route in ("ahead", "group_mean"):
+            return False
         ids, perhaps = features.ids[real], self._limits[1]
         return any(self._tells(column[real], ids) >= perhaps for column in features.values.T)
 

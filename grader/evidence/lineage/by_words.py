@@ -33,7 +33,7 @@ class Messages:
         self._texts = texts
 
     def agree(self, texts: Sequence[str], ids: Ints) -> bool:
-        """Whether these texts were made from these rows' messages, and not from their neighbours'."""
+        """Whether these texts were made from these rows' messages, and not from others."""
         rows = np.flatnonzero(ids >= 0)
         rows = rows[spaced(len(rows), SAMPLE)]
         ours = [stems(texts[row]) for row in rows]

@@ -10,7 +10,7 @@ from grader.evidence import events as ev
 from grader.evidence.events import ArrayId
 from grader.evidence.lineage.columns import MIN_ROWS
 from grader.evidence.lineage.lineage import Lineage, Rows
-from grader.evidence.lineage.reference import ROUNDING, spaced
+from grader.evidence.lineage.reference import ROUNDING, DistinctValues, distinct_counts, spaced
 
 # A copied column keeps its numbers, but for one conversion to float32.
 COPY_TOLERANCE = 2e-7
@@ -48,8 +48,11 @@ class History:
         for event in [*made, *self.trace.events(ev.Resample)]:
             if event.out.values != event.x.values:  # An imputer with nothing to fill did nothing.
                 self._makers[event.out.values].append((event.order, event.x.values, event.fit))
-        self.first_use = self._first_uses()
+        uses = self._uses()
+        self.first_use = {matrix.values: event for event, matrix in uses}
         """For each matrix, the first event that was given it."""
+        self.names = {matrix.values: matrix.names for _, matrix in uses if matrix.names}
+        """The headers of each matrix that was a frame."""
 
     def of(self, array: ArrayId, before: int, depth: int = 0) -> Provenance:
         """A matrix's provenance when it was used: of two ways to make it, the later holds."""
@@ -75,7 +78,8 @@ class History:
         none = np.zeros(self.trace.values(root).shape[1], dtype=bool)
         return np.asarray(np.any([none, *(mask for _, mask in self._copies_in(root))], axis=0))
 
-    def _first_uses(self) -> dict[ArrayId, ev.Event]:
+    def _uses(self) -> list[tuple[ev.Event, ev.Matrix]]:
+        """Each event with each matrix that it was given, the latest first."""
         trace = self.trace
         uses: list[tuple[ev.Event, ev.Matrix]] = [
             *((e, piece.whole) for e in trace.events(ev.Split) for piece in e.pieces),
@@ -85,8 +89,7 @@ class History:
             *((e, e.x) for e in trace.events(ev.Predict)),
             *((e, m) for e in trace.events(ev.MetricCall) for m in (e.first, e.second)),
         ]
-        uses.sort(key=lambda use: -use[0].order)
-        return {matrix.values: event for event, matrix in uses}
+        return sorted(uses, key=lambda use: -use[0].order)
 
     def _first_order(self, array: ArrayId) -> int:
         return self.first_use[array].order if array in self.first_use else 0
@@ -138,6 +141,8 @@ class History:
     def _copied(self, values: Floats, rows: Rows, event: ev.Transform) -> tuple[Mask, Mask]:
         """The rows shared with a transformer's output, and the columns that are copies of it."""
         shared, ours, made = self._line_up(values, rows, event.out.values)
+        if self.lineage.series and (lags := self._lags_of(values, event)).any():
+            return np.ones(len(values), dtype=bool), lags
         if len(ours) < MIN_ROWS:
             return shared, np.zeros(values.shape[1], dtype=bool)
         if any("Imputer" in step for step in event.estimator.steps):
@@ -148,7 +153,19 @@ class History:
         changed = _among(ours, made) & ~_among(ours, given)
         # Two values (a dummy column) look the same from any encoder or min-max scaler.
         telling = np.array([len(np.unique(column)) > 2 for column in ours.T])
+        if any("TargetEncoder" in step for step in event.estimator.steps):
+            telling |= (ours != ours.round()).any(axis=0)
         return shared, filled | (changed & telling)
+
+    def _lags_of(self, values: Floats, event: ev.Transform) -> Mask:
+        """The columns that were cut from a transformed series, at any lag."""
+        made, given = (self.trace.values(matrix.values) for matrix in (event.out, event.x))
+        sample = values[spaced(len(values), COMPARED_ROWS)]
+        in_made, in_given = (
+            (DistinctValues.of(table[:, 0]).codes(sample) >= 0).all(axis=0)
+            for table in (made, given)
+        )
+        return np.asarray(in_made & ~in_given & (distinct_counts(sample) >= MIN_ROWS), dtype=bool)
 
     def _filled(self, values: Floats, rows: Rows, event: ev.Transform) -> Mask:
         """The columns that an imputer filled, seen in the rows that had gaps."""

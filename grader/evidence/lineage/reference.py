@@ -78,6 +78,7 @@ class DataTable(ReferenceTable):
         text = frozenset(k for k, kind in enumerate(kinds) if kind.is_label)
         super().__init__(_row_keys(dataset.table), text)
         self.kinds = [kind.name for kind in kinds]
+        self.dates = frozenset(k for k, kind in enumerate(self.kinds) if kind == "time")
         self.target = self.names.index(dataset.target) if dataset.target else None
         self.features = [self.names.index(name) for name in dataset.features]
 
@@ -91,9 +92,8 @@ class DataTable(ReferenceTable):
     @functools.cached_property
     def time_order(self) -> Ints | None:
         """The rows from earliest to latest, if the rubric or a column gives each its own time."""
-        dated = [k for k, kind in enumerate(self.kinds) if kind == "time"]
         named = self.dataset.time
-        for column in [self.names.index(named)] if named else dated:
+        for column in [self.names.index(named)] if named else sorted(self.dates):
             if len(self.columns[column].distinct) == len(self):
                 return np.argsort(self.values[:, column])
         return None

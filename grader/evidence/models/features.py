@@ -7,10 +7,10 @@ import numpy as np
 from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
 from grader.evidence.events import ArrayId
-from grader.evidence.lineage.columns import residual, sources
+from grader.evidence.lineage.columns import affine_between, residual, sources
 from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Lineage, Rows
-from grader.evidence.lineage.reference import DataTable, distinct_counts, spaced
+from grader.evidence.lineage.reference import DataTable, DistinctValues, spaced
 from grader.evidence.models import kinds
 
 # Scales within this factor are comparable: min-max scaled columns differ by several times too.
@@ -18,6 +18,8 @@ COMPARABLE = 10
 # After a scaler, a raw column was left out if it is this many times as wide as the typical one,
 # which counts as at least as wide as a dummy column.
 LEFT_OUT, DUMMY_SPREAD = 5, 0.5
+# Whole numbers within this range need no scaling.
+MAX_BANDS = 10
 # No scaling leaves a standard deviation above this.
 MAX_SCALED_SPREAD = 3
 # The data has one scale if all but this share of its columns (the blank margins of images) reach
@@ -30,6 +32,8 @@ RAW_SHARE = 0.45
 BLENDED_RESIDUAL, ROWS_PER_COLUMN, SPARE_ROWS = 0.3, 5, 20
 # How far from 1 the correlation with a product may be, and the rows that rule out chance.
 PRODUCT_GAP, PRODUCT_ROWS = 1e-9, 60
+# Codes lie within this of whole steps, and most are no more steps than this from the next.
+CODE_GAP, MAX_CODE_STEP = 1e-4, 3
 # These bound the time.
 MAX_ROWS, RAW_ROWS, MAX_FACTORS = 2000, 60, 40
 
@@ -57,6 +61,8 @@ class ModelFeatures:
 
     def are_scaled(self) -> bool:
         """Whether the columns were brought to comparable scales, or needed no scaling."""
+        if self.steps & kinds.VECTORISERS:
+            return True  # Every column is a count or a weight of words.
         sample = self.values[spaced(len(self.values), MAX_ROWS)]
         sample = sample[:, ~np.isnan(sample).all(axis=0)]
         spreads, ranges = np.nanstd(sample, axis=0), np.ptp(np.nan_to_num(sample), axis=0)
@@ -70,28 +76,48 @@ class ModelFeatures:
             # PCA or powers after a scaler spread the scales again. Only a column left out counts.
             typical = np.median(spreads[~raw]) if not raw.all() else spreads.min()
             return comparable or not (spreads[raw] > LEFT_OUT * max(typical, DUMMY_SPREAD)).any()
+        if (sample == sample.round()).all() and ranges.max() <= MAX_BANDS:
+            return True  # Bands and flags, whose numbers the data may hold by chance.
         unchanged = raw.all() or (spreads[raw] > MAX_SCALED_SPREAD).any()
         return comparable and (not unchanged or _has_one_scale(self.lineage.data))
 
     def categoricals(self) -> tuple[list[str], list[str]]:
         """The data's text columns that reach the model, and those that are one column of codes."""
         lineage, data = self.lineage, self.lineage.data
-        text = [k for k in data.features if k in data.text]
+        text = [k for k in data.features if k in data.text - data.dates]
         if not text:
             return [], []
-        grids = [] if self.ids is None else [(self.values, self.sources())]
+        grids = []
+        if self.ids is not None:
+            # A column of the data's own numbers may go with a category, and does not encode it.
+            numbers = self._copies_of_numbers(self.ids)
+            if numbers.all():
+                return [], []
+            grids = [(self.values, self.sources() & ~numbers[:, np.newaxis])]
         if self.ids is None or self.steps & (kinds.PROJECTIONS | {"Normalizer"}):
             # These blend their input's columns, so look at what they were given.
             grids += [(lineage.trace.values(root), lineage.sources(root)) for root in self.roots]
         reached = [k for k in text if any(grid[:, k].any() for _, grid in grids)]
+        if self.steps & kinds.VECTORISERS:
+            reached += [k for k in text if data.kinds[k] == "text" and k not in reached]
         reached = reached or [k for k in text if self._is_blended_in(k)]
         coded = [
             k
             for values, grid in grids[:1]
             for k in reached
-            if grid[:, k].sum() == 1 and distinct_counts(values[:, grid[:, k]])[0] > 2
+            if grid[:, k].sum() == 1 and _are_codes(values[:, grid[:, k]])
         ]
         return [data.names[k] for k in reached], [data.names[k] for k in coded]
+
+    def _copies_of_numbers(self, ids: Ints) -> Mask:
+        """Which columns are one of the data's columns of numbers, at most scaled."""
+        data, rows = self.lineage.data, np.flatnonzero(ids >= 0)[:MAX_ROWS]
+        copies = np.zeros(self.values.shape[1], dtype=bool)
+        for column, source in np.argwhere(self.sources()).tolist():
+            if source not in data.text and not copies[column]:
+                found = affine_between(data.values[ids[rows], source], self.values[rows, column])
+                copies[column] = found is not None
+        return copies
 
     def _is_blended_in(self, column: int) -> bool:
         """Whether a text column can be read back from features that were mixed by hand."""
@@ -144,6 +170,15 @@ def raw_columns(values: Floats, data: DataTable) -> Mask:
     """Which columns still hold the data's own numbers."""
     sample = values[spaced(len(values), RAW_ROWS)]
     return np.asarray((data.pooled.codes(sample) >= 0).mean(axis=0) > RAW_SHARE, dtype=bool)
+
+
+def _are_codes(column: Floats) -> bool:
+    """Whether a column numbers three or more values in even steps, as means by group do not."""
+    steps = np.diff(DistinctValues.of(column).distinct)
+    if len(steps) < 2:
+        return False
+    steps = steps / steps.min()
+    return bool(np.abs(steps - steps.round()).max() < CODE_GAP and np.median(steps) < MAX_CODE_STEP)
 
 
 def _has_one_scale(data: DataTable) -> bool:

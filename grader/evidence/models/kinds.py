@@ -16,8 +16,21 @@ SCALERS = {
 PROJECTIONS = {"PCA", "IncrementalPCA", "KernelPCA", "TruncatedSVD", "SparsePCA"}
 IMPUTERS = {"_BaseImputer"}
 SELECTORS = {"SelectorMixin"}
-# What must not see the test rows, by its name in a message. Encoders are harmless.
+VECTORISERS = {"CountVectorizer", "TfidfVectorizer", "TfidfTransformer"}
+TARGET_ENCODER = "target encoder"
+TARGET_ENCODERS = {
+    *(f"{name}Encoder" for name in ("Target", "CatBoost", "LeaveOneOut", "MEstimate", "Mean")),
+    *(f"{name}Encoder" for name in ("JamesStein", "GLMM", "WOE", "WoE")),
+}
+# These learn nothing from their rows but which categories or columns there are.
+HARMLESS = {
+    *(f"{name}Encoder" for name in ("OneHot", "Ordinal", "Label")),
+    *("LabelBinarizer", "DictVectorizer", "HashingVectorizer", "PolynomialFeatures"),
+    *("FunctionTransformer", "Normalizer", "Binarizer", "_BaseImputer"),
+}
+# What must not see the test rows, by its name in a message.
 LEARNERS = {
+    "vectoriser": VECTORISERS,
     "scaler": SCALERS,
     "imputer": IMPUTERS,
     "PCA": PROJECTIONS | {"FastICA", "NMF", "FactorAnalysis"},

@@ -30,6 +30,7 @@ def describe(run: TracedRun, model: TracedModel) -> FittedModel:
         estimator=model.name,
         settings=event.estimator.settings,
         cell=event.cell,
+        line=event.line,
         on_task=model.target is not None,
         train_rows=run.trace.length(event.x.values),
         scaled=features.are_scaled(),

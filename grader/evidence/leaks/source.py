@@ -1,0 +1,132 @@
+"""The notebook's statements, by which a leak is quoted and work done by hand is understood."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from grader.evidence import events as ev
+from grader.evidence.text import Text
+from grader.intake.python_source import parse
+
+MAX_QUOTED = 160
+# How many assignments back a value is followed.
+MAX_STEPS_BACK = 3
+_NAME = re.compile(r"(?<![\w.'\"])[^\W\d]\w*")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A statement with no others inside it."""
+
+    cell: int
+    line: int = 0
+    end: int = 0
+    code: str = ""
+    node: ast.stmt | None = None
+    function: str = ""
+    """The function whose body it is in."""
+
+    @property
+    def place(self) -> dict[str, Any]:
+        """The fields by which a leak points at it."""
+        code = self.code if len(self.code) <= MAX_QUOTED else self.code[: MAX_QUOTED - 1] + "…"
+        return {"cell": self.cell, "line": self.line, "code": code}
+
+    @cached_property
+    def assigned(self) -> set[str]:
+        """The variables that it sets or writes into."""
+        targets = self.node.targets if isinstance(self.node, ast.Assign) else []
+        parts = [part for each in targets for part in getattr(each, "elts", [each])]
+        return {base_name(part) for part in parts}
+
+    def holds(self, event: ev.Event) -> bool:
+        return event.cell == self.cell and self.line <= event.line <= self.end
+
+
+class Source:
+    """The statements of a notebook's code, parsed when first asked for."""
+
+    def __init__(self, text: Text) -> None:
+        self._text = text
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        found = []
+        for cell in self._text.cells:
+            source = self._text.sources[cell]
+            if tree := parse(source):
+                found += _statements(cell, tree, self._text.code[cell].split("\n"))
+        return found
+
+    def of(self, event: ev.Event, pattern: str = "") -> Statement:
+        """The statement behind an event: if that calls a function, its line with `pattern`."""
+        here = [each for each in self.statements if each.holds(event)]
+        inside = [each for call in here for each in self.called_by(call)]
+        matching = (each for each in [*here, *inside] if re.search(pattern, each.code))
+        return next(matching, here[0] if here else Statement(event.cell))
+
+    def before(self, event: ev.Event) -> list[Statement]:
+        """The statements up to that of an event, in order."""
+        end = (event.cell, event.line or float("inf"))
+        return [each for each in self.statements if (each.cell, each.line) <= end]
+
+    def last(self, event: ev.Event, *patterns: str) -> Statement:
+        """The last statement up to an event with the first pattern that any has."""
+        earlier = self.before(event)[::-1]
+        found = (each for p in patterns for each in earlier if re.search(p, each.code))
+        return next(found, None) or self.of(event)
+
+    def called_by(self, statement: Statement) -> list[Statement]:
+        """The bodies of the notebook's own functions that a statement names."""
+        names = set(_NAME.findall(statement.code))
+        return [each for each in self.statements if each.function in names]
+
+    def behind(self, code: str, statement: Statement, skip: set[str]) -> str:
+        """Some code of a statement, with the assignments that its variables come from."""
+        earlier = [
+            s for s in self.statements if (s.cell, s.line) < (statement.cell, statement.line)
+        ]
+        latest = {name: each for each in earlier for name in each.assigned}
+        found, seen = [code], set(skip)
+        for _ in range(MAX_STEPS_BACK):
+            names = set(_NAME.findall(found[-1])) - seen
+            seen |= names
+            found.append(" ".join(latest[name].code for name in sorted(names & latest.keys())))
+        return " ".join(found)
+
+
+def base_name(node: ast.AST) -> str:
+    """The variable that an expression starts from: `df` in `df["age"].median()`."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def naming(column: str) -> str:
+    """A pattern for code that names a column."""
+    return rf"""['"]{re.escape(column)}['"]|\.{re.escape(column)}\b(?!\()"""
+
+
+def _statements(cell: int, tree: ast.Module, lines: list[str]) -> Iterator[Statement]:
+    pending: list[tuple[ast.AST, str]] = [(tree, "")]
+    while pending:
+        node, function = pending.pop()
+        if isinstance(node, ast.FunctionDef):
+            function = function or node.name
+        inner = [
+            child
+            for child in ast.iter_child_nodes(node)
+            if isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case)
+        ]
+        pending += [(child, function) for child in reversed(inner)]
+        if isinstance(node, ast.stmt) and not inner:
+            end = node.end_lineno or node.lineno
+            own = [line.encode(errors="replace") for line in lines[node.lineno - 1 : end]]
+            if own and b";" in own[0] + own[-1]:  # Offsets count bytes.
+                own[-1] = own[-1][: node.end_col_offset]
+                own[0] = own[0][node.col_offset :]
+            code = " ".join(b" ".join(own).decode(errors="replace").split())
+            yield Statement(cell, node.lineno, end, code, node, function)
