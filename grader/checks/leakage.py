@@ -154,7 +154,7 @@ def _without_leak(facts: Facts) -> Outcome:
 
 def _steps(leak: Leak) -> list[LeakStep]:
     """Which rows reached the faulty step, the model and its score."""
-    if not leak.test_rows:
+    if not (leak.train_rows and leak.test_rows):
         return []
     is_model = leak.step == "model"
     learner = leak.estimator if is_model else sentence(leak.step)

@@ -53,7 +53,7 @@ def filled_by_hand(search: LeakSearch) -> Iterator[Finding]:
     for case in search.prepared_tests() if with_gaps else ():
         found: dict[int, Leak | None] = {}
         for root in sorted(search.provenance(case).roots):
-            followed = search.run.lineage.sources(root).any(axis=0)
+            followed = np.asarray(search.run.lineage.sources(root).any(axis=0))
             for column in [k for k in with_gaps if followed[k]][:MAX_COLUMNS]:
                 found[column] = found.get(column) or detector.leak(case, root, column)
         yield from (Finding(case, leak, ("filling", column)) for column, leak in found.items())

@@ -54,7 +54,7 @@ class Source:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        found = []
+        found: list[Statement] = []
         for cell in self._text.cells:
             source = self._text.sources[cell]
             if tree := parse(source):

@@ -36,7 +36,7 @@ class Messages:
         """Whether these texts were made from these rows' messages, and not from others."""
         rows = np.flatnonzero(ids >= 0)
         rows = rows[spaced(len(rows), SAMPLE)]
-        ours = [stems(texts[row]) for row in rows]
+        ours = [stems(texts[row]) for row in rows.tolist()]
         theirs = [stems(self._texts[row]) for row in ids[rows]]
         fit, chance = (
             sum(map(_is_from, ours, messages)) for messages in (theirs, theirs[1:] + theirs[:1])
