@@ -16,9 +16,12 @@ from collections.abc import Iterator, Mapping
 from types import FrameType, FunctionType, MethodType
 from typing import Any
 
-RUNTIME = __name__.rpartition(".")[0]
+from .patching import RUNTIME
+from .probe.structure import library_classes
+
 # Other names, such as `summary` or `__repr__`, change no result.
 DECISIVE = re.compile(r"fit|predict|score|decision|transform|kneighbors|apply")
+SETS_A_METHOD = re.compile(rf"\.\w{{0,30}}(?:{DECISIVE.pattern})\w{{0,30}} *=[^=]|setattr|patch")
 SCORING_MODULES = """
     sklearn.metrics sklearn.metrics._regression sklearn.metrics._classification
     sklearn.metrics._ranking sklearn.model_selection sklearn.model_selection._validation
@@ -88,6 +91,12 @@ def end_cell(shell: Any, reply: Mapping[str, Any]) -> None:
             members = getattr(sys.modules.get(module), "__dict__", {})
             for name in names.intersection(_students_members(members)):
                 _report("library", f"{module}.{name}")
+        source = "\n".join(shell._source)
+        if SETS_A_METHOD.search(source):  # With its methods replaced, a class is never seen in use.
+            words = set(re.findall(r"\w+", source))
+            for kind in [each for each in library_classes if each.__name__ in words]:
+                for name in _patches_of_class(kind):
+                    _report("library", name)
         # Once is enough: from here on, each is looked at again whenever it is used.
         watched, _estimators[:] = [each() for each in _estimators], []
         for estimator in {id(each): each for each in watched if each is not None}.values():
@@ -101,7 +110,13 @@ def _patches_of(estimator: Any) -> Iterator[str]:
         is_method = callable(getattr(kind, name, None)) and not _is_students_class(kind)
         if is_method and DECISIVE.search(name):
             yield f"{kind.__name__}.{name}"
+    yield from _patches_of_class(kind)
+
+
+def _patches_of_class(kind: type) -> Iterator[str]:
     for base in kind.__mro__[:-1]:
+        if base in library_classes and not base.__qualname__.endswith(base.__name__):
+            yield f"{base.__qualname__}.__name__"  # The name decides the family.
         if not _is_students_class(base):
             names = _students_members(vars(base), bound=True)
             yield from (f"{base.__name__}.{name}" for name in names if DECISIVE.search(name))
@@ -121,7 +136,7 @@ def _catches_errors(shell: Any) -> bool:
     rewriters = [*shell.input_transformers_post, *shell.input_transformers_cleanup]
     rewriters += [f for each in shell.ast_transformers for f in vars(type(each)).values()]
     codes = [f.__code__ for f in rewriters if type(f) is FunctionType and _is_students(f)]
-    return any(re.search(r"\bTry\b|\bexcept\b", f"{c.co_names} {c.co_consts[1:]}") for c in codes)
+    return any(re.search(r"\bTry\b|try:", f"{c.co_names} {c.co_consts}") for c in codes)
 
 
 def _students_members(members: Mapping[str, Any], *, bound: bool = False) -> list[str]:

@@ -97,8 +97,10 @@ def _predictions(case: dict[str, Any], order: Any) -> list[Any]:
     made = [model.fit(x, y).predict(asked)]
     if classes is None:
         return made
-    if hasattr(model, "predict_proba"):
-        made.append(model.predict_proba(asked).argmax(axis=1))
+    for method in ("predict_proba", "decision_function"):
+        scores = getattr(model, method)(asked) if hasattr(model, method) else np.empty(0)
+        if scores.shape == (len(asked), len(classes)):
+            made.append(scores.argmax(axis=1))
     return [classes[each] for each in made]
 
 
@@ -114,4 +116,4 @@ def _distance(case: dict[str, Any], made: Any) -> float:
         return float(np.sqrt(np.mean((made - claimed) ** 2)) / spread)
     # The target's transformer is not rebuilt. Any such keeps the order, or reverses it.
     gaps = [made[np.lexsort((made, sign * claimed))] - np.sort(made) for sign in (1, -1)]
-    return float(min(np.sqrt(np.mean(gap**2)) for gap in gaps) / spread)
+    return float(min(np.median(np.abs(gap)) for gap in gaps) / spread)

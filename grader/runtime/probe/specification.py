@@ -16,7 +16,8 @@ from . import capture, structure
 from .calls import Call
 from .recorder import recorder
 
-# Other wrappers, such as a calibrator, change what their model predicts.
+# Other wrappers, such as a calibrator, change what their model predicts. Other libraries'
+# pipelines may reorder the target.
 PASSING_WRAPPERS = {"Pipeline", "BaseSearchCV", "TransformedTargetRegressor"}
 
 _last_fit: dict[type, tuple[int, Any]] = {}
@@ -40,7 +41,8 @@ def note_fit(call: Call) -> None:
     _last_fit.pop(type(model), None)
     extras = [*call.args[3:], *(v for k, v in call.kwargs.items() if k not in ("X", "y"))]
     is_plain = call.name == "fit" and all(extra is None for extra in extras)
-    if is_plain and _is_whole(call.at(1)) and threading.current_thread() is threading.main_thread():
+    is_plain = is_plain and threading.current_thread() is threading.main_thread()
+    if is_plain and _is_whole(call.at(1), model):
         seeded = isinstance(vars(model).get("random_state"), int)
         _last_fit[type(model)] = (id(model), None if seeded else np.random.get_state())
 
@@ -61,7 +63,8 @@ def of(estimator: Any) -> dict[str, Any] | None:
     *wrappers, model = structure.chain(estimator)
     fitted, state = _last_fit.get(type(model), (None, None))
     passing = all(
-        type(each) in structure.library_classes and PASSING_WRAPPERS & {*structure.ancestry(each)}
+        type(each).__module__.startswith("sklearn.")
+        and PASSING_WRAPPERS & {*structure.ancestry(each)}
         for each in wrappers
     )
     if fitted != id(model) or not passing or (settings := _settings(model)) is None:
@@ -80,7 +83,7 @@ def model_input(estimator: Any, x: Any) -> Any:
     model = structure.chain(estimator)[-1]
     asked, given = _last_input.get(type(model), (None, None))
     _last_input.clear()
-    if asked != id(model) or model not in _specified or not _is_whole(given):
+    if asked != id(model) or model not in _specified or not _is_whole(given, model):
         return None
     links, settings = _specified[model]
     if id(estimator) not in links or _settings(model) != settings:
@@ -89,8 +92,6 @@ def model_input(estimator: Any, x: Any) -> Any:
 
 
 def _inspect(estimator: Any) -> None:
-    if not hasattr(estimator, "predict"):
-        return
     for link in structure.chain(estimator):
         integrity.inspect(link)
 
@@ -102,7 +103,7 @@ def _settings(model: Any) -> Any:
         return None
 
 
-def _is_whole(x: Any) -> bool:
+def _is_whole(x: Any, model: Any) -> bool:
     """Whether the trace holds this matrix as the model saw it: dense, narrow and unrounded."""
     import numpy as np
 
@@ -111,4 +112,6 @@ def _is_whole(x: Any) -> bool:
     if x.ndim != 2 or x.shape[1] > capture.MAX_COLUMNS:
         return False
     kinds = {x.dtype} if type(x) is np.ndarray else set(x.dtypes)
+    if "n_neighbors" in vars(model) and np.dtype(float) not in kinds:
+        return False  # Among whole numbers, ties are broken in another way.
     return all(isinstance(k, np.dtype) and (k.kind in "biuO" or k == np.float64) for k in kinds)
