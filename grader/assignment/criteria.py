@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from grader.definitions import FAMILIES, METRICS, Registry
 
 if TYPE_CHECKING:
+    from grader.assignment.dataset import Dataset
     from grader.assignment.rubric import Rubric
 
 
@@ -98,7 +99,7 @@ class Criterion(Entry):
         """Those of its files that students must not get if it is hidden."""
         return self.needed_files()
 
-    def check_files(self, files: Mapping[str, bytes], data_files: Mapping[str, bytes]) -> None:
+    def check_files(self, files: Mapping[str, bytes], dataset: Dataset | None) -> None:
         """Raise an `InputError` if its files, or the data, cannot be used to judge it."""
 
     def for_students(self) -> Self:

@@ -17,7 +17,7 @@ from sklearn.utils import get_tags
 from grader.assignment.dataset import Dataset
 from grader.assignment.pipelines import encode, reproducibly, standard_pipeline
 from grader.assignment.scores import Floats, Ints
-from grader.definitions import Family, Task
+from grader.definitions import Family, Lazy, Task
 
 FOLDS = 5
 # Past these bounds par learns from a sample of the rows, or from the columns that bear most on
@@ -130,10 +130,14 @@ def _prepared(features: Features, task: Task, family: Family, fitted: Ints) -> t
         parts = [sparse.csr_matrix(step.transform(values[rows])) for values, step in sources]
         return sparse.hstack(parts, format="csr")
 
+    pipeline = replace(pipeline, scaler=None, polynomial=False)
+    if "cv" in pipeline.estimator().get_params():  # Leaving one out takes rows squared.
+        estimator = Lazy(pipeline.estimator.path, **pipeline.estimator.keywords | {"cv": 3})
+        pipeline = replace(pipeline, estimator=estimator)
     takes_sparse = get_tags(pipeline.estimator()).input_tags.sparse
     is_dear = not takes_sparse or (family.slow and task.has_numeric_target)
     steps = [best, FunctionTransformer(lambda rows: rows.toarray())] if is_dear else []
-    return matrix, make_pipeline(*steps, replace(pipeline, scaler=None, polynomial=False).build(0))
+    return matrix, make_pipeline(*steps, pipeline.build(0))
 
 
 def _class_scores(model: Any, rows: Any, classes: int) -> Floats:

@@ -20,8 +20,15 @@ def target_values(dataset: Dataset, task: Task) -> Floats:
     column = dataset.table[dataset.target]
     if task.has_numeric_target:
         return np.asarray(column, dtype=float)
-    counts = column.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    return np.asarray(column.map({label: i for i, label in enumerate(counts.index)}), dtype=float)
+    return np.asarray(
+        column.map({label: i for i, label in enumerate(class_labels(dataset))}), dtype=float
+    )
+
+
+def class_labels(dataset: Dataset) -> list[object]:
+    """The target's classes, the rarest last."""
+    counts = dataset.table[dataset.target].value_counts().sort_index()
+    return list(counts.sort_values(ascending=False, kind="stable").index)
 
 
 def score_of(metric: Metric, truth: Floats, predicted: Predictions, classes: int) -> float | None:

@@ -40,6 +40,8 @@ class Outcome:
     """The cell and line of each statement at fault, to be quoted."""
     steps: Sequence[LeakStep] = ()
     """The steps of a leak, to be drawn."""
+    value: float | None = None
+    """A score on which students can be ranked."""
 
     @property
     def is_full(self) -> bool:

@@ -73,6 +73,7 @@ def _result(criterion: Criterion, outcome: Outcome, facts: Facts) -> CriterionRe
         lines=quoted_lines(facts, outcome.lines),
         steps=list(outcome.steps),
         remarks=list(outcome.remarks),
+        value=outcome.value,
         manual=criterion.by_hand,
         bonus=criterion.bonus,
         hidden=criterion.hidden,

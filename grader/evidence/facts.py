@@ -12,6 +12,7 @@ from grader.assignment.scores import Ints
 from grader.definitions import ANY
 from grader.evidence.explained_error import ExplainedError
 from grader.evidence.text import Numbers, Prose
+from grader.evidence.written import Written
 from grader.execution.run import Verdict
 
 Scores = Mapping[str, float]
@@ -234,6 +235,7 @@ class Facts(TaskFacts, frozen=True):
     saved_scores: Mapping[str, list[float]] = {}
     """The scores in the outputs that the notebook was handed in with, by family."""
     verdicts: tuple[LocatedVerdict, ...] = ()
+    written: Written = Written()
     model_calls: int = 0
     traced_calls: int = 0
     """How many of the calls of `fit` and `predict` were traced to rows of the data."""

@@ -37,6 +37,7 @@ from grader.evidence.text import (
 )
 from grader.evidence.trace import Trace
 from grader.evidence.traced_run import TracedRun
+from grader.evidence.written import written_facts
 from grader.execution.run import Run
 from grader.intake.notebook import Notebook
 
@@ -91,6 +92,7 @@ def gather_facts(
         prose=read_prose(run.cells, sentences),
         saved_scores=saved_scores(notebook.cells) if dataset else {},
         verdicts=locate_verdicts(run, errors),
+        written=written_facts(run, dataset, task_named(task)),
         model_calls=found.calls[0],
         traced_calls=found.calls[1],
         trace_complete=trace.complete and found.complete,

@@ -8,6 +8,8 @@ FILES = 20_000
 PROCESSES = 128
 THREADS = 1024
 TRACE_BYTES = 128 * MB
+WRITTEN_BYTES = 20 * MB
+"""A file of predictions that a notebook writes."""
 JOURNAL_BYTES = 4 * MB
 PYTEST_BYTES = 4096 * MB
 """The memory of the instructor's tests, which work on values that a notebook chose."""

@@ -21,6 +21,7 @@ def record(
     if suite_run:
         run.verdicts = suite_run.run_tests(session, list(stops))
     session.end()
+    run.written = workspace.written()
     workspace.check_disk()
     return run
 

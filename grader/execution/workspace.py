@@ -24,6 +24,7 @@ from grader.execution import bounds
 from grader.execution.job import Job
 from grader.execution.run import CellError, Note
 from grader.execution.variables import home_variables
+from grader.execution.written import stamps, written_files
 
 LOW_DISK_BYTES = bounds.MB
 _READ = re.compile(r"""^\w+ *= *[\w.]*read_\w+\(\s*r?["']([^"'\n]{1,500})["']""", re.MULTILINE)
@@ -42,6 +43,8 @@ class Workspace:
         for name, content in data.items():
             (self.home / "input" / name).write_bytes(content)
             _place(work, name, content)
+        self._wanted = job.wanted_files
+        self._before = stamps(self.home) if self._wanted else {}
         self.connection = {"key": secrets.token_hex(16)} | (
             {"transport": "tcp", "ip": "127.0.0.1"}
             if sys.platform == "win32"
@@ -69,6 +72,10 @@ class Workspace:
         size = self._trace.seek(0, 2)
         self._trace.seek(0)
         return self._trace.read(min(size, bounds.TRACE_BYTES))
+
+    def written(self) -> dict[str, str | None]:
+        """The files that the job wants back. Call it once the kernel has ended."""
+        return written_files(self.home, self._before, self._wanted) if self._wanted else {}
 
     def journal(self) -> Iterator[CellError | Note]:
         for line in self._journal.read(bounds.JOURNAL_BYTES).splitlines():

@@ -60,7 +60,7 @@ class LoadedAssignment:
         """Read everything now, so that bad input stops the command and not one student."""
         data_files, _ = self.data_files, self.given
         for criterion in self.rubric.criteria:
-            criterion.check_files(self.files, data_files)
+            criterion.check_files(self.files, self.dataset)
         if self.suite:
             from grader.execution.pytest_bridge.driver.processes import check_suite
 

@@ -63,6 +63,8 @@ class CriterionResult(BaseModel):
     steps: list[LeakStep] = []
     remarks: list[str] = []
     """Advice that costs nothing."""
+    value: float | None = None
+    """A score on which students can be ranked, such as that on hidden answers."""
     manual: bool = False
     """Waits for the instructor's mark."""
     bonus: bool = False

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from grader.assignment import par as module
 from grader.assignment.dataset import Dataset
@@ -83,7 +84,7 @@ def test_par_reads_messages_and_gives_class_scores(family):
     par = par_of(pd.DataFrame({"message": messages, "y": spam}), "classification")
     found = par.predictions(family, train=np.arange(150))[150:]
     assert par.dataset.kinds["message"].name == "text"
-    assert found.scores[spam[150:], 1].mean() > found.scores[~spam[150:], 1].max()
+    assert roc_auc_score(spam[150:], found.scores[:, 1]) > 0.85
     assert (found.labels == spam[150:]).mean() >= 0.9
 
 

@@ -1,6 +1,6 @@
 import pytest
-
 from grader.checks.ideas import misses_ideas
+
 from grader.evidence.text import read_written, sentences_of, words_written
 from tests.prose.writing import after_models, code, md, numbered
 
