@@ -49,7 +49,8 @@ sets:
   - name: '2021'
     pythons: ['3.9']
     pins: [numpy==1.21.6, pandas==1.3.5, scikit-learn==0.24.2, scipy==1.7.3, matplotlib==3.4.3,
-           seaborn==0.11.2, pyparsing==3.1.4, joblib==1.1.1, threadpoolctl==3.5.0]
+           seaborn==0.11.2, pyparsing==3.1.4, joblib==1.1.1, threadpoolctl==3.5.0,
+           matplotlib-inline==0.1.6]
     packages: [imbalanced-learn<0.9, lightgbm<4, plotly<6, statsmodels<0.14, xgboost<1.6,
                pyarrow<15, shap<0.42, tensorflow<2.11, tensorflow-cpu<2.11, category-encoders<2.6]
     authors: ['2.7', '3.5', '3.6', '3.7', '3.8']
