@@ -118,3 +118,10 @@ criteria:
     metric: accuracy
     winner_points: 5
     within: 0.02
+    # A reason that touches none of these keeps its points, and goes to review.
+    ideas:
+      - [linear, separable, separate, boundary, hyperplane, straight line, margin]
+      - [non-linear, kernel, curve, interaction, combination, threshold, complex, flexible]
+      - [averaging, ensemble, many trees, multiple trees, bagging, boosting, combine, variance, noise]
+      - [overfit, underfit, generalise, memorise, bias, regularisation, small data, few samples]
+      - [scaling, scaled, distance, dimension, correlated, outlier, overlap]

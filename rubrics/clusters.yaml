@@ -100,3 +100,10 @@ criteria:
     points: 10
     check: explanation
     words: 25
+    # A reason that touches none of these keeps its points, and goes to review.
+    ideas:
+      - [density, dense, gap, sparse, radius, eps, neighbourhood]
+      - [noise, outlier]
+      - [overlap, separate, apart, merge, mix, touch, setosa, versicolor, virginica]
+      - [centroid, centre, center, spherical, compact, shape, distance]
+      - [number of clusters, in advance, elbow, silhouette]

@@ -111,3 +111,10 @@ criteria:
     metric: accuracy
     winner_points: 5
     within: 0.02
+    # A reason that touches none of these keeps its points, and goes to review.
+    ideas:
+      - [interaction, together, combination, danceability, loudness, energy, instrumentalness]
+      - [non-linear, linear, boundary, straight line, curve, kernel, margin, threshold, complex, flexible]
+      - [averaging, ensemble, many trees, multiple trees, bagging, boosting, combine, variance, noise]
+      - [overfit, underfit, generalise, memorise, bias, regularisation, too deep, shallow]
+      - [scaling, scaled, distance, dimension, outlier, overlap]

@@ -126,3 +126,10 @@ criteria:
     metric: r2
     winner_points: 5
     within: 0.02
+    # A reason that touches none of these keeps its points, and goes to review.
+    ideas:
+      - [interaction, together, combination, joint, smoking, smoker, bmi]
+      - [non-linear, not linear, straight line, curve, bend, jump, threshold, step, split, complex, flexible]
+      - [averaging, ensemble, many trees, multiple trees, bagging, boosting, combine, variance, noise]
+      - [overfit, underfit, generalise, memorise, bias, regularisation, too deep]
+      - [scaling, scaled, outlier, skew, kernel]

@@ -12,17 +12,18 @@ from pydantic import Field
 from grader.assignment.criteria import Points, ScoreMetricName
 from grader.assignment.rubric import Rubric
 from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
+from grader.checks.ideas import NO_IDEA, NOT_JUDGED, Ideas, misses_ideas
 from grader.checks.unevaluated import no_model
 from grader.definitions import FAMILIES, METRICS, TASKS
 
 if TYPE_CHECKING:
     from grader.evidence.facts import Evaluation, Facts
 
-from grader.checks.explanation import NOT_JUDGED
-
 CLOSE_ENOUGH = 0.02
 """Scores this near each other swap places from one seed to the next."""
 USUAL_TEST_SHARE = 0.2
+SAME_ERROR = 0.25
+"""Another seed moves an error by less than this share of it."""
 
 
 class Discussion(Check):
@@ -34,6 +35,7 @@ class Discussion(Check):
     within: float = Field(
         CLOSE_ENOUGH, ge=0, description="A model this close to the best also counts."
     )
+    ideas: Ideas = Field(default_factory=list)
 
     tasks = MODELLING
     position, step = 170, Step.DISCUSS
@@ -57,9 +59,10 @@ class Discussion(Check):
         weight = self.winner_points / self.points if self.points else 0
         explained = prose.explained or prose.unclear
         said, hints = [verdict.message], [verdict.hint]
+        misses = prose.explained and weight < 1 and misses_ideas(prose.reasons, self.ideas)
         if explained:
             where = f" in cell {prose.explanation_cell}" if prose.explanation_cell else ""
-            said.append(f"You explain why{where}. {NOT_JUDGED}")
+            said.append(f"You explain why{where}. {NO_IDEA if misses else NOT_JUDGED}")
         elif weight < 1:
             said.append("We found no explanation of the result, and a score alone teaches little.")
             hints.append("Say in your own words what about the data or the model leads to it.")
@@ -69,7 +72,7 @@ class Discussion(Check):
             " ".join(said),
             " ".join(hints).strip(),
             cells,
-            review=verdict.review or (prose.unclear and not prose.explained),
+            review=verdict.review or misses or (prose.unclear and not prose.explained),
         )
 
     def describe(self, rubric: Rubric) -> str:
@@ -124,6 +127,12 @@ def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
     ]
     winners = {family for metric in metrics for family in _winners(facts, metric, criterion.within)}
     if named & winners:
+        if _may_mean_a_loser(named, facts, criterion):
+            message = (
+                f"{claim}. One of that kind did win, but we cannot tell whether it is the one "
+                "that you name. The points are given."
+            )
+            return Outcome(1, message, review=True)
         return Outcome(1, f"{claim}, and this run bears that out.")
     if set(prose.also_named) & winners:
         message = f"{claim}, but the text also favours a model that did win. The points are given."
@@ -132,9 +141,11 @@ def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
     if not ran and any(error.environment for error in facts.errors):
         message = f"{claim}. It could not run on the grading machine, so the points are given."
         return Outcome(1, message, review=True)
+    if "own" in winners or (not ran and facts.evaluated("own")):
+        message = f"{claim}, which may mean the model that you wrote. The points are given."
+        return Outcome(1, message, review=True)
     by_chance = not all(model.seeded for model in facts.evaluated())
-    comparable = METRICS[criterion.metric].higher_is_better
-    if ran and by_chance and comparable and _saved_outputs_agree(named, facts, criterion.within):
+    if ran and by_chance and _saved_outputs_agree(named, facts, criterion):
         return Outcome(
             1,
             f"{claim}. It did not win in this run, but no seed is set and your saved outputs bear "
@@ -143,7 +154,9 @@ def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
             review=True,
         )
     ranking = _rankings(facts, criterion.metric)[0]
-    if not ranking:
+    unscored = not any(named & each.keys() for each in _rankings(facts, criterion.metric))
+    # A model that gave only labels, for one, has no area under a curve.
+    if not ranking or (unscored and any(e.score_sets for m in ran for e in m.evaluations)):
         return Outcome(1, f"{claim}. There are no scores to check that against.", review=True)
     best = max(ranking, key=lambda family: ranking[family])
     as_score = METRICS[criterion.metric].merit  # It undoes itself.
@@ -159,11 +172,33 @@ def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
 
 def _with_relatives(family: str, facts: Facts) -> set[str]:
     """The families that a name may mean: people say "linear" of a ridge model, for one."""
+    if {model.family for model in facts.evaluated()} == {"own"}:
+        return {family, "own"}  # A model written by hand goes by the name of its method.
     if "linear" in FAMILIES[family].variant_of and not facts.evaluated(family):
         return {family, "linear"}
     if family == "linear" and not facts.evaluated(family):
         return {family, "logistic"}
     return {family, "boosting"} if family == "other" else {family}
+
+
+def _may_mean_a_loser(named: set[str], facts: Facts, criterion: Discussion) -> bool:
+    """Whether the verdict is between forecasters or hand-written models, and names no winner.
+
+    Their families lump together what a student sees as rivals, so only a class's name tells.
+    """
+    metric, merits = METRICS[criterion.metric], dict[str, float]()
+    for family in named & {"forecaster", "own"}:
+        for model in facts.evaluated(family):
+            for each in model.evaluations:
+                scores = each.score_sets[0].scores if each.score_sets else {}
+                if each.held_out and metric.name in scores:
+                    best = merits.get(model.estimator, -math.inf)
+                    merits[model.estimator] = max(best, metric.merit(scores[metric.name]))
+    winners = _near_best(merits, criterion.metric, criterion.within)
+    words = re.findall(r"[a-z]{4,}", facts.prose.winner_quote.lower())
+    first = next((w for w in words if any(name.lower().startswith(w) for name in merits)), "")
+    names_one = first and any(name.lower().startswith(first) for name in winners)
+    return len(winners) < len(merits) and not names_one
 
 
 def _rankings(facts: Facts, metric: str) -> list[dict[str, float]]:
@@ -194,19 +229,30 @@ def _rankings(facts: Facts, metric: str) -> list[dict[str, float]]:
 
 
 def _winners(facts: Facts, metric: str, within: float) -> set[str]:
-    winners = set()
-    for ranking in filter(None, _rankings(facts, metric)):
-        best = max(ranking.values())
-        margin = within * abs(best) if METRICS[metric].margin == "share" else within
-        winners |= {family for family, score in ranking.items() if score >= best - margin - 1e-9}
-    return winners
+    rankings = _rankings(facts, metric)
+    return {family for ranking in rankings for family in _near_best(ranking, metric, within)}
 
 
-def _saved_outputs_agree(named: set[str], facts: Facts, within: float) -> bool:
+def _near_best(merits: dict[str, float], metric: str, within: float) -> set[str]:
+    best = max(merits.values(), default=0)
+    margin = within * abs(best) if METRICS[metric].margin == "share" else within
+    return {name for name, merit in merits.items() if merit >= best - margin - 1e-9}
+
+
+def _saved_outputs_agree(named: set[str], facts: Facts, criterion: Discussion) -> bool:
     """Whether the saved outputs make a named family the best.
 
-    Where a training score is shown too, a family's lowest score is its test score.
+    Where a training score is shown too, a family's lowest score is its test score. An error
+    has no fixed range, so it is the saved number nearest to this run's.
     """
+    within = criterion.within
+    if not METRICS[criterion.metric].higher_is_better:
+        saved = {}
+        for family, merit in _rankings(facts, criterion.metric)[0].items():
+            numbers = facts.saved_scores.get(family, ())
+            gap, nearest = min(((abs(n + merit), n) for n in numbers), default=(math.inf, 0))
+            saved[family] = -nearest if gap <= SAME_ERROR * abs(merit) else merit
+        return bool(named & _near_best(saved, criterion.metric, within))
     shares = {
         family: [n if n <= 1 else n / 100 for n in numbers if 0.2 < n <= 1 or 20 < n <= 100]
         for family, numbers in facts.saved_scores.items()

@@ -9,8 +9,7 @@ from pydantic import Field
 
 from grader.assignment.rubric import Rubric
 from grader.checks.base import Check, Context, DraftContext, Outcome, Proposal, Step
-
-NOT_JUDGED = "The grader sees that an explanation is there, not whether it is a good one."
+from grader.checks.ideas import NO_IDEA, NOT_JUDGED, Ideas, misses_ideas
 
 
 class Explanation(Check):
@@ -18,21 +17,31 @@ class Explanation(Check):
 
     check: Literal["explanation"]
     words: int = Field(25, ge=1, description="The fewest words that earn the points.")
+    ideas: Ideas = Field(default_factory=list)
 
     position, step = 180, Step.DISCUSS
 
     def judge(self, context: Context) -> Outcome:
         facts = context.facts
         words, cells = sum(facts.writing.values()), list(facts.writing)[-3:]
-        if words >= self.words:
-            return Outcome(1, f"You discuss your results. {NOT_JUDGED}", cells=cells)
-        return Outcome(
-            0,
-            f"We found {words} words of your own about the results, and {self.words} are asked "
-            "for. Results say little until someone interprets them.",
-            "In a Markdown cell after your results, say what you found and what explains it.",
-            cells,
-        )
+        hint = "In a Markdown cell after your results, say what you found and what explains it."
+        written = facts.own_prose
+        if words < self.words:
+            message = (
+                f"We found {words} words of your own about the results, and {self.words} are "
+                "asked for. Comments on code, links, displayed data and general remarks do not "
+                "count. Results say little until someone interprets them."
+            )
+            return Outcome(0, message, hint, cells)
+        misses = misses_ideas(written.text, self.ideas)
+        if not written.on_topic and (misses or not self.ideas):
+            if written.foreign:
+                message = "There is a discussion, but it could not be read. The points are given."
+                return Outcome(1, message, cells=cells, review=True)
+            message = "We saw nothing about your data, your models or their results in your text."
+            return Outcome(0, message, hint, cells)
+        message = f"You discuss your results. {NO_IDEA if misses else NOT_JUDGED}"
+        return Outcome(1, message, cells=cells, review=misses)
 
     def describe(self, rubric: Rubric) -> str:
         return (

@@ -38,6 +38,8 @@ def raise_flags(facts: Facts) -> list[Flag]:
     if facts.probe_faults:
         message = f"A call could not be observed, and may be unmarked ({facts.probe_faults[0]})."
         flags.append(Flag(kind="unobserved", message=message))
+    for each in facts.unverified[:3]:
+        flags.append(Flag(kind="unverified", message=f"In cell {each.cell}, {each.what}."))
     flags += [Flag(kind="too-good", message=message) for message in facts.too_good[:1]]
     faults = [
         f"{v.test.partition('[')[0]}: {v.detail}" for v in facts.verdicts if v.outcome == "fault"

@@ -11,7 +11,8 @@ from grader.assignment.criteria import LeakKind
 from grader.assignment.scores import Ints
 from grader.definitions import ANY
 from grader.evidence.explained_error import ExplainedError
-from grader.evidence.text import Numbers, Prose
+from grader.evidence.text import Numbers, OwnProse, Prose
+from grader.evidence.unverified import Suspect, Unverified
 from grader.evidence.written import Written
 from grader.execution.run import Verdict
 
@@ -204,6 +205,8 @@ class TaskFacts(BaseModel, frozen=True):
     """The different values that were fitted on the task, by family and hyperparameter."""
     too_good: tuple[str, ...] = ()
     """A message for each score that is too far above par to be believed."""
+    suspects: tuple[Suspect, ...] = ()
+    """The predictions that verification refits."""
     test_fraction: float | None = None
     elbow_cell: int | None = None
     chosen_clusters: Mapping[int, int] = {}
@@ -231,6 +234,7 @@ class Facts(TaskFacts, frozen=True):
     balance_cell: int | None = None
     writing: Mapping[int, int] = {}
     """How many words of the student's own each cell holds, from the first model on."""
+    own_prose: OwnProse = OwnProse()
     prose: Prose = Prose()
     saved_scores: Mapping[str, list[float]] = {}
     """The scores in the outputs that the notebook was handed in with, by family."""
@@ -241,6 +245,7 @@ class Facts(TaskFacts, frozen=True):
     """How many of the calls of `fit` and `predict` were traced to rows of the data."""
     trace_complete: bool = True
     """False where a limit of size or effort left later work unseen."""
+    unverified: tuple[Unverified, ...] = ()
     probe_faults: tuple[str, ...] = ()
     """A message for each call that the probe missed, or whose record could not be read."""
     notes: tuple[str, ...] = ()

@@ -26,10 +26,13 @@ from grader.evidence.models.fitted import TracedModel, count_calls, find_models
 from grader.evidence.models.metric_calls import credit_metric_calls
 from grader.evidence.models.metrics_by_hand import credit_shown_numbers
 from grader.evidence.models.supervised import selection_remarks, supervised_facts
+from grader.evidence.suspicion import find_suspects
+from grader.evidence.tampering import find_tampering
 from grader.evidence.tested import locate_verdicts
 from grader.evidence.text import (
     Sentence,
     Text,
+    read_own_prose,
     read_prose,
     saved_scores,
     sentences_of,
@@ -89,6 +92,7 @@ def gather_facts(
         gaps_cell=explored.gaps_cell if explored else None,
         balance_cell=explored.balance_cell if explored else None,
         writing=words_written(sentences, start) if has_results else {},
+        own_prose=read_own_prose(sentences, start, text.code.values()),
         prose=read_prose(run.cells, sentences),
         saved_scores=saved_scores(notebook.cells) if dataset else {},
         verdicts=locate_verdicts(run, errors),
@@ -96,6 +100,7 @@ def gather_facts(
         model_calls=found.calls[0],
         traced_calls=found.calls[1],
         trace_complete=trace.complete and found.complete,
+        unverified=find_tampering(run, trace),
         probe_faults=trace.unobserved,
         notes=tuple(dict.fromkeys(f"Cell {note.cell}: {note.message}" for note in run.notes)),
         versions=run.versions,
@@ -132,7 +137,8 @@ def _supervised(run: TracedRun, models: Sequence[TracedModel], found: Evaluation
     remarks = (*swapped, *mislabelled, *selection_remarks(models, credited))
     checked, leaks = find_leaks(run, credited)
     facts = supervised_facts(run, models, checked, leaks, remarks)
-    return facts.model_copy(update={"unchecked": unchecked_steps(run, checked)})
+    more = {"unchecked": unchecked_steps(run, checked), "suspects": find_suspects(run, checked)}
+    return facts.model_copy(update=more)
 
 
 def _data_facts(data: DataTable) -> DataFacts:

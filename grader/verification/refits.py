@@ -71,7 +71,7 @@ def _case(trace: Trace, suspect: Suspect) -> Case | None:
     """What a refit needs, if the trace holds all of it."""
     events: list[ev.Event] = [*trace.events(ev.Fit), *trace.events(ev.CrossValidation)]
     by_order = {event.order: event for event in (*events, *trace.events(ev.Predict))}
-    fit, asked = by_order[suspect.fit], by_order[suspect.prediction]
+    fit, asked = by_order.get(suspect.fit), by_order.get(suspect.prediction)
     if not (isinstance(fit, ev.Fit | ev.CrossValidation) and fit.specification and fit.y):
         return None
     specified = fit.specification
@@ -84,7 +84,7 @@ def _case(trace: Trace, suspect: Suspect) -> Case | None:
                 trace.values(fit.predictions)[last],
             )
             x, y = x[trained], y[trained]
-        elif isinstance(asked, ev.Predict) and asked.model_x:
+        elif isinstance(asked, ev.Predict) and asked.model_x and asked.fit == fit.id:
             rows, claimed = trace.values(asked.model_x.values), trace.values(asked.out.values)
         else:
             return None

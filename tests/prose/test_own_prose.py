@@ -1,7 +1,7 @@
 import pytest
-from grader.checks.ideas import misses_ideas
 
-from grader.evidence.text import read_written, sentences_of, words_written
+from grader.checks.ideas import misses_ideas
+from grader.evidence.text import read_own_prose, sentences_of, words_written
 from tests.prose.writing import after_models, code, md, numbered
 
 FINDING = "The forest did better than the line because smokers pay far more."
@@ -101,7 +101,7 @@ def test_a_reason_is_kept_where_code_fills_in_the_winner():
     [("My cat sleeps all day beside the stove.", False), ("Smokers pay a lot.", True)],
 )
 def test_the_topic_is_known_by_the_codes_own_names(text, on_topic):
-    written = read_written(sentences_of(numbered(md(text)), []), 1, ["df['smoker']"])
+    written = read_own_prose(sentences_of(numbered(md(text)), []), 1, ["df['smoker']"])
     assert written.on_topic == on_topic
 
 

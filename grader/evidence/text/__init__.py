@@ -6,18 +6,23 @@ from grader.evidence.text.outputs import joined_streams, output_text
 from grader.evidence.text.prose.reading import Prose, read_prose
 from grader.evidence.text.prose.scores import saved_scores
 from grader.evidence.text.sentences import Sentence, sentences_of
-from grader.evidence.text.writing import Written, read_written, stated_cluster_counts, words_written
+from grader.evidence.text.writing import (
+    OwnProse,
+    read_own_prose,
+    stated_cluster_counts,
+    words_written,
+)
 
 __all__ = [
     "Numbers",
+    "OwnProse",
     "Prose",
     "Sentence",
     "Text",
-    "Written",
     "joined_streams",
     "output_text",
+    "read_own_prose",
     "read_prose",
-    "read_written",
     "saved_scores",
     "sentences_of",
     "stated_cluster_counts",

@@ -28,7 +28,7 @@ _OTHER_METHOD = re.compile(
 )
 
 
-class Written(BaseModel, frozen=True):
+class OwnProse(BaseModel, frozen=True):
     """What a student wrote about their work."""
 
     text: str = ""
@@ -38,12 +38,12 @@ class Written(BaseModel, frozen=True):
     """Some of it is not in English."""
 
 
-def read_written(sentences: Iterable[Sentence], start: int, code: Iterable[str]) -> Written:
+def read_own_prose(sentences: Iterable[Sentence], start: int, code: Iterable[str]) -> OwnProse:
     """The prose that `words_written` counts. `code` holds the notebook's code cells."""
     prose = [sentence.text for sentence in own_prose(_own(sentences, start))]
     text = "\n".join(prose)[-MAX_KEPT:]
     on_topic = is_on_topic(text, code)
-    return Written(text=text, on_topic=on_topic, foreign=any(map(is_foreign, prose[-20:])))
+    return OwnProse(text=text, on_topic=on_topic, foreign=any(map(is_foreign, prose[-20:])))
 
 
 def words_written(sentences: Iterable[Sentence], start: int) -> dict[int, int]:
