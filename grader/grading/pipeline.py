@@ -3,7 +3,7 @@
 import functools
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -92,6 +92,7 @@ def examine(
 ) -> Examined:
     """Grade a submission that has a notebook, skipping the steps whose outcome is in the cache."""
     from grader.grading import marking  # Slow to import, so not before the executor has started.
+    from grader.verification.refits import verify
 
     name, cells = submission.notebook_name or "", []
     facts = cache.facts()
@@ -103,6 +104,10 @@ def examine(
             run = executor.run(loaded.job(notebook, files))
             cache.keep_run(run)
         facts = marking.gather(notebook, run, loaded.rubric, loaded.dataset, loaded.given)
+        same = run.libraries
+        facts = verify(
+            facts, run, loaded.limits, lambda job: executor.run(replace(job, libraries=same))
+        )
         cells = run.cells
         cache.keep_facts(facts, cells)
     result = marking.mark(facts, loaded.rubric, submission.student, name, loaded.files)
