@@ -13,6 +13,7 @@ from grader.definitions import ANY
 from grader.evidence.explained_error import ExplainedError
 from grader.evidence.text import Numbers, OwnProse, Prose
 from grader.evidence.unverified import Suspect, Unverified
+from grader.evidence.values import Value
 from grader.evidence.written import Written
 from grader.execution.run import Verdict
 
@@ -222,6 +223,7 @@ class Facts(TaskFacts, frozen=True):
     """All that is stored of a run for marking it."""
 
     cells: tuple[RunCell, ...] = ()
+    values: tuple[Value, ...] = ()
     data: DataFacts = DataFacts()
     own_code: bool = False
     """The notebook has code beyond the starter's."""

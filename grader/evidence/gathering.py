@@ -40,6 +40,7 @@ from grader.evidence.text import (
 )
 from grader.evidence.trace import Trace
 from grader.evidence.traced_run import TracedRun
+from grader.evidence.values import small_values
 from grader.evidence.written import written_facts
 from grader.execution.run import Run
 from grader.intake.notebook import Notebook
@@ -84,6 +85,7 @@ def gather_facts(
         **dict(found.modelling),
         cells=tuple(_cells(run, text)),
         data=found.data,
+        values=tuple(small_values(trace, text, MAX_STORED_OUTPUT)),
         own_code=own_code,
         own_work=own_work,
         errors=errors,
