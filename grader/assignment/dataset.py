@@ -46,4 +46,4 @@ class Dataset:
         """For a series, each row's place in time, from 0. Rows of one moment share a place."""
         if self.time is None:
             return None
-        return pd.factorize(self.table[self.time], sort=True)[0].astype(np.int64)
+        return np.asarray(pd.factorize(self.table[self.time], sort=True)[0], dtype=np.int64)

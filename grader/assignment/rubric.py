@@ -117,7 +117,7 @@ class DataSpec(DataFile):
             raise ValueError("practice and file must be different files")
         if self.time is not None and self.time == self.target:
             raise ValueError("time and target must be different columns")
-        names = [entry.file.lower() for entry in (self, *self.files)]
+        names = [self.file.lower(), *(entry.file.lower() for entry in self.files)]
         if twice := [name for name in names if names.count(name) > 1]:
             raise ValueError(f"files: {twice[0]} is named twice")
         return self

@@ -81,7 +81,7 @@ def _glob(original: Function, pathname: Any, **kwargs: Any) -> Any:
     found, text = original(pathname, **kwargs), as_text(pathname)
     if not found and text and text.endswith(TABLES) and resolver.data and called_by_student():
         names = fnmatch.filter(resolver.given, name_of(text))
-        files = [resolver.given[name] for name in names] or [resolver.table_for(text)]
+        files = map(resolver.given.get, names) if names else [resolver.table_for(text)]
         if found := [str(file) for file in files if file]:
             journal.note(f"Nothing here matches {text}, so the assignment's data was listed.")
     return found
