@@ -234,6 +234,20 @@ def test_a_leak_names_both_cells(mark, scaling):
         ("finish(*split(*RandomUnderSampler().fit_resample(X, y)))", []),
         ("unused = SMOTE().fit_resample(X, y)\nfinish(*split(X, y))", []),
         ("a, b, c, d = split(X, y)\na, c = SMOTE().fit_resample(a, c)\nfinish(a, b, c, d)", []),
+        (
+            "a, b, c, d = split(X, y)\ns = StandardScaler().fit(a)\n"
+            "a, c = SMOTE().fit_resample(s.transform(a), c)\nfinish(a, s.transform(b), c, d)",
+            [],
+        ),
+        (
+            "a, b, c, d = split(X, y)\na, c = SMOTE().fit_resample(a, c)\n"
+            "finish(a, b, c, d, GridSearchCV(make(), {'C': [1, 2]}, cv=2))",
+            ["preprocessing_cv"],
+        ),
+        (
+            "finish(*split(*SMOTE().fit_resample(StandardScaler().fit_transform(X), y)))",
+            ["preprocessing", "resampling"],
+        ),
         ("finish(*split(X, y), imblearn.pipeline.make_pipeline(SMOTE(), make()))", []),
     ],
 )
@@ -253,14 +267,76 @@ def test_the_label_among_the_features_of_a_classifier(mark):
     assert leaks(mark("finish(*split(X.assign(label=y), y))", "cancer")) == ["target"]
 
 
-def test_group_means_of_the_target_are_left_to_the_instructor(mark):
-    result = mark("finish(*split(X.assign(m=y.groupby(df.region).transform('mean')), y))")
-    assert (standing(result, "leakage"), criterion(result, "leakage").points) == ("review", 10)
+SPLIT = "a, b, c, d = split(X, y)\n"
+SEARCH = "search = GridSearchCV(DecisionTreeRegressor(), {'max_depth': [1, 4]}, cv=2)\n"
+TUNED = "finish(a, b, c, d, DecisionTreeRegressor(**search.best_params_))"
+MEANS = "a, b = (part.assign(m=df.region.map(means)) for part in (a, b))\n"
+ENCODED = "X['m'] = encoder.transform(df[['smoker']])[:, 0]\nfinish(*split(X, y))"
+ENCODER = "encoder = TargetEncoder(target_type='continuous')\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected", "points"),
+    [
+        ("finish(*split(X.assign(m=y.groupby(df.region).transform('mean')), y))", ["target"], 0),
+        (f"{SPLIT}means = y.groupby(df.region).mean()\n{MEANS}finish(a, b, c, d)", ["target"], 0),
+        (f"{SPLIT}means = c.groupby(df.region).mean()\n{MEANS}finish(a, b, c, d)", [], 10),
+        (
+            f"{SPLIT}means = c.groupby(df.region).mean()\n{MEANS}"
+            "print(cross_val_score(make(), a, c))\nfinish(a, b, c, d)",
+            ["preprocessing_cv"],
+            10,
+        ),
+        (f"{ENCODER}encoder.fit(df[['smoker']], y)\n{ENCODED}", ["target"], 0),
+        (f"{ENCODER}{SPLIT}encoder.fit(df[['smoker']].loc[a.index], c)\n{ENCODED}", [], 10),
+        (f"{SPLIT}{SEARCH}search.fit(X, y)\n{TUNED}", ["tuning"], 5),
+        (f"{SPLIT}{SEARCH}search.fit(a, c)\n{TUNED}", [], 10),
+        (f"{SPLIT}{SEARCH}search.fit(X, y)\nfinish(a, b, c, d)", [], 10),
+    ],
+)
+def test_what_is_learned_from_the_target(mark, text, expected, points):
+    result = mark(text)
+    assert (leaks(result), criterion(result, "leakage").points) == (expected, points)
+    assert not any("Integer codes" in remark for remark in criterion(result, "encoding").remarks)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "advice"),
+    [
+        (f"\n\nX = s.fit_transform(X)\n{SPLIT}", "X = s.fit_transform(X)", "Split first"),
+        (f"{SPLIT}s.fit(X)\na, b = s.transform(a), s.transform(b)", "s.fit(X)", "already split"),
+        (
+            f"{SPLIT}a = s.fit_transform(a)\nb = s.fit_transform(b)",
+            "b = s.fit_transform(b)",
+            "write `s.transform(b)`",
+        ),
+        (
+            f"{SPLIT}a = s.fit_transform(a)\nt = StandardScaler()\nb = t.fit_transform(b)",
+            "b = t.fit_transform(b)",
+            "no scaler of their own",
+        ),
+        (f"X = (X - X.mean()) / X.std()\n{SPLIT}", "X = (X - X.mean()) / X.std()", "centre"),
+    ],
+)
+def test_a_scaler_leak_quotes_its_line_and_gets_its_own_advice(mark, text, line, advice):
+    leakage = criterion(mark(f"s = StandardScaler()\n# %%\n{text}\nfinish(a, b, c, d)"), "leakage")
+    assert f"`{line}`" in leakage.message
+    assert advice in leakage.hint
+    assert leakage.steps[0].faulty
+    assert leakage.steps[0].test_rows == leakage.steps[-1].test_rows > 0
+
+
+def test_nothing_was_learned_is_said_only_if_every_step_was_traced(mark):
+    assert "Nothing was learned" in criterion(mark("finish(*split(X, y))"), "leakage").message
+    binned = mark("finish(*split(KBinsDiscretizer(3, encode='ordinal').fit_transform(X), y))")
+    assert "Not checked: what the KBinsDiscretizer" in criterion(binned, "leakage").message
+    assert "Nothing was learned" not in criterion(binned, "leakage").message
 
 
 def test_choosing_a_seed_by_test_score_gets_a_remark(mark):
     result = mark("for seed in range(30):\n    finish(*train_test_split(X, y, random_state=seed))")
     assert standing(result, "leakage") == "passed"
+    assert "Nothing was learned" not in criterion(result, "leakage").message
     assert "many seeds" in criterion(result, "leakage").remarks[0]
 
 

@@ -140,6 +140,10 @@ class FillDetector:
         undivided = first <= splits[0].order if splits else case.evaluation.kind == "cv"
         if holds_both and undivided:
             return fills[0]
+        # A later fill of the whole table may be the one that this matrix got.
+        fills = [*fills, *(fill for fill in self._unnamed if fill.statistic and not fill.own)]
+        if any(fill.statistic and len(case.trained) in fill.sizes for fill in self._unnamed):
+            return None
         both = len(row_set(case.trained.real, test.real))
         if all(fill.own and (holds_both or max(fill.sizes, default=0) >= both) for fill in fills):
             return fills[0] if not holds_both or max(fills[0].sizes, default=0) >= both else None
@@ -255,7 +259,7 @@ def _filled_part(statement: Statement) -> str:
     """The code that says what is filled: not the groups that the value is worked out by."""
     if isinstance(statement.node, ast.Assign):
         target = statement.node.targets[0]
-        if not isinstance(target, ast.Name):
+        if isinstance(target, ast.Subscript | ast.Attribute):
             chosen = getattr(getattr(target, "slice", None), "elts", [target])[-1]
             return ast.unparse(chosen)
     return re.sub(r"groupby\([^()]*\)", "", statement.code)

@@ -14,7 +14,7 @@ from grader.assignment.scores import Floats, Ints
 from grader.evidence import events as ev
 from grader.evidence.events import ArrayId
 from grader.evidence.facts import Leak
-from grader.evidence.leaks.future import looks_ahead
+from grader.evidence.leaks.future import EXACT, looks_ahead
 from grader.evidence.leaks.source import Source, Statement, naming
 from grader.evidence.lineage.columns import residual
 from grader.evidence.lineage.history import History
@@ -250,20 +250,23 @@ class TargetLeakDetector:
 
     def _reaches(self, suspect: Suspect, features: ModelFeatures) -> bool:
         """Whether a model got the column, which a ColumnTransformer or a formula may leave out."""
+        # Lags are cut from the target, and those of a smooth series come very near to it.
+        has_lags = bool(self._lineage.series or self._lagging)
         if features.ids is None:
-            return True
-        if features.steps & kinds.PROJECTIONS and "ColumnTransformer" not in features.steps:
+            return not has_lags
+        is_blended = features.steps & kinds.PROJECTIONS and "ColumnTransformer" not in features.steps
+        if is_blended and not has_lags:
             return True
         column = suspect.by_row[features.ids]
         usable = np.flatnonzero(np.isfinite(column))[:MAX_ROWS]
-        if len(usable) >= MIN_ROWS:
+        if len(usable) >= max(MIN_ROWS, 2 * features.values.shape[1]):
             left = residual(column[usable], features.values[usable])
-            if left.var() < REACHED_RESIDUAL * column[usable].var():
+            if left.var() < (EXACT**2 if has_lags else REACHED_RESIDUAL) * column[usable].var():
                 return True
         real, grid = features.ids >= 0, features.sources()
         if (grid[:, self._data.target] & ~grid[:, self._data.features].any(axis=1)).any():
             return True
-        if suspect.route in ("ahead", "group_mean"):
+        if has_lags or suspect.route == "group_mean":
             return False
         ids, perhaps = features.ids[real], self._limits[1]
         return any(self._tells(column[real], ids) >= perhaps for column in features.values.T)

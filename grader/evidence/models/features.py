@@ -51,6 +51,8 @@ class ModelFeatures:
     array: ArrayId | None
     """The matrix's own id, unless a Pipeline made it."""
     lineage: Lineage
+    width: int | None = None
+    """The number of columns, where `values` holds only some."""
 
     def sources(self) -> Mask:
         """For each column, the data's columns that it follows. Only where `ids` is known."""
@@ -58,6 +60,11 @@ class ModelFeatures:
         if self.array is None:
             return sources(self.values, self.ids, self.lineage.data)
         return self.lineage.sources(self.array)  # Most models share one matrix.
+
+    @property
+    def complete(self) -> bool:
+        """Whether the trace holds every column. Of a wide matrix it keeps only some."""
+        return self.width is None
 
     def are_scaled(self) -> bool:
         """Whether the columns were brought to comparable scales, or needed no scaling."""
@@ -163,6 +170,7 @@ def features_of(
         roots=provenance.roots,
         array=None if fit.inner.x else fit.x.values,
         lineage=history.lineage,
+        width=(fit.inner.x or fit.x).width,
     )
 
 

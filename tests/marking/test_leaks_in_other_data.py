@@ -1,0 +1,237 @@
+"""Leaks and look-alikes in data with gaps and a second file, in messages, and in a series."""
+
+import textwrap
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.marking.preludes import IMPORTS, criterion, leaks
+from tests.notebooks import write_notebook
+
+DATA = {
+    "trips": ("classification", "{file: train.csv, target: late, ignore: [id], files: [test.csv]}"),
+    "notes": ("classification", "{file: notes.csv, target: label}"),
+    "series": ("regression", "{file: heat.csv, target: heat, time: day}"),
+    "dated": ("regression", "{file: heat.csv, target: heat}"),
+}
+SERIES = """
+make = LinearRegression
+d = pd.read_csv("heat.csv", parse_dates=["day"])
+def in_order(**features):
+    kept = d.assign(**features).dropna()
+    finish(*train_test_split(kept[list(features)], kept.heat, shuffle=False))
+def windows(values):
+    return np.array([values[i : i + 5] for i in range(len(values) - 5)]), values[5:]
+"""
+PRELUDES = {
+    "trips": """
+make = lambda: LogisticRegression(max_iter=300)
+d, other = pd.read_csv("train.csv"), pd.read_csv("test.csv")
+def encode(frame, columns=("zone", "age", "fare")):
+    return pd.get_dummies(frame[list(columns)]).astype(float)
+""",
+    "notes": """
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
+make = LogisticRegression
+d = pd.read_csv("notes.csv")
+def clean(text):
+    return " ".join(word[:5] for word in text.lower().rstrip("!").split() if word != "the")
+""",
+    "series": SERIES,
+    "dated": SERIES,
+}
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("course"), np.random.default_rng(0)
+    zone = rng.choice(["north", "south", "west"], 400, p=[0.2, 0.6, 0.2])
+    trips = pd.DataFrame({"id": range(400), "zone": zone, "port": rng.permutation(zone)})
+    trips["age"] = (rng.normal(35, 10, 400) + 8 * (zone == "west")).round()
+    trips["fare"] = rng.gamma(3, 9, 400).round(2)
+    trips["late"] = (trips.fare + rng.normal(0, 15, 400) > 30).astype(int)
+    trips.loc[::6, "age"], trips.loc[::45, "port"] = None, None
+    trips[:280].to_csv(folder / "train.csv", index=False)
+    trips[280:].drop(columns="late").to_csv(folder / "test.csv", index=False)
+
+    words = ["".join(rng.choice(list("abcdefghiklmnop"), 7)) for _ in range(400)]
+    labels = rng.choice(["plain", "urgent"], 300)
+    pools = {"plain": words[:300], "urgent": words[100:]}
+    notes = ["The " + " ".join(rng.choice(pools[label], 9)) + "!" for label in labels]
+    table = pd.DataFrame({"label": labels, "note": notes})
+    pd.concat([table, table[:20]]).to_csv(folder / "notes.csv", index=False)
+
+    heat = 15 + 6 * np.cos(np.arange(800) / 58.1) + np.convolve(rng.normal(size=802), [1, 1, 1], "valid")
+    days = pd.date_range("2020-01-01", periods=800)
+    pd.DataFrame({"day": days, "heat": heat.round(1)}).to_csv(folder / "heat.csv", index=False)
+    for name, (task, data) in DATA.items():
+        (folder / f"{name}.yaml").write_text(
+            f"{{format: 1, name: {name}, title: {name}, task: {task}, data: {data},"
+            " criteria: [{id: leakage, title: No leakage, points: 10, check: leakage}]}",
+            encoding="utf-8",
+        )
+    return folder
+
+
+# The data, the code, and the leak with a piece of the line that it must quote.
+CASES = {
+    "group medians of all rows": (
+        "trips",
+        "d['age'] = d.groupby('zone').age.transform(lambda ages: ages.fillna(ages.median()))\n"
+        "finish(*split(encode(d), d.late))",
+        ("preprocessing", "groupby"),
+    ),
+    "a category's mode": (
+        "trips",
+        "usual = d.port.mode()[0]\nd['port'] = d.port.fillna(usual)\n"
+        "finish(*split(encode(d, ['port', 'fare']), d.late))",
+        ("preprocessing", "fillna(usual)"),
+    ),
+    "filled and then cut into bands": (
+        "trips",
+        "d.loc[d.age.isna(), 'age'] = d.age.mean()\n"
+        "d['age'] = pd.cut(d.age, [0, 25, 33, 45, 99], labels=False)\n"
+        "finish(*split(encode(d), d.late))",
+        ("preprocessing", "d.age.mean()"),
+    ),
+    "filled in both files together": (
+        "trips",
+        "both = pd.concat([d, other])\nboth['age'] = both.age.fillna(both.age.mean())\n"
+        "finish(*split(encode(both)[: len(d)], d.late))",
+        ("preprocessing", "both.age.mean()"),
+    ),
+    "scaled in both files together": (
+        "trips",
+        "both = pd.concat([d, other], ignore_index=True).fillna(0)\n"
+        "Z = StandardScaler().fit_transform(encode(both))\nfinish(*split(Z[: len(d)], d.late))",
+        ("preprocessing", "StandardScaler"),
+    ),
+    "the test rows' own mean": (
+        "trips",
+        "a, b, c, e = split(encode(d), d.late)\na = a.fillna(a.mean())\nb = b.fillna(b.mean())\n"
+        "finish(a, b, c, e)",
+        ("preprocessing", "b.fillna"),
+    ),
+    "the training rows' group medians": (
+        "trips",
+        "a, b = split(d)\nages = a.groupby('zone').age.median()\n"
+        "for part in (a, b):\n    part['age'] = part.age.fillna(part.zone.map(ages))\n"
+        "finish(encode(a), encode(b), a.late, b.late)",
+        None,
+    ),
+    "constants, and a mean in a column that no model gets": (
+        "trips",
+        "d['age'] = d.age.fillna(d.age.mean())\nd['port'] = d.port.fillna('south')\n"
+        "finish(*split(encode(d, ['port', 'fare']), d.late))",
+        None,
+    ),
+    "filled for a plot, and properly for the model": (
+        "trips",
+        "shown = d.copy()\nshown['age'] = shown.age.fillna(shown.age.median())\n"
+        "a, b, c, e = split(encode(d), d.late)\nmiddle = a.age.median()\n"
+        "a, b = a.fillna({'age': middle}), b.fillna({'age': middle})\nfinish(a, b, c, e)",
+        None,
+    ),
+    "only the other file is filled with its own mean": (
+        "trips",
+        "d['age'] = d.age.fillna(-1)\nother['age'] = other.age.fillna(other.age.mean())\n"
+        "a, b, c, e = split(encode(d), d.late)\nmodel = make().fit(a, c)\n"
+        "print(model.score(b, e))\nmodel.predict(encode(other))",
+        None,
+    ),
+    "a vectoriser on all cleaned messages": (
+        "notes",
+        "d = d.drop_duplicates().sample(frac=1, random_state=0)\n"
+        "texts = [clean(note) for note in d.note]\nZ = CountVectorizer().fit_transform(texts)\n"
+        "finish(*split(Z.toarray(), d.label.to_numpy()))",
+        ("preprocessing", "CountVectorizer"),
+    ),
+    "a vectoriser before slicing": (
+        "notes",
+        "Z = TfidfVectorizer().fit_transform(d.note)\n"
+        "finish(Z[:220], Z[220:], d.label[:220], d.label[220:])",
+        ("preprocessing", "TfidfVectorizer"),
+    ),
+    "a vectoriser on the cleaned training messages": (
+        "notes",
+        "a, b, c, e = split(d.note, d.label)\nwords = TfidfVectorizer()\n"
+        "finish(words.fit_transform([*map(clean, a)]), words.transform([*map(clean, b)]), c, e)",
+        None,
+    ),
+    **{
+        f"lags, past windows and the season in {name} data": (
+            name,
+            "in_order(a=d.heat.shift(1), b=d.heat.shift(1).rolling(40).mean(),"
+            " c=d.heat.shift(1).ewm(span=5).mean(), e=d.heat.shift(1).rolling(7).max())\n"
+            "in_order(season=np.cos(d.day.dt.dayofyear / 58.1))",
+            None,
+        )
+        for name in ("series", "dated")
+    },
+    "windows of a series scaled on its past": (
+        "series",
+        "scaler = MinMaxScaler().fit(d[['heat']][:600])\n"
+        "Z, t = windows(scaler.transform(d[['heat']]).ravel())\n"
+        "finish(Z[:595], Z[595:], t[:595], t[595:])",
+        None,
+    ),
+    "windows of a series scaled on all of it": (
+        "series",
+        "Z, t = windows(StandardScaler().fit_transform(d[['heat']]).ravel())\n"
+        "finish(Z[:595], Z[595:], t[:595], t[595:])",
+        ("preprocessing", "StandardScaler"),
+    ),
+    "tomorrow from today": (
+        "series",
+        "d['next'] = d.heat.shift(-1)\nd = d.dropna()\n"
+        "finish(d[['heat']][:600], d[['heat']][600:], d.next[:600], d.next[600:])",
+        None,
+    ),
+    "shuffled": (
+        "series",
+        "d['lag'] = d.heat.shift(1)\nd = d.dropna()\n"
+        "finish(*train_test_split(d[['lag']], d.heat, random_state=0))",
+        ("future", "train_test_split(d[['lag']]"),
+    ),
+    "a centred window": (
+        "series",
+        "in_order(a=d.heat.rolling(7, center=True).mean())",
+        ("future", "center=True"),
+    ),
+    "a window that ends today": (
+        "series",
+        "in_order(a=d.heat.rolling(5).max())",
+        ("future", "rolling(5)"),
+    ),
+    "a window that ends today, with no time in the rubric": (
+        "dated",
+        "in_order(a=d.heat.rolling(5).mean())",
+        ("target", "rolling(5)"),
+    ),
+    "folds in time order": (
+        "series",
+        "from sklearn.model_selection import TimeSeriesSplit\n"
+        "print(cross_val_score(make(), *windows(d.heat.to_numpy()), cv=TimeSeriesSplit(3)))",
+        None,
+    ),
+    "ordinary folds": (
+        "series",
+        "print(cross_val_score(make(), *windows(d.heat.to_numpy())))",
+        ("future", "cross_val_score"),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_leaks_and_look_alikes(checker_for, course, tmp_path, case):
+    name, code, expected = CASES[case]
+    text = f"{IMPORTS}{PRELUDES[name]}\n# %%\n{textwrap.dedent(code)}"
+    result = checker_for(course / f"{name}.yaml").check(write_notebook(tmp_path / "a.ipynb", text))
+    leakage = criterion(result, "leakage")
+    assert result.errors == []
+    if expected is None:
+        assert (leaks(result), leakage.status) == ([], "passed"), leakage.message
+    else:
+        assert leaks(result) == [expected[0]], leakage.message
+        assert expected[1] in leakage.message
