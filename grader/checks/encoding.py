@@ -32,6 +32,12 @@ class Encoding(Check):
         if not best.categoricals:
             if unseen := features_unseen(models, "encoded"):
                 return unseen
+            if wide := [model for model in models if not model.columns_seen]:
+                message = (
+                    f"The model in cell {wide[0].cell} has too many columns for all to be checked. "
+                    "The points are given."
+                )
+                return Outcome(1, message, cells=[wide[0].cell], review=True)
             return Outcome(
                 0,
                 f"The model in cell {best.cell} gets none of {_quoted(columns)}. Models need "

@@ -120,6 +120,8 @@ class FittedModel(BaseModel, frozen=True):
     """It stands for the cross-validation of a search's best candidate."""
     training_seen: bool = True
     """False for a hand-written model: its features and training rows are not known."""
+    columns_seen: bool = True
+    """False where its matrix was too wide for the trace to keep every column."""
     has_gaps: bool = False
     seeded: bool = True
     categoricals: tuple[str, ...] = ()

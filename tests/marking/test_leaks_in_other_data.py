@@ -62,7 +62,11 @@ def course(tmp_path_factory):
     table = pd.DataFrame({"label": labels, "note": notes})
     pd.concat([table, table[:20]]).to_csv(folder / "notes.csv", index=False)
 
-    heat = 15 + 6 * np.cos(np.arange(800) / 58.1) + np.convolve(rng.normal(size=802), [1, 1, 1], "valid")
+    heat = (
+        15
+        + 6 * np.cos(np.arange(800) / 58.1)
+        + np.convolve(rng.normal(size=802), [1, 1, 1], "valid")
+    )
     days = pd.date_range("2020-01-01", periods=800)
     pd.DataFrame({"day": days, "heat": heat.round(1)}).to_csv(folder / "heat.csv", index=False)
     for name, (task, data) in DATA.items():

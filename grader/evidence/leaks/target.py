@@ -254,7 +254,9 @@ class TargetLeakDetector:
         has_lags = bool(self._lineage.series or self._lagging)
         if features.ids is None:
             return not has_lags
-        is_blended = features.steps & kinds.PROJECTIONS and "ColumnTransformer" not in features.steps
+        is_blended = (
+            features.steps & kinds.PROJECTIONS and "ColumnTransformer" not in features.steps
+        )
         if is_blended and not has_lags:
             return True
         column = suspect.by_row[features.ids]

@@ -35,6 +35,7 @@ def describe(run: TracedRun, model: TracedModel) -> FittedModel:
         train_rows=run.trace.length(event.x.values),
         scaled=features.are_scaled(),
         from_search=isinstance(event, ev.CrossValidation) and event.search,
+        columns_seen=features.complete,
         has_gaps=bool(np.isnan(features.values).any()),
         seeded=seeded_globally
         or (splits_seeded and kinds.is_seeded(event.estimator, model.family)),
