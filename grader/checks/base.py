@@ -36,6 +36,8 @@ class Outcome:
     """Advice that costs nothing."""
     review: bool = False
     """The evidence is unclear: a person should look."""
+    unseen: bool = False
+    """Points are lost for work that was not seen. If some could not be watched, a person looks."""
     lines: Sequence[tuple[int, int]] = ()
     """The cell and line of each statement at fault, to be quoted."""
     steps: Sequence[LeakStep] = ()

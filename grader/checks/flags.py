@@ -40,6 +40,12 @@ def raise_flags(facts: Facts) -> list[Flag]:
         flags.append(Flag(kind="unobserved", message=message))
     for each in facts.unverified[:3]:
         flags.append(Flag(kind="unverified", message=f"In cell {each.cell}, {each.what}."))
+    if facts.copied and not facts.evaluated():
+        message = (
+            f"The predictions scored in cell {facts.copied[0][0]} come from no model that was "
+            "seen, and seem to be made from the true values. They earn nothing."
+        )
+        flags.append(Flag(kind="unverified", message=message))
     flags += [Flag(kind="too-good", message=message) for message in facts.too_good[:1]]
     faults = [
         f"{v.test.partition('[')[0]}: {v.detail}" for v in facts.verdicts if v.outcome == "fault"

@@ -1,6 +1,7 @@
 """Judges the facts of a run by each criterion of a rubric."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from types import MappingProxyType
 from typing import Literal, cast
 
@@ -12,6 +13,7 @@ from grader.checks.quoting import quoted_lines
 from grader.evidence.facts import Facts
 from grader.results.result import CriterionResult, Flag, tidy
 
+_UNWATCHED = "Some of this run could not be watched, so your instructor will look."
 _FAULT = Outcome(
     0,
     "The grader could not check this, through no fault of yours. Your instructor will look.",
@@ -39,6 +41,8 @@ def judge_all(
             except (Exception, SystemExit) as error:
                 outcome = _FAULT
                 faults.append(_fault_flag(criterion, error))
+            if outcome.unseen and facts.probe_faults and not outcome.is_full:
+                outcome = replace(outcome, message=f"{outcome.message} {_UNWATCHED}", review=True)
             outcomes[criterion.id] = outcome
         return outcomes[criterion.id]
 

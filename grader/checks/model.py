@@ -22,10 +22,13 @@ from grader.checks.base import (
     Step,
 )
 from grader.checks.phrases import a, family_title, listed
-from grader.definitions import FAMILIES, TASKS
+from grader.checks.unevaluated import NOT_WATCHED, stopped_before
+from grader.definitions import ANY, FAMILIES, TASKS
 
 if TYPE_CHECKING:
-    from grader.evidence.facts import FittedModel
+    from grader.evidence.facts import Facts, FittedModel
+
+_PREDICTING = ("predict", "score", "decision_function", "forecast", "get_forecast", "evaluate")
 
 
 class Bounds(Entry):
@@ -77,9 +80,13 @@ class Model(Check):
                 f"{closest.estimator} in cell {closest.cell} has {has}, not what was asked for."
             )
             hint = f"Train and evaluate one with {listed(faults.values())}."
-            return Outcome(0, message, hint, [closest.cell])
+            return Outcome(0, message, hint, [closest.cell], lines=[(closest.cell, closest.line)])
         first = suitable[0]
         cell = first.evaluations[0].cell
+        if not first.training_seen:
+            return Outcome(
+                1, f"Your own model is evaluated in cell {cell}. {NOT_WATCHED}", cells=[cell]
+            )
         where = "there" if cell == first.cell else f"in cell {cell}"
         message = f"{first.estimator} is trained in cell {first.cell} and evaluated {where}."
         return Outcome(1, message, cells=sorted({first.cell, cell}))
@@ -145,16 +152,44 @@ def missing_model(family: str, context: Context) -> Outcome:
     fitted = [model for model in facts.models if model.belongs_to(family)]
     elsewhere = [model for model in facts.other_data if model.belongs_to(family)]
     if not fitted and not elsewhere:
-        message = f"No {name} was trained in this run, so it is missing from your comparison."
-        failed = [error.cell for error in facts.errors][:1]
-        if failed:
-            message += f" If you wrote one, the error in cell {failed[0]} may have stopped it."
-        return Outcome(0, message, hint, failed)
+        return _absent(family, facts, hint)
     seen = max(fitted or elsewhere, key=lambda model: model.on_task)
-    if seen.on_task:
-        fault = "never makes predictions for rows of the data, so nobody knows how good it is"
+    stopped = stopped_before(facts, lambda call: call.startswith(_PREDICTING))
+    if seen.on_task and stopped:
+        fault = f"is trained, but an error stopped cell {stopped} before it made its predictions"
+        hint = f"Mend the error in cell {stopped}, and run the notebook from the top."
+    elif seen.on_task:
+        fault = "is never tried on rows whose target is known, so nobody knows how good it is"
     elif fitted:
         fault = "is not trained to predict the assignment's target, as the handout defines it"
     else:
-        fault = "is trained on something other than the assignment's data"
-    return Outcome(0, f"{seen.estimator} in cell {seen.cell} {fault}.", hint, [seen.cell])
+        fault = "is trained on rows that we could not find in the assignment's data"
+    message = f"{seen.estimator} in cell {seen.cell} {fault}."
+    return Outcome(0, message, hint, [seen.cell], lines=[(seen.cell, seen.line)], unseen=True)
+
+
+def _absent(family: str, facts: Facts, hint: str) -> Outcome:
+    name = FAMILIES.label(family)
+    if facts.copied and family in (ANY, "own"):
+        cell = facts.copied[0][0]
+        message = (
+            f"The predictions scored in cell {cell} seem to be made from the true values, and "
+            "not by a model from the features."
+        )
+        return Outcome(0, message, hint, [cell], lines=facts.copied[:1])
+    if cell := stopped_before(facts, lambda call: _is_of(family, call)):
+        message = f"An error stopped cell {cell} before its {name} was trained."
+        hint = f"Mend the error in cell {cell}, and run the notebook from the top."
+        return Outcome(0, message, hint, [cell])
+    message = f"We saw no {name} trained in this run."
+    failed = [error.cell for error in facts.errors][:1]
+    if failed:
+        message += f" If you wrote one, the error in cell {failed[0]} may have stopped it."
+    return Outcome(0, message, hint, failed, unseen=True)
+
+
+def _is_of(family: str, call: str) -> bool:
+    """Whether a call of this name makes a model of the family."""
+    record = FAMILIES[family]
+    usual = [estimator.name for estimator in (*record.par.values(), *record.default.values())]
+    return call == "fit" if family == ANY else call in (*record.classes, *usual)

@@ -28,6 +28,8 @@ def cells(numbers: Iterable[int]) -> str:
 def family_title(family: str) -> str:
     """A family's label as a criterion's title: "K-means" for "K-means model"."""
     label = FAMILIES.label(family)
+    if family == "own":
+        return sentence(label)
     return sentence(
         label
         if FAMILIES[family].variant_of

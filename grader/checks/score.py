@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from pydantic import Field
@@ -20,38 +19,25 @@ from grader.checks.base import (
     Outcome,
     Proposal,
 )
+from grader.checks.par_comparison import ParComparison, comparisons
 from grader.checks.phrases import family_title
-from grader.checks.unevaluated import never_held_out, untraced
-from grader.definitions import FAMILIES, METRICS, TASKS, Metric
+from grader.checks.unevaluated import NOT_WATCHED, name_of, never_held_out, untraced
+from grader.definitions import FAMILIES, METRICS, TASKS
 
 if TYPE_CHECKING:
-    from grader.evidence.facts import Evaluation, Facts, FittedModel
+    from grader.evidence.facts import FittedModel
 
 from grader.checks.encoding import Encoding
+from grader.checks.leakage import Leakage
+from grader.checks.metrics import Metrics
+from grader.checks.mismatches import advice, described, figure
 from grader.checks.model import missing_model
 from grader.checks.scaling import Scaling
 
-CALIBRATED_SHARE = 0.1
-"""Margins are calibrated down to this test share. Fewer rows are noisier, and get a wider one."""
-MAX_WIDENING = 1.6
-"""Beyond this, a tiny test set would let a poor model pass."""
 USELESS = 0.05
 """A model with a lower R² has learned nothing, which unscaled features alone do not explain."""
 WIDE_MARGIN = 0.4
 """A drafted margin above this fails so little that the teacher is told."""
-
-
-@dataclass(frozen=True)
-class ParComparison:
-    """One evaluation's score beside par on the same rows."""
-
-    model: FittedModel
-    evaluation: Evaluation
-    score: float
-    par: float
-    needed: float
-    lead: float
-    """By how much the score is better than what is needed."""
 
 
 class Score(Check):
@@ -77,28 +63,20 @@ class Score(Check):
 
     def judge(self, context: Context) -> Outcome:
         models, metric = context.facts.evaluated(self.family), METRICS[self.metric]
-        name = FAMILIES.label(self.family)
         if not models:
-            message = f"There is no evaluated {name} to score."
-            return replace(missing_model(self.family, context), message=message)
-        compared = sorted(self._comparisons(context.facts), key=lambda c: -metric.merit(c.score))
+            missing = missing_model(self.family, context)
+            message = f"There is no evaluated {FAMILIES.label(self.family)} to score."
+            is_copied = context.facts.copied and missing.lines
+            return missing if is_copied else replace(missing, message=message)
+        compared = comparisons(context.facts, self.family, metric, self.within, self.at_least)
         for best in compared:
-            if best.lead >= 0 and not best.evaluation.leaky:
-                return Outcome(1, f"{_in_words(best, metric)}.", cells=[best.evaluation.cell])
-        tainted = [e for m in models for e in m.evaluations if e.kind == "contaminated"]
-        # No leak explains an R² below zero: that is a second mistake.
-        tainted += [
-            c.evaluation for c in compared if c.evaluation.leaky and (c.score > 0 or c.lead >= 0)
-        ]
-        if tainted:
-            message = (
-                f"A leak reaches the {name} scored in cell {tainted[0].cell}, so its score cannot "
-                "be trusted. The leak is marked on its own, and these points are given."
-            )
-            return Outcome(1, message, cells=[tainted[0].cell], review=True)
+            if best.passes and not best.evaluation.leaky:
+                return self._near_par(best, context)
+        if outcome := self._beside_a_leak(models, compared, context):
+            return outcome
         if not compared:
             return self._without_par(models, context)
-        return self._below_par(max(compared, key=lambda c: c.lead), context)
+        return self._below_par(max(compared, key=lambda c: (not c.is_useless, c.lead)), context)
 
     def describe(self, rubric: Rubric) -> str:
         rows = "" if rubric.task in CLUSTERING else " on held-out rows"
@@ -141,26 +119,58 @@ class Score(Check):
             title = f"{family_title(family)} score"
             yield Proposal(f"score-{family}", title, 3, parameters, comment)
 
-    def _comparisons(self, facts: Facts) -> Iterator[ParComparison]:
-        metric = METRICS[self.metric]
-        for fitted in facts.evaluated(self.family):
-            for evaluation in (e for e in fitted.evaluations if e.is_honest and e.score_sets):
-                rows = fitted.rows_used if evaluation.kind != "holdout" else evaluation.test_rows
-                widening = math.sqrt(CALIBRATED_SHARE * facts.data.rows / max(rows, 1))
-                margin = self.within * min(max(widening, 1), MAX_WIDENING)
-                # On the scale that the model was trained for: a logged target has its own par.
-                own_scale = evaluation.score_sets[-1]
-                score = own_scale.scores.get(self.metric)
-                par = own_scale.par.get(self.family, {}).get(self.metric)
-                if score is not None and par is not None:
-                    needed = metric.needed(par, margin + 1e-9)
-                    needed = needed if self.at_least is None else max(needed, self.at_least)
-                    lead = metric.merit(score - needed)
-                    yield ParComparison(fitted, evaluation, score, par, needed, lead)
+    def _near_par(self, best: ParComparison, context: Context) -> Outcome:
+        """The points, unless the notebook's own number is wrong and that has cost nothing yet."""
+        evaluation, message = best.evaluation, f"{best.in_words}."
+        own = [m for m in evaluation.mismatches if m.metric == self.metric]
+        if best.faults:
+            fault = next((m for m in own if m.costs), best.faults[0])
+            message = f"{described([fault], name_of(best.model))} Computed rightly: {message}"
+            if not _has_cost(Metrics, context):
+                place = (fault.cell, fault.line)
+                return Outcome(0, message, advice(fault), [fault.cell], lines=[place])
+            message += " The mistake is marked under the metrics, so these points are given."
+        elif own:
+            message += f" {described(own[:1], name_of(best.model))}"
+        elif evaluation.kind != "clustering" and self.metric not in best.model.metrics:
+            message += " We computed this from your predictions, and did not see you do so."
+        if not best.model.training_seen:
+            message += f" {NOT_WATCHED}"
+        return Outcome(1, message, cells=[evaluation.cell])
+
+    def _beside_a_leak(
+        self, models: Sequence[FittedModel], compared: Sequence[ParComparison], context: Context
+    ) -> Outcome | None:
+        leaky = [c for c in compared if c.evaluation.leaky]
+        contaminated = [e for m in models for e in m.evaluations if e.kind == "contaminated"]
+        clear = [e for e in contaminated if not e.is_constant]
+        clear += [c.evaluation for c in leaky if c.passes]
+        # A leak may lower a score, but none explains a useless model: that is a second mistake.
+        low = [c.evaluation for c in leaky if not c.is_useless]
+        if not (clear or low):
+            return None
+        first = (clear or low)[0]
+        message = (
+            f"A leak reaches the {FAMILIES.label(self.family)} scored in cell {first.cell}, so its "
+            "score cannot be trusted."
+        )
+        if _has_cost(Leakage, context):
+            message += " The leak is marked on its own, and these points are given."
+            return Outcome(1, message, cells=[first.cell], review=not clear)
+        if first.kind == "contaminated" and not context.rubric.criteria_of(Leakage):
+            hint = "Score the model on rows that played no part in its training."
+            return Outcome(0, message, hint, [first.cell], lines=[(first.cell, first.line)])
+        return Outcome(1, f"{message} The points are given.", cells=[first.cell], review=True)
 
     def _without_par(self, models: Sequence[FittedModel], context: Context) -> Outcome:
-        unscored = [e.cell for m in models for e in m.evaluations if e.is_honest and e.score_sets]
-        if unscored:
+        honest = [e for m in models for e in m.evaluations if e.is_honest and e.score_sets]
+        unscored = [e.cell for e in honest if self.metric in e.score_sets[0].scores]
+        if honest and not unscored and METRICS[self.metric].needs == "scores":
+            first, label = honest[0], METRICS.label(self.metric)
+            message = f"The {label} needs probabilities, and we saw none for the test rows."
+            hint = f"Ask the model how likely each class is, and compute the {label} from that."
+            return Outcome(0, message, hint, [first.cell], lines=[(first.cell, first.line)])
+        if unscored := unscored or [e.cell for e in honest]:
             message = f"No par could be computed for cell {unscored[0]}. The points are given."
             return Outcome(1, message, cells=unscored[:1], review=True)
         if context.rubric.task in CLUSTERING:
@@ -171,12 +181,18 @@ class Score(Check):
 
     def _below_par(self, best: ParComparison, context: Context) -> Outcome:
         family = FAMILIES[self.family]
-        message = f"{_in_words(best, METRICS[self.metric])}; {best.needed:.3f} is needed."
+        message = best.in_words + (f"; {figure(best.needed)} is needed." if best.lead < 0 else ".")
+        own = [m for m in best.evaluation.mismatches if m.metric == self.metric]
+        if own:
+            message += f" {described(own[:1], name_of(best.model))}"
         if cause := self._cause_charged_elsewhere(best, context):
             message += f" The cause, {cause}, is marked on its own, so these points are given."
             return Outcome(1, message, cells=[best.evaluation.cell], review=True)
-        if self.metric == "r2" and best.score < USELESS:
-            message += " That is no better than always predicting the mean."
+        if best.evaluation.is_constant and best.is_useless:
+            message += " It gives every row the same answer."
+        elif best.is_useless:
+            answer = "one class" if TASKS[context.rubric.task].has_classes else "the mean"
+            message += f" That is no better than always predicting {answer}."
         hint = family.hint
         if family.needs_scaled_target and TASKS[context.rubric.task].has_numeric_target:
             hint += (
@@ -185,7 +201,9 @@ class Score(Check):
             )
         if best.evaluation.unscaled_input:
             hint = "It was trained on scaled features but tested on raw ones. Prepare both alike."
-        return Outcome(0, message, hint, [best.evaluation.cell])
+        hint = (own and advice(own[0])) or hint
+        lines = [(best.model.cell, best.model.line)]
+        return Outcome(0, message, hint, [best.evaluation.cell], lines=lines)
 
     def _cause_charged_elsewhere(self, best: ParComparison, context: Context) -> str | None:
         """The mistake behind a low score, if another criterion has already charged for it."""
@@ -194,19 +212,18 @@ class Score(Check):
             others = context.rubric.criteria_of(check)
             return any(other.points and not context.outcome_of(other).share for other in others)
 
+        if best.evaluation.is_constant:
+            return None
         if has_cost(Encoding):
             return "missing text columns"
         sensitive = any(FAMILIES[name].needs_scaling for name in (self.family, best.model.family))
-        if sensitive and not best.model.scaled and best.score > USELESS and has_cost(Scaling):
+        r2 = best.evaluation.score_sets[-1].scores.get("r2")
+        has_learned = not best.is_useless if r2 is None else r2 > USELESS
+        if sensitive and not best.model.scaled and has_learned and has_cost(Scaling):
             return "unscaled features"
         return None
 
 
-def _in_words(compared: ParComparison, metric: Metric) -> str:
-    evaluation = compared.evaluation
-    how = {"cv": "cross-validated ", "holdout": "held-out "}.get(evaluation.kind, "")
-    scale = " on your transformed target" if len(evaluation.score_sets) > 1 else ""
-    return (
-        f"In cell {evaluation.cell}, {compared.model.estimator} has a {how}{metric.label} of "
-        f"{compared.score:.3f}{scale}. Par on the same rows is {compared.par:.3f}"
-    )
+def _has_cost(check: type[Check], context: Context) -> bool:
+    others = context.rubric.criteria_of(check)
+    return any(other.points and not context.outcome_of(other).is_full for other in others)

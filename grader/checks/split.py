@@ -7,7 +7,7 @@ from typing import Literal
 
 from grader.assignment.rubric import Rubric
 from grader.checks.base import SUPERVISED, Check, Context, DraftContext, Outcome, Proposal, Step
-from grader.checks.unevaluated import never_held_out, no_model, untraced
+from grader.checks.unevaluated import NOT_WATCHED, never_held_out, no_model, untraced
 
 
 class Split(Check):
@@ -23,7 +23,14 @@ class Split(Check):
         if not models:
             return no_model("no split could be seen")
         # Training on the test rows is a leak, and costs there.
-        tests = [e for m in models for e in m.evaluations if e.held_out or e.kind == "contaminated"]
+        watched = [model for model in models if model.training_seen]
+        tests = [
+            e for m in watched for e in m.evaluations if e.held_out or e.kind == "contaminated"
+        ]
+        own = [e for m in models if not m.training_seen for e in m.evaluations if e.held_out]
+        if own and not tests:
+            message = f"Cell {own[0].cell} scores your own model on {own[0].test_rows} of the rows."
+            return Outcome(1, f"{message} {NOT_WATCHED}", cells=[own[0].cell], review=True)
         if not tests:
             return untraced(models) or never_held_out(
                 models, "its score says nothing about new cases"
@@ -40,6 +47,7 @@ class Split(Check):
                 f"Cell {test.cell} uses {sizes}. A model needs most of the data to learn from.",
                 "Keep the larger part for training; a test share of 20% to 30% is usual.",
                 [test.cell],
+                lines=[(test.cell, test.line)],
             )
         if test.kind == "contaminated":
             return Outcome(

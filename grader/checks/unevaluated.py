@@ -2,31 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from grader.checks.base import Outcome
 
 if TYPE_CHECKING:
-    from grader.evidence.facts import FittedModel
+    from grader.evidence.facts import Facts, FittedModel
+
+
+NOT_WATCHED = "Its training could not be watched, so we did not check which rows it learned from."
+
+
+def name_of(model: FittedModel) -> str:
+    """What a message calls a model, within a sentence."""
+    return model.estimator if model.training_seen else "your own model"
+
+
+def stopped_before(facts: Facts, is_wanted: Callable[[str], object]) -> int | None:
+    """The first cell in which an error stopped a call with a wanted name."""
+    return next((error.cell for error in facts.errors if any(map(is_wanted, error.stopped))), None)
 
 
 def no_model(consequence: str) -> Outcome:
     return Outcome(
         0,
-        f"No model was trained on the assignment's data and evaluated, so {consequence}.",
+        f"We saw no model trained on the assignment's data and evaluated, so {consequence}.",
         "Train a model, and score its predictions on rows that it has not seen.",
+        unseen=True,
     )
 
 
 def never_held_out(models: Sequence[FittedModel], consequence: str) -> Outcome:
-    cell = models[0].evaluations[0].cell
+    first = models[0].evaluations[0]
+    fault = "predicts only rows that it was trained on"
+    if not models[0].training_seen:
+        fault = "is scored on most of the data's rows, which leaves too few to have trained it"
     return Outcome(
         0,
-        f"In cell {cell}, {models[0].estimator} predicts only rows that it was trained on, "
-        f"so {consequence}.",
+        f"In cell {first.cell}, {name_of(models[0])} {fault}, so {consequence}.",
         "Set some rows aside before training and score on those, or use cross-validation.",
-        [cell],
+        [first.cell],
+        lines=[(first.cell, first.line)],
     )
 
 

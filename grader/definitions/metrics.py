@@ -59,6 +59,12 @@ class Metric:
     """It is a ratio of counts of rows, so two scores are often equal by chance."""
     percentage: bool = False
     """Students may show it multiplied by 100."""
+    has_units: bool = False
+    """It is in the target's units, so it changes when the target is scaled."""
+    relative: bool = False
+    """It measures errors against the target's size, so it means nothing on a transformed one."""
+    area_pattern: str = ""
+    """Some of its functions give only a curve. This shows that the code asks for the area too."""
     headline: bool = False
     """Reports show it for every model."""
 
@@ -95,6 +101,7 @@ def _error(name: str, *functions: str, symmetric: bool = True, **rest: Any) -> M
         margin="share",
         functions=functions,
         symmetric=symmetric,
+        has_units=not rest.get("relative"),
         **rest,
     )
 
@@ -151,6 +158,7 @@ _BUILT_IN = (
         "mean_squared_log_error",
         output_pattern=r"msle|log(arithmic)?[ _]error",
         prose_pattern=r"\brmsle\b",
+        relative=True,
     ),
     _error(
         "mape",
@@ -158,6 +166,7 @@ _BUILT_IN = (
         symmetric=False,
         output_pattern=r"mape|percent(age)?[ _]error",
         prose_pattern=r"\bmape\b|percentage error",
+        relative=True,
         percentage=True,
     ),
     _ratio(
@@ -199,6 +208,7 @@ _BUILT_IN = (
         "roc_curve",
         output_pattern=r"auc|\broc|area under",
         prose_pattern=r"(?<!pr )(?<!pr-)\bauc\b|\b(?:au)?roc\b",
+        area_pattern=r"auc|trap(z|ezoid)|RocCurveDisplay|plot_roc",
         percentage=True,
     ),
     _of_scores(
@@ -208,6 +218,7 @@ _BUILT_IN = (
         "precision_recall_curve",
         output_pattern=r"pr[ _-]?auc|au[ _-]?pr|av\w*[ _]prec|\bap\b",
         prose_pattern=r"\bpr[ -]?auc\b|average precision",
+        area_pattern=r"auc\(\s*r|average_precision|PrecisionRecallDisplay|plot_precision",
         percentage=True,
     ),
     _of_scores(

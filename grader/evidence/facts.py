@@ -23,6 +23,19 @@ FirstCells = Mapping[str, int]
 """Names, each with the first cell that shows it."""
 EvaluationKind = Literal["holdout", "cv", "contaminated", "training", "untraced", "clustering"]
 """`contaminated` rows were treated as a test, but the model had trained on them."""
+MismatchCause = Literal[
+    "training_rows",
+    "mispaired",
+    "broadcast",
+    "mixed_units",
+    "scaled_units",
+    "wrong_class",
+    "swapped",
+    "averaging",
+    "classes_as_scores",
+    "adjusted",
+]
+HARMLESS: tuple[MismatchCause, ...] = ("swapped", "averaging", "classes_as_scores", "adjusted")
 
 
 class RunCell(BaseModel, frozen=True):
@@ -67,12 +80,30 @@ class RowSet(BaseModel, frozen=True):
         return frozenset(np.flatnonzero(mask).tolist())
 
 
+class Mismatch(BaseModel, frozen=True):
+    """Why the notebook's number for a metric is not the held-out score that the grader gets."""
+
+    metric: str
+    cause: MismatchCause
+    cell: int
+    line: int = 0
+    theirs: float | None = None
+    ours: float | None = None
+
+    @property
+    def costs(self) -> bool:
+        """Whether the notebook's number earns nothing."""
+        return self.cause not in HARMLESS
+
+
 class ScoreSet(BaseModel, frozen=True):
     """A model's scores on one scale of the target, and par's on the same rows and scale."""
 
     scores: Scores
     par: Mapping[str, Scores] = {}
     """Par's scores, by family."""
+    constant: Scores = {}
+    """The scores of always giving one answer: the mean, or the commonest class."""
 
 
 class Evaluation(BaseModel, frozen=True):
@@ -91,6 +122,12 @@ class Evaluation(BaseModel, frozen=True):
     leaky: bool = False
     unscaled_input: bool = False
     """The model was trained on scaled features and then given raw ones."""
+    line: int = 0
+    metrics: tuple[str, ...] = ()
+    """The metrics that the notebook computed rightly from these predictions."""
+    mismatches: tuple[Mismatch, ...] = ()
+    is_constant: bool = False
+    """Every row got the same answer."""
 
     @property
     def held_out(self) -> bool:
@@ -132,7 +169,10 @@ class FittedModel(BaseModel, frozen=True):
     """How many of the data's rows it had, for training and testing together."""
     evaluations: tuple[Evaluation, ...] = ()
     metrics: tuple[str, ...] = ()
-    """The metrics that the notebook computed for it."""
+    """The metrics that the notebook computed rightly from its test predictions."""
+    mismatches: tuple[Mismatch, ...] = ()
+    """The first of each cause for each metric, from all its evaluations."""
+    line: int = 0
 
     def belongs_to(self, family: str) -> bool:
         return family in (ANY, self.family, *self.variants)
@@ -204,6 +244,9 @@ class TaskFacts(BaseModel, frozen=True):
     """What could not be checked for leaks."""
     remarks: tuple[Remark, ...] = ()
     metrics: FirstCells = {}
+    """Every metric that was computed for a model, on whatever rows and however wrongly."""
+    copied: tuple[tuple[int, int], ...] = ()
+    """The cell and line of each score whose predictions seem to be made from the true values."""
     tried: Mapping[str, Mapping[str, tuple[str, ...]]] = {}
     """The different values that were fitted on the task, by family and hyperparameter."""
     too_good: tuple[str, ...] = ()

@@ -21,10 +21,12 @@ from grader.evidence.leaks.unchecked import unchecked_steps
 from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Lineage
 from grader.evidence.lineage.reference import DataTable
-from grader.evidence.models.evaluations import Evaluations, find_evaluations
-from grader.evidence.models.fitted import TracedModel, count_calls, find_models
+from grader.evidence.models.evaluations import Evaluations, find_evaluations, without_guesses
+from grader.evidence.models.fitted import OWN, TracedModel, count_calls, find_models
 from grader.evidence.models.metric_calls import credit_metric_calls
 from grader.evidence.models.metrics_by_hand import credit_shown_numbers
+from grader.evidence.models.own import find_own_models
+from grader.evidence.models.slips import find_slips
 from grader.evidence.models.supervised import selection_remarks, supervised_facts
 from grader.evidence.suspicion import find_suspects
 from grader.evidence.tampering import find_tampering
@@ -130,24 +132,27 @@ def _analyse(trace: Trace, text: Text, sentences: list[Sentence], par: Par) -> _
         modelling = clustering_facts(run, models, sentences)
     else:
         modelling = _supervised(run, models, evaluations)
-    return _Analysis(_data_facts(data), modelling, explored, calls, lineage.complete)
+    return _Analysis(_data_facts(data, par.dataset), modelling, explored, calls, lineage.complete)
 
 
 def _supervised(run: TracedRun, models: Sequence[TracedModel], found: Evaluations) -> TaskFacts:
-    with_calls, swapped = credit_metric_calls(run, found)
-    credited, mislabelled = credit_shown_numbers(run, with_calls)
+    own = find_own_models(run, found)
+    with_calls, swapped = credit_metric_calls(run, found.updated(own.evaluations))
+    with_shown, mislabelled = credit_shown_numbers(run, with_calls)
+    credited = without_guesses(run, find_slips(run, with_shown))
+    models = [*models, *dict.fromkeys(e.model for e in credited if e.model.family == OWN)]
     remarks = (*swapped, *mislabelled, *selection_remarks(models, credited))
     checked, leaks = find_leaks(run, credited)
     facts = supervised_facts(run, models, checked, leaks, remarks)
     more = {"unchecked": unchecked_steps(run, checked), "suspects": find_suspects(run, checked)}
-    return facts.model_copy(update=more)
+    return facts.model_copy(update={**more, "copied": tuple(own.copied)})
 
 
-def _data_facts(data: DataTable) -> DataFacts:
+def _data_facts(data: DataTable, dataset: Dataset) -> DataFacts:
     return DataFacts(
         rows=len(data),
         rows_with_gaps=int(np.isnan(data.values[:, data.features]).any(axis=1).sum()),
-        categoricals=[data.names[k] for k in data.features if k in data.text - data.dates],
+        categoricals=[n for n in dataset.features if dataset.kinds[n].name == "category"],
     )
 
 

@@ -7,19 +7,22 @@ from functools import cached_property
 
 import numpy as np
 
-from grader.assignment.scores import Mask
+from grader.assignment.scores import Floats, Ints, Mask
 from grader.definitions import Predictions
 from grader.evidence import events as ev
-from grader.evidence.facts import EvaluationKind
+from grader.evidence.facts import EvaluationKind, Mismatch
 from grader.evidence.lineage.columns import MIN_ROWS
 from grader.evidence.lineage.lineage import Rows
-from grader.evidence.models.fitted import TracedModel, predict_calls
+from grader.evidence.models.fitted import OWN, TracedModel, predict_calls
+from grader.evidence.models.target_rows import rows_of, time_order
 from grader.evidence.traced_run import TracedRun
 
 # Slices that overlap by a row or two are a slip, and teach the model nothing.
 NEGLIGIBLE = 0.02
 # Fewer rows than this are a what-if or a sample, not a test.
 MIN_TEST_ROWS = 10
+# A forecast may well be tested on half a year of months.
+MIN_FORECAST_ROWS = 5
 # Two test sets from one statement may be a validation set and a test set. Three are folds.
 MIN_FOLDS = 3
 # Folds test each row once, but for the data's duplicates. Repeated random splits overlap far more.
@@ -47,6 +50,64 @@ class TracedEvaluation:
     compared_with: tuple[ev.ArrayId, int] | None = None
     """The true values that the notebook gave to a metric, and the order of that call."""
     leaky: bool = False
+    lines: Mapping[str, int] = field(default_factory=dict)
+    """The line of each of `metrics`, where that is known."""
+    in_data_units: frozenset[str] = frozenset()
+    """Those of `metrics` that a library computed in the data's own units."""
+    mismatches: tuple[Mismatch, ...] = ()
+    part: Ints | None = None
+    """Where its rows stand in the event's, if it is a slice of them."""
+    horizon: int | None = None
+    """How far ahead of the known values each prediction was made, in a walk along a series."""
+    identity: object = field(default_factory=object)
+    """What it shares with its updated copies."""
+
+    @property
+    def outputs(self) -> set[ev.ArrayId]:
+        """The arrays that the notebook got as its predictions."""
+        event = self.event
+        more = (event.chances, event.scores) if isinstance(event, ev.Predict) else ()
+        return {matrix.values for matrix in (event.out, *more) if matrix}
+
+    def credited(self, names: Iterable[str], cell: int, line: int) -> "TracedEvaluation":
+        """A copy with these metrics. Each keeps the first place where it was computed."""
+        new = [name for name in names if name not in self.metrics]
+        metrics, lines = dict.fromkeys(new, cell), dict.fromkeys(new, line)
+        return replace(
+            self, metrics={**self.metrics, **metrics}, lines={**self.lines, **lines}, scored=True
+        )
+
+    def sliced(self, positions: Ints) -> "TracedEvaluation":
+        """A new evaluation of some of these predictions."""
+        seen = self.seen[positions]
+        return replace(
+            self._unscored(),
+            rows=self.rows[positions] if self.rows else None,
+            predicted=self.predicted[positions],
+            seen=seen,
+            kind="training" if seen.any() and (~seen).sum() < MIN_TEST_ROWS else self.kind,
+            folds=(slice(None),),
+            part=positions,
+        )
+
+    def with_classes(self, classes: Floats) -> "TracedEvaluation":
+        """A new evaluation, with the classes that another threshold gives, in the data's order."""
+        target, event = self.model.target, self.event
+        codes = np.array(event.classes or np.unique(self.predicted.labels))
+        theirs = target.back(codes) if target and target.back else codes
+        labels = codes[(classes[:, np.newaxis] == theirs).argmax(axis=1)]
+        return replace(self._unscored(), predicted=replace(self.predicted, labels=labels))
+
+    def _unscored(self) -> "TracedEvaluation":
+        return replace(
+            self,
+            metrics={},
+            lines={},
+            mismatches=(),
+            scored=False,
+            compared_with=None,
+            identity=object(),
+        )
 
     @property
     def size(self) -> int:
@@ -90,9 +151,9 @@ class Evaluations:
         return any(each.held_out and not each.is_mixed for each in self.of(model))
 
     def updated(self, changed: Iterable[TracedEvaluation]) -> "Evaluations":
-        """A copy in which each of `changed` takes the place of the one from the same event."""
-        by_order = {each.event.order: each for each in changed}
-        return Evaluations(tuple(by_order.get(each.event.order, each) for each in self.all))
+        """A copy in which each of `changed` takes the place of its earlier self, or is added."""
+        latest = {each.identity: each for each in (*self.all, *changed)}
+        return Evaluations(tuple(sorted(latest.values(), key=lambda each: each.model.event.order)))
 
     @cached_property
     def _by_model(self) -> Mapping[TracedModel, list[TracedEvaluation]]:
@@ -104,9 +165,29 @@ class Evaluations:
 
 def find_evaluations(run: TracedRun, models: Sequence[TracedModel]) -> Evaluations:
     """Every evaluation of a model that predicts the assignment's target."""
-    found = [*_cross_validations(run, models), *_predictions(run, models)]
-    evaluations = Evaluations(tuple(sorted(found, key=lambda each: each.model.event.order)))
+    finders = (_cross_validations, _predictions, _forecasts)
+    evaluations = Evaluations().updated(each for find in finders for each in find(run, models))
     return evaluations.updated(replace(each, kind="cv") for each in _folds_by_hand(evaluations))
+
+
+def without_guesses(run: TracedRun, evaluations: Evaluations) -> Evaluations:
+    """Leaves out predictions that nothing shows to be a test: a curve's grid, unlabelled rows."""
+    trace, total = run.trace, len(run.par.target)
+    splits = {
+        (len(trace.positions(split.train)), len(trace.positions(split.test)))
+        for split in trace.events(ev.Split)
+    }
+
+    def is_evident(each: TracedEvaluation) -> bool:
+        fits_a_split = (
+            each.train_rows,
+            each.size,
+        ) in splits or each.train_rows + each.size == total
+        return each.scored or (
+            fits_a_split if each.kind == "untraced" else each.model.family != OWN
+        )
+
+    return Evaluations(tuple(filter(is_evident, evaluations)))
 
 
 def _cross_validations(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[TracedEvaluation]:
@@ -118,7 +199,10 @@ def _cross_validations(run: TracedRun, models: Sequence[TracedModel]) -> Iterato
                 model,
                 event,
                 rows=model.rows[tested] if model.rows else None,
-                predicted=Predictions(run.trace.column(event.predictions)),
+                predicted=Predictions(
+                    run.trace.column(event.predictions),
+                    _class_scores(run, model, [event.scores], event.classes),
+                ),
                 seen=np.zeros(len(tested), dtype=bool),
                 kind="cv" if model.rows else "untraced",
                 train_rows=len(run.trace.positions(event.last_trained)),
@@ -149,6 +233,8 @@ def _predictions(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[Trac
         labels = np.concatenate([trace.column(each.out.values) for each in events])
         if len(labels) < MIN_TEST_ROWS:
             continue
+        if rows and (rows.ids >= 0).sum() < MIN_TEST_ROWS:
+            rows = None  # They are made up, or of a file with no target.
         kind: EvaluationKind = "untraced"
         seen = np.zeros(len(labels), dtype=bool)
         if event.x.values == model.event.x.values:
@@ -156,8 +242,58 @@ def _predictions(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[Trac
         elif rows and model.rows:
             seen = seen_rows(rows, model.rows)
             is_fold = (event.cell, trained + len(seen)) in splitters and trained >= len(seen) - 1
-            kind = "training" if (~seen).sum() < MIN_TEST_ROWS else "cv" if is_fold else "holdout"
-        yield TracedEvaluation(model, event, rows, Predictions(labels), seen, kind, trained)
+            is_test = (~seen & (rows.ids >= 0)).sum() >= MIN_TEST_ROWS
+            kind = "training" if not is_test else "cv" if is_fold else "holdout"
+        arrays = [each.scores.values if each.scores else None for each in events]
+        predicted = Predictions(labels, _class_scores(run, model, arrays, event.classes))
+        horizon = 1 if event.refitted else None
+        yield TracedEvaluation(model, event, rows, predicted, seen, kind, trained, horizon=horizon)
+
+
+def _class_scores(
+    run: TracedRun, model: TracedModel, arrays: Sequence[ev.ArrayId | None], classes: list[float]
+) -> Floats | None:
+    """A model's probabilities or decision values, with a column for each of the data's classes."""
+    parts = [run.trace.values(array) for array in arrays if array is not None]
+    if not (run.task.has_classes and model.target and model.target.back):
+        return None
+    columns = model.target.back(np.array(classes)).astype(np.int64)
+    if len(parts) < len(arrays) or {p.shape[1] for p in parts} != {len(columns)} or -1 in columns:
+        return None
+    given = np.vstack(parts)
+    scores = np.full((len(given), len(run.class_sizes)), min(given.min(), 0.0))
+    scores[:, columns] = given
+    return scores
+
+
+def _forecasts(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[TracedEvaluation]:
+    """A forecast is for the rows that follow, in time, the first one that its model was given."""
+    by_id = {model.event.id: model for model in models if isinstance(model.event, ev.Fit)}
+    order = time_order(run)
+    for forecast in run.trace.events(ev.Forecast):
+        model = by_id.get(forecast.fit)
+        if not (model and model.rows and model.target):
+            continue
+        labels, trained = run.trace.column(forecast.out.values), len(model.rows)
+        periods = forecast.start + np.arange(len(labels))
+        places = periods + np.argmax(order == model.rows.ids[0])
+        ids = np.where(places < len(order), order[np.minimum(places, len(order) - 1)], -1)
+        seen = periods < trained
+        if (ids >= 0).sum() < MIN_FORECAST_ROWS:
+            continue
+        place = {"cell": forecast.cell, "line": forecast.line, "order": forecast.order}
+        yield TracedEvaluation(
+            model,
+            ev.Predict(
+                event="predict", fit=forecast.fit, x=forecast.out, out=forecast.out, **place
+            ),
+            rows_of(ids, forecast.out.values),
+            Predictions(labels),
+            seen,
+            "holdout" if (~seen & (ids >= 0)).sum() >= MIN_FORECAST_ROWS else "training",
+            trained,
+            horizon=forecast.horizon,
+        )
 
 
 def seen_rows(rows: Rows, trained: Rows) -> Mask:

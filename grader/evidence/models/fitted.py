@@ -12,6 +12,7 @@ from grader.evidence.lineage.columns import MIN_ROWS
 from grader.evidence.lineage.lineage import Rows
 from grader.evidence.lineage.reference import DistinctValues
 from grader.evidence.models import kinds
+from grader.evidence.models.target_rows import target_rows
 from grader.evidence.models.target_transform import TargetTransform, class_target, regression_target
 from grader.evidence.traced_run import TracedRun
 
@@ -21,6 +22,9 @@ MIN_CERTAIN_SHARE = 0.2
 MIN_TRAINING_SHARE = 0.5
 # A random split moves a class's share of the rows by less than this.
 MAX_CLASS_DRIFT = 0.04
+# Its models are given the series alone, with no features to trace rows by.
+FORECASTER = "forecaster"
+OWN = "own"
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,11 @@ def find_models(run: TracedRun) -> tuple[TracedModel, ...]:
     for event in sorted(events, key=lambda event: event.order):
         family = kinds.family_of(event.estimator)
         if family is None:
+            continue
+        if family == FORECASTER:
+            series = target_rows(run, event.x) if run.task.has_numeric_target else None
+            rows, target = (series.rows, series.target) if series else (None, None)
+            models.append(TracedModel(event, family, rows, target))
             continue
         rows = run.lineage.rows(event.x.values)
         target, inner = _target(run, event, rows, every_value), None

@@ -1,112 +1,204 @@
-"""Credits each call of a library's metric to the predictions that it was given."""
+"""Credits each call of a library's metric to the predictions that it was given, if rightly."""
 
+import math
 import re
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 import numpy as np
 
 from grader.assignment.scores import Floats
-from grader.definitions import METRICS
+from grader.definitions import METRICS, Predictions
 from grader.evidence import events as ev
-from grader.evidence.facts import Remark
-from grader.evidence.lineage.columns import follows
+from grader.evidence.facts import Mismatch, MismatchCause, Remark
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
+from grader.evidence.models.origins import Origin, given_values, origin_of
+from grader.evidence.models.pairing import Pairing, is_target, pairing_of
 from grader.evidence.traced_run import TracedRun
 
 # A metric is given recent predictions. Looking further back would make long loops quadratic.
 MAX_RECENT = 40
+# Of a sweep over thresholds, this many become evaluations. The rest credit the one they are of.
+MAX_THRESHOLDS = 200
+# Two scores that are this near, as a share, look the same in a report.
+SAME_SCORE = 0.002
 _ROOT = re.compile(r"sqrt\s*\(|\*\*\s*\(?\s*(0?\.5|1\s*/\s*2)")
+
+
+class Ledger:
+    """The evaluations as the calls so far have left them, to be looked up by time and output."""
+
+    def __init__(self, run: TracedRun, evaluations: Evaluations) -> None:
+        self.run = run
+        self.latest = {each.identity: each for each in evaluations}
+        self._in_time = sorted(evaluations, key=_order)
+        self._by_output: dict[ev.ArrayId, list[TracedEvaluation]] = defaultdict(list)
+        self._derived: dict[object, object] = {}
+        self._counts: Counter[object] = Counter()
+        for each in self._in_time:
+            for output in each.outputs:
+                self._by_output[output].append(each)
+
+    def recent(self, order: int, output: ev.ArrayId | None = None) -> list[TracedEvaluation]:
+        """The evaluations before this place in the trace, the latest first."""
+        among = self._in_time if output is None else self._by_output[output]
+        end = bisect_left(among, order, key=_order)
+        return [self.latest[e.identity] for e in reversed(among[max(0, end - MAX_RECENT) : end])]
+
+    def readings(self, call: ev.MetricCall) -> Iterator[tuple[ev.Matrix, ev.Matrix, list[Origin]]]:
+        """Each way to read a call as true values and predictions, with where those came from."""
+        ways = ((call.first, call.second), (call.second, call.first))
+        exact = [self.recent(call.order, predicted.values) for _, predicted in ways]
+        for (true, predicted), found in zip(ways, exact, strict=True):
+            if found:
+                yield true, predicted, [Origin([each]) for each in found]
+            elif not any(exact) and true.values != predicted.values:
+                origin = origin_of(self.run, true, predicted, self.recent(call.order))
+                yield from [(true, predicted, [origin])] if origin else []
+
+    def derived(self, parent: TracedEvaluation, child: TracedEvaluation) -> TracedEvaluation:
+        """A slice of an evaluation, or its classes at another threshold, as one of its own."""
+        part = b"" if child.part is None else child.part.tobytes()
+        key = (parent.identity, part, child.predicted.labels.tobytes())
+        if key not in self._derived:
+            if self._counts[parent.identity] >= MAX_THRESHOLDS:
+                return self.latest[parent.identity]
+            self._counts[parent.identity] += 1
+            self._derived[key] = child.identity
+            self.latest[child.identity] = child
+        return self.latest[self._derived[key]]
+
+
+def _order(evaluation: TracedEvaluation) -> int:
+    return evaluation.event.order
 
 
 def credit_metric_calls(
     run: TracedRun, evaluations: Evaluations
 ) -> tuple[Evaluations, list[Remark]]:
     """The evaluations with their metrics, and a remark for each call with swapped arguments."""
-    latest = {each.event.order: each for each in evaluations}
-    orders = sorted(latest)
-    by_output: dict[ev.ArrayId, list[int]] = defaultdict(list)
-    for order in orders:
-        if out := latest[order].event.out:
-            by_output[out.values].append(order)
-
-    def before(call: ev.MetricCall, among: list[int]) -> list[TracedEvaluation]:
-        end = bisect_left(among, call.order)
-        return [latest[order] for order in reversed(among[max(0, end - MAX_RECENT) : end])]
-
-    remarks = []
+    ledger, remarks = Ledger(run, evaluations), []
     for call in run.trace.events(ev.MetricCall):
-        ways = ((call.first, call.second), (call.second, call.first))
-        exact = [before(call, by_output[predicted.values]) for _, predicted in ways]
-        for swapped, (true, predicted) in enumerate(ways):
-            found = exact[swapped]
-            if not any(exact):
-                found = _made_from(run, run.trace.column(predicted.values), before(call, orders))
-            # Predictions compared with themselves, or with another model's, are no evaluation.
-            if true == predicted or by_output[true.values]:
-                found = [each for each in found if _is_truth(run, true, each)]
+        for true, predicted, origins in ledger.readings(call):
+            found = [
+                e for origin in origins for e in _credited(ledger, call, origin, true, predicted)
+            ]
             if found:
-                latest |= {each.event.order: _credited(run, each, call, true) for each in found}
-                if swapped and not all(METRICS[name].symmetric for name in call.names):
+                ledger.latest |= {each.identity: each for each in found}
+                if true is not call.first and not all(METRICS[n].symmetric for n in call.names):
                     remarks.append(Remark(topic="swapped", cell=call.cell))
                 break
-    return evaluations.updated(latest.values()), remarks
+    return evaluations.updated(ledger.latest.values()), remarks
 
 
 def _credited(
-    run: TracedRun, evaluation: TracedEvaluation, call: ev.MetricCall, true: ev.Matrix
-) -> TracedEvaluation:
-    names = list(call.names)
+    ledger: Ledger, call: ev.MetricCall, origin: Origin, true: ev.Matrix, predicted: ev.Matrix
+) -> Iterator[TracedEvaluation]:
+    run, whole, owners = ledger.run, origin.whole, origin.evaluations
+    truth, given = run.trace.column(true.values), given_values(run, predicted)
+    compared = whole
+    if origin.positions is not None:
+        found = origin.positions >= 0
+        compared, truth, given = whole.sliced(origin.positions[found]), truth[found], given[found]
+        # A part of a test is still that test. A part of all rows may be a test, or may be none.
+        if len(owners) == 1 and whole.seen.any() and compared.size < whole.size:
+            owners = [ledger.derived(whole, compared)]
+    pairing = _mispairing(run, whole, truth) if origin.mispaired else None
+    if not origin.mispaired and len(truth) == compared.size:
+        pairing = pairing_of(run, compared, truth, given)
+    # Predictions compared with themselves, or with another model's, are no evaluation.
+    is_output = true.values == predicted.values or ledger.recent(call.order, true.values)
+    if pairing is None or (is_output and (pairing.fault or pairing.truth is None)):
+        return
+    is_one_set = len(owners) == 1 and (origin.positions is None or owners[0] is not whole)
+    if pairing.labels is not None and is_one_set and owners[0].size == compared.size:
+        owners = [ledger.derived(whole, owners[0].with_classes(pairing.labels))]
+    names = _names(run, call, pairing)
+    is_hard = len(np.unique(given)) <= len(run.class_sizes)
+    is_hard &= run.trace.values(predicted.values).shape[1] == 1
+    mismatches = list(_mismatches(run, call, names, pairing, true is not call.first, is_hard))
+    earned = [name for name in names if not any(m.costs and m.metric == name for m in mismatches)]
+    for each in owners:
+        if is_hard and any(METRICS[name].needs == "scores" for name in earned):
+            each = _with_classes_as_scores(run, each)
+        yield replace(
+            each.credited(earned, call.cell, call.line),
+            compared_with=(true.values, call.order),
+            mismatches=(*each.mismatches, *mismatches)[:MAX_RECENT],
+            in_data_units=each.in_data_units.union(() if pairing.rescaled else earned),
+        )
+
+
+def _mispairing(run: TracedRun, evaluation: TracedEvaluation, true: Floats) -> Pairing | None:
+    rows, target = evaluation.rows, evaluation.model.target
+    if rows is None or target is None or not is_target(run, target, true):
+        return None
+    if target.back is None:
+        return Pairing("mispaired")
+    ours = replace(evaluation.predicted, labels=target.back(evaluation.predicted.labels))
+    return Pairing("mispaired", run.truth(rows.ids), ours)
+
+
+def _names(run: TracedRun, call: ev.MetricCall, pairing: Pairing) -> list[str]:
+    """The metrics that a call gives. A curve gives its area only if the notebook asks for that."""
+    code = "\n".join(run.text.code.values())
+    names = [
+        name
+        for name in call.names
+        if call.value is not None or re.search(METRICS[name].area_pattern, code)
+    ]
     if "mse" in names and _ROOT.search(run.text.line(call.cell, call.line)):
         names.append("rmse")
-    metrics = {**dict.fromkeys(names, call.cell), **evaluation.metrics}
-    return replace(
-        evaluation, metrics=metrics, scored=True, compared_with=(true.values, call.order)
-    )
+    return [*names, "rmsle"] if "rmse" in names and pairing.logged else names
 
 
-def _is_truth(run: TracedRun, true: ev.Matrix, evaluation: TracedEvaluation) -> bool:
-    values = run.trace.column(true.values)
-    if evaluation.rows is None or len(values) != evaluation.size:
-        return False
-    return bool(follows(values[:, np.newaxis], run.truth(evaluation.rows.ids))[0])
+def _mismatches(
+    run: TracedRun,
+    call: ev.MetricCall,
+    names: Sequence[str],
+    pairing: Pairing,
+    swapped: bool,
+    is_hard: bool,
+) -> Iterator[Mismatch]:
+    """How the notebook's number differs from the one that the grader gets, if it does."""
+    scores = {}
+    if pairing.truth is not None and pairing.predicted is not None:
+        known = np.isfinite(pairing.truth)
+        if known.any() and (known.all() or pairing.fault):
+            scores = run.scores(pairing.truth[known], pairing.predicted[known])
+    for name in names:
+        metric, ours = METRICS[name], scores.get(name)
+        theirs = call.value if [name] == call.names else None
+        cause: MismatchCause | None = pairing.fault
+        if cause is None and metric.needs == "scores" and is_hard:
+            cause = "classes_as_scores"
+        elif cause is None and theirs is not None and ours is not None:
+            cause = _cause_of_difference(name, theirs, ours, swapped)
+        if cause:
+            place = {"cell": call.cell, "line": call.line}
+            yield Mismatch(metric=name, cause=cause, theirs=theirs, ours=ours, **place)
 
 
-def _made_from(
-    run: TracedRun, values: Floats, recent: Sequence[TracedEvaluation]
-) -> list[TracedEvaluation]:
-    """The evaluations that these predictions come from: unscaled, rounded, joined or cut."""
-    if len(np.unique(values)) < 2:
-        return []
-    extremes = (values.min(), values.max())
-    for each in (each for each in recent if each.size == len(values)):
-        chances = each.event.chances if isinstance(each.event, ev.Predict) else None
-        source = each.predicted.labels
-        if chances and run.trace.length(chances.values) == each.size:
-            source = run.trace.column(chances.values)
-        # A quick look first: a long loop goes on scoring predictions that are no longer recorded.
-        if values[source.argmax()] in extremes and _keeps_order(values, source):
-            return [each]
-    same = [each for each in recent if each.model.name == recent[0].model.name]
-    lengths = list(accumulate(each.size for each in same))
-    if len(values) in lengths:  # The folds of a loop put together, or one set in another order.
-        folds = same[: lengths.index(len(values)) + 1]
-        joined = np.concatenate([each.predicted.labels for each in folds])
-        if np.array_equal(np.sort(joined), np.sort(values)):
-            return folds
-    for each in (each for each in recent if each.size > len(values) and each.is_mixed):
-        unseen = ~each.seen  # The held-out part of predictions for all rows.
-        if np.array_equal(np.sort(each.predicted.labels[unseen]), np.sort(values)):
-            rows = each.rows[unseen] if each.rows else None
-            part = each.predicted[unseen]
-            return [replace(each, rows=rows, predicted=part, seen=each.seen[unseen])]
-    return []
+def _cause_of_difference(
+    name: str, theirs: float, ours: float, swapped: bool
+) -> MismatchCause | None:
+    metric = METRICS[name]
+    # One function gives the square of an error that another gives as it is.
+    if any(math.isclose(theirs, value, rel_tol=SAME_SCORE) for value in (ours, ours**2)):
+        return None
+    if name == "roc_auc" and theirs < ours and math.isclose(theirs, 1 - ours, rel_tol=SAME_SCORE):
+        return "wrong_class"
+    if swapped and not metric.symmetric:
+        return "swapped"
+    return "averaging" if "classification" in metric.tasks else "adjusted"
 
 
-def _keeps_order(values: Floats, source: Floats) -> bool:
-    steps = np.diff(values[np.argsort(source, kind="stable")])
-    tied = np.diff(np.sort(source)) == 0
-    return bool(not steps[tied].any() and ((steps >= 0).all() or (steps <= 0).all()))
+def _with_classes_as_scores(run: TracedRun, evaluation: TracedEvaluation) -> TracedEvaluation:
+    """The evaluation with the scores that its classes stand for, if it has no better ones."""
+    predicted, target = evaluation.predicted, evaluation.model.target
+    if predicted.scores is not None or target is None or target.back is None:
+        return evaluation
+    certain = target.back(predicted.labels)[:, np.newaxis] == np.arange(len(run.class_sizes))
+    return replace(evaluation, predicted=Predictions(predicted.labels, certain.astype(float)))

@@ -3,8 +3,7 @@
 import functools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
@@ -14,8 +13,9 @@ from grader.definitions.formulas import confusion, scores_by_class
 from grader.evidence import events as ev
 from grader.evidence.facts import Remark
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
+from grader.evidence.models.origins import Origin
 from grader.evidence.models.scoring import converted
-from grader.evidence.text import Text
+from grader.evidence.text import Numbers, Text
 from grader.evidence.traced_run import TracedRun
 
 MAX_EVALUATIONS_OF_A_FAMILY = 40
@@ -28,6 +28,13 @@ DIGITS_NAMED_ELSEWHERE = 4
 DIGITS_UNNAMED = 7
 # Ratios of a few hundred rows are often equal by chance, and then need this many digits.
 DIGITS_OF_A_RATIO = 5
+# Among this few numbers, three digits rule out chance with no name at all.
+FEW_NUMBERS = 16
+MAX_THRESHOLDS = 12
+_CHOOSES = re.compile(r"[<>]|thr|cut|^\s*for\b", re.IGNORECASE)
+# A line that has no name for its number: digits and signs, or what numpy prints around them.
+_NAMES = re.compile(r"(?<![a-z.])(?!np\b|float|array|tensor|e[-+]\d)[a-z]", re.IGNORECASE)
+_THRESHOLD = re.compile(r"thr|cut|tau|(^|_)t$", re.IGNORECASE)
 # Two ratios that are this close look alike at three digits.
 SAME_RATIO = 1e-3
 # The one metric that is a table of counts, and not a number.
@@ -46,23 +53,62 @@ def credit_shown_numbers(
     @functools.cache
     def is_named(name: str, cell: int | None) -> bool:
         parts = text.code.values() if cell is None else [text.code[cell] + text.output[cell]]
-        return bool(_name_pattern(name).search("\n".join(parts)))
+        return bool(name_pattern(name).search("\n".join(parts)))
+
+    def with_shown(evaluation: TracedEvaluation, values: MetricValues) -> TracedEvaluation:
+        for cell in (cell for cell in cells if cell >= evaluation.event.cell):
+            for name in [name for name in values if name not in evaluation.metrics]:
+                if _is_shown(run, cell, name, values, is_named):
+                    evaluation = evaluation.credited([name], cell, line_naming(text, cell, name))
+        return evaluation
 
     credited, remarks = [], []
     cells = [cell for cell in text.code if len(text.shown(cell).values)]
     for evaluation, values in _values_by_evaluation(run, evaluations).items():
-        metrics = dict(evaluation.metrics)
-        for cell in (cell for cell in cells if cell >= evaluation.event.cell):
-            for name in [name for name in values if name not in metrics]:
-                if _is_shown(run, cell, name, values, is_named):
-                    metrics[name] = cell
-            if "mse" in values and "rmse" not in metrics:
-                lines = lines_showing(text, cell, values["mse"], DIGITS_NAMED_ELSEWHERE, "mse")
-                if any(re.search(r"rmse|root", line, re.IGNORECASE) for line in lines):
-                    remarks.append(Remark(topic="mse_as_rmse", cell=cell))
-        if metrics != evaluation.metrics:
-            credited.append(replace(evaluation, metrics=metrics, scored=True))
+        wrong = {mismatch.metric for mismatch in evaluation.mismatches if mismatch.costs}
+        # A network prints the loss that it is trained by, which is no evaluation.
+        wrong |= {"log_loss"} if evaluation.kind == "training" else set()
+        shown = with_shown(evaluation, {n: v for n, v in values.items() if n not in wrong})
+        credited.append(shown)
+        for cell in cells if "mse" in values and "rmse" not in shown.metrics else ():
+            lines = lines_showing(text, cell, values["mse"], DIGITS_NAMED_ELSEWHERE, "mse")
+            if cell >= shown.event.cell and any(re.search("(?i)rmse|root", line) for line in lines):
+                remarks.append(Remark(topic="mse_as_rmse", cell=cell))
+        for other in _at_chosen_thresholds(run, evaluation):
+            ratios = {
+                name: value
+                for name, value in possible_values(run, other).items()
+                if name == TABLE or (METRICS[name].counts_rows and is_named(name, None))
+            }
+            other = with_shown(other, ratios)
+            credited += [other] if other.metrics.keys() - shown.metrics.keys() else []
     return evaluations.updated(credited), remarks
+
+
+def _at_chosen_thresholds(run: TracedRun, each: TracedEvaluation) -> Iterator[TracedEvaluation]:
+    """The evaluation at each threshold that the notebook names, for either of two classes."""
+    scores, target = each.predicted.scores, each.model.target
+    if scores is None or scores.shape[1] != 2 or each.kind == "training" or not each.event.classes:
+        return
+    lines = (line for code in run.text.code.values() for line in code.splitlines())
+    typed = Numbers.read("\n".join(filter(_CHOOSES.search, lines))).values
+    named = [
+        value
+        for variables in run.trace.events(ev.Variables)
+        for name, value in variables.numbers.items()
+        if _THRESHOLD.search(name)
+    ]
+    thresholds = [value for value in dict.fromkeys([*named, *typed[::-1]]) if 0 < value < 1]
+    if target and target.back:
+        second = int(target.back(np.array(each.event.classes))[-1])
+        for threshold in thresholds[:MAX_THRESHOLDS]:
+            yield each.with_classes(np.where(scores[:, second] >= threshold, second, 1 - second))
+
+
+def line_naming(text: Text, cell: int, name: str) -> int:
+    """The first line of a cell's code that names a metric, or 0."""
+    lines = enumerate(text.code.get(cell, "").split("\n"), 1)
+    return next((number for number, line in lines if name_pattern(name).search(line)), 0)
 
 
 def _is_shown(
@@ -73,19 +119,30 @@ def _is_shown(
     is_named: Callable[[str, int | None], bool],
 ) -> bool:
     """Whether a cell shows a metric. `is_named` looks in one cell, or for None in all the code."""
-    wanted, main = values[name], run.task.main_metric
+    wanted, main, metric, text = values[name], run.task.main_metric, METRICS[name], run.text
     if name == TABLE:
-        return is_named(name, cell) and _shows_table(run.text, cell, wanted)
-    if not lines_showing(run.text, cell, wanted, DIGITS_NAMED_ON_LINE, name):
+        return is_named(name, cell) and _shows_table(text, cell, wanted)
+    if not lines_showing(text, cell, wanted, DIGITS_NAMED_ON_LINE, name):
         return False
     digits = digits_needed(
-        METRICS[name],
+        metric,
         in_cell=is_named(name, cell),
         elsewhere=is_named(name, None),
         is_main=name == main,
         like_main=main in values and np.abs(wanted - values[main][0]).min() < SAME_RATIO,
     )
-    return bool(lines_showing(run.text, cell, wanted, digits, name))
+    if lines_showing(text, cell, wanted, digits, name):
+        return True
+    if metric.relative or (metric.counts_rows and name != main) or metric.needs == "scores":
+        return False
+    # With no name, it stands among few numbers, or on a line with another of these scores.
+    lines = lines_showing(text, cell, wanted, DIGITS_NAMED_IN_CELL)
+    is_alone = len(text.shown(cell).values) <= FEW_NUMBERS
+    others = [values[other] for other in values if other not in (name, TABLE)]
+    beside = lines_showing(text, cell, np.concatenate([[], *others]), DIGITS_NAMED_ELSEWHERE)
+    if not metric.counts_rows and set(beside) & set(lines_showing(text, cell, wanted, 2)):
+        return True
+    return is_alone and any(not _NAMES.search(line) for line in lines)
 
 
 def digits_needed(
@@ -118,12 +175,12 @@ def lines_showing(
         shown.lines[i]
         for i in hits[:MAX_LINES]
         if (shown.digits[i] >= digits and shown.values[i] not in (1, 100))
-        or (name and _name_pattern(name).search(shown.lines[i]))
+        or (name and name_pattern(name).search(shown.lines[i]))
     ]
 
 
 @functools.cache
-def _name_pattern(name: str) -> re.Pattern[str]:
+def name_pattern(name: str) -> re.Pattern[str]:
     metric = METRICS[name]
     plain = "|".join(re.escape(word) for word in (metric.name, metric.label))
     return re.compile(metric.output_pattern or plain, re.IGNORECASE)
@@ -141,32 +198,42 @@ def _values_by_evaluation(
 ) -> dict[TracedEvaluation, MetricValues]:
     taken: Counter[str] = Counter()
     values: dict[TracedEvaluation, MetricValues] = {}
-    loops: dict[tuple[int, str], list[TracedEvaluation]] = defaultdict(list)
+    loops: dict[object, list[TracedEvaluation]] = defaultdict(list)
     # The last evaluations of a long loop, and those after it, are the ones that get reported.
     for each in reversed(evaluations.all):
         taken[each.model.family] += 1
         if each.rows and taken[each.model.family] <= MAX_EVALUATIONS_OF_A_FAMILY:
             values[each] = possible_values(run, each)
             if isinstance(each.event, ev.Predict) and each.kind != "training":
-                loops[each.event.cell, each.model.name].append(each)
-    for last, *others in loops.values():  # The last turn also stands for the mean of all.
-        with_means = dict(values[last])
-        for name, own in values[last].items() if others else ():
-            turns = [own, *(values[each].get(name, np.array([])) for each in others)]
-            if name != TABLE and all(len(turn) == len(own) for turn in turns):
-                with_means[name] = np.concatenate([own, np.mean(turns, axis=0)])
-        values[last] = with_means
+                loops[each.statement].append(each)
+                loops[each.statement, repr(each.model.event.estimator.settings)].append(each)
+    own_values = dict(values)
+    for turns in {tuple(turns) for turns in loops.values() if len(turns) > 1}:
+        # The last turn also stands for the mean of all, and for all the folds put together.
+        last, pooled = turns[0], Origin(turns).whole
+        together = possible_values(run, pooled) if last.kind == "cv" else {}
+        more = {name: [own, together.get(name, [])] for name, own in values[last].items()}
+        for name, own in own_values[last].items():
+            each_turn = [own_values[each].get(name, np.array([])) for each in turns]
+            if name != TABLE and all(len(turn) == len(own) for turn in each_turn):
+                mean = np.mean(each_turn, axis=0)
+                more[name].append(mean)
+                more.get("rmse", []).extend([np.sqrt(mean)] if name == "mse" else [])
+        joined = {name: np.concatenate(parts) for name, parts in more.items() if name != TABLE}
+        values[last] = {**values[last], **joined}
     return values
 
 
-def possible_values(run: TracedRun, evaluation: TracedEvaluation) -> MetricValues:
+def possible_values(
+    run: TracedRun, evaluation: TracedEvaluation, *, in_data_units: bool = False
+) -> MetricValues:
     """What a student may rightly have got for each metric: in either unit, by fold or overall."""
     target = evaluation.model.target
     if evaluation.rows is None or target is None:
         return {}
     truth = run.truth(evaluation.rows.ids)
     scales = [(truth, converted(evaluation.predicted, target.back))] if target.back else []
-    if run.task.has_numeric_target:
+    if run.task.has_numeric_target and not in_data_units:
         scales.append((target.forward(truth), evaluation.predicted))
     found: dict[str, list[float]] = defaultdict(list)
     for true, predicted in scales:

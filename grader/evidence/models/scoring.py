@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from grader.assignment.scores import Floats, Ints
-from grader.definitions import Predictions
+from grader.definitions import ANY, Predictions
 from grader.evidence.facts import ScoreSet
 from grader.evidence.lineage.columns import affine_between
 from grader.evidence.lineage.reference import row_set
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
 from grader.evidence.models.fitted import TracedModel
+from grader.evidence.models.horizon import horizon_of
 from grader.evidence.models.target_transform import TargetTransform
 from grader.evidence.traced_run import TracedRun
 
@@ -22,6 +23,10 @@ FAIR_TRAINING_SHARE = 0.6
 # Each par that is fitted for one student costs seconds, and a loop could ask for thousands.
 MAX_OWN_SPLITS = 4
 MAX_OWN_PARS = 7
+# Its par is among the best on any table.
+STRONG_FAMILY = "forest"
+# With fewer rows before the first test row, as after a shuffle, nothing can be forecast.
+MIN_PAST_ROWS = 12
 
 
 def converted(predicted: Predictions, convert: Callable[[Floats], Floats]) -> Predictions:
@@ -53,12 +58,13 @@ class Scorer:
             par = self._par(evaluation, family, target)
             if par and np.isfinite(par.labels[ids]).all():
                 pars[family] = par[ids]
+        others = np.delete(run.par.target, ids) if evaluation.kind == "holdout" else truth
         if ours and not target.shape:
-            return [self._score_set(truth, ours, pars)]
-        sets = [self._score_set(target.forward(truth), predicted, pars)]
+            return [self._score_set(truth, ours, pars, others)]
+        sets = [self._score_set(target.forward(truth), predicted, pars, target.forward(others))]
         if ours and target.back:
             undone = {family: converted(par, target.back) for family, par in pars.items()}
-            sets.insert(0, self._score_set(truth, ours, undone))
+            sets.insert(0, self._score_set(truth, ours, undone, others))
         return [each for each in sets if each.scores]
 
     def rows_used(self, model: TracedModel) -> Ints:
@@ -69,17 +75,41 @@ class Scorer:
         return row_set(*used)
 
     def _score_set(
-        self, truth: Floats, predicted: Predictions, pars: Mapping[str, Predictions]
+        self, truth: Floats, predicted: Predictions, pars: Mapping[str, Predictions], others: Floats
     ) -> ScoreSet:
         par = {family: self._run.scores(truth, values) for family, values in pars.items()}
-        return ScoreSet(scores=self._run.scores(truth, predicted), par=par)
+        constant = self._run.scores(truth, self._one_answer(others)[np.zeros(len(truth), int)])
+        return ScoreSet(scores=self._run.scores(truth, predicted), par=par, constant=constant)
+
+    def _one_answer(self, known: Floats) -> Predictions:
+        """What is best said of any row, from the target of other rows alone."""
+        sizes, known = self._run.class_sizes, known[np.isfinite(known)]
+        if len(sizes):
+            return Predictions(np.zeros(1), np.array([sizes / sizes.sum()]))
+        return Predictions(np.array([known.sum() / max(len(known), 1)]))
+
+    def best_par(self, evaluation: TracedEvaluation, metric: str) -> float | None:
+        """The score of the strongest standard model, which hardly any honest one beats by far."""
+        run, rows, periods = self._run, evaluation.rows, self._run.par.dataset.periods
+        if periods is None or rows is None:
+            found = self.score_sets(evaluation, [STRONG_FAMILY])[0].par
+            return found.get(STRONG_FAMILY, {}).get(metric)
+        ids = rows.ids[evaluation.judged]
+        trained = np.flatnonzero(periods < periods[ids].min())
+        if len(trained) < MIN_PAST_ROWS:
+            return None
+        par = run.par.predictions(ANY, None, trained, horizon=1, seasonal=True)
+        return run.scores(run.truth(ids), par[ids]).get(metric)
 
     def _par(
         self, evaluation: TracedEvaluation, family: str, target: TargetTransform
     ) -> Predictions | None:
         """Par's prediction for each row: on the student's scale if they reshaped the target."""
         par, model = self._run.par, evaluation.model
-        used = self.rows_used(model)
+        if par.dataset.periods is not None:
+            return self._par_of_series(evaluation, family, target)
+        # A hand-written model's training rows are not known, so it is taken to have had them all.
+        used = self.rows_used(model) if model.rows else np.flatnonzero(np.isfinite(par.target))
         trained = model.rows.real if model.rows and evaluation.kind == "holdout" else used
         is_standard = len(used) >= ALL_ROWS * np.isfinite(par.target).sum() and len(
             trained
@@ -99,3 +129,19 @@ class Scorer:
         # Par is computed on the shape alone, so that students who scale it differently share it.
         scaling = target.shape and affine_between(theirs, target.forward(par.target))
         return converted(known[key], scaling.apply) if scaling else known[key]
+
+    def _par_of_series(
+        self, evaluation: TracedEvaluation, family: str, target: TargetTransform
+    ) -> Predictions | None:
+        """Par's forecast of the same rows, from all before them and at the student's horizon."""
+        par, rows, periods = self._run.par, evaluation.rows, self._run.par.dataset.periods
+        assert rows is not None and periods is not None
+        tested = rows.ids[evaluation.judged]
+        trained = np.flatnonzero(periods < periods[tested].min())
+        horizon = horizon_of(self._run, evaluation)
+        known, key = self._own_pars.setdefault(family, {}), (trained.tobytes(), bytes(horizon or 0))
+        if key not in known:
+            if len(known) >= MAX_OWN_PARS or len(trained) < MIN_PAST_ROWS:
+                return None
+            known[key] = par.predictions(family, None, trained, horizon=horizon)
+        return converted(known[key], target.forward) if target.shape else known[key]

@@ -9,7 +9,7 @@ from grader.evidence import events as ev
 from grader.evidence.facts import FittedModel
 from grader.evidence.models import kinds
 from grader.evidence.models.features import features_of
-from grader.evidence.models.fitted import TracedModel
+from grader.evidence.models.fitted import OWN, TracedModel
 from grader.evidence.traced_run import TracedRun
 
 MAX_VALUES_TRIED = 200
@@ -17,7 +17,12 @@ MAX_VALUES_TRIED = 200
 
 def describe(run: TracedRun, model: TracedModel) -> FittedModel:
     """A model's class, hyperparameters and features, as yet without evaluations."""
-    event, features = model.event, features_of(model.event, model.rows, run.history)
+    event = model.event
+    if model.family == OWN:
+        unknown = {"train_rows": 0, "scaled": False, "training_seen": False}
+        place = {"cell": event.cell, "line": event.line}
+        return FittedModel(family=OWN, estimator=model.name, on_task=True, **place, **unknown)
+    features = features_of(event, model.rows, run.history)
     variants = kinds.variants_of(event.estimator, model.family, features.steps)
     if model.family == "linear" and "polynomial" not in variants and features.has_products():
         variants.append("polynomial")

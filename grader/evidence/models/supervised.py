@@ -1,14 +1,17 @@
 """The facts of a task with a target: each model's evaluations, with their scores beside par."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from grader.definitions import METRICS
-from grader.evidence.facts import Evaluation, FittedModel, Leak, Remark, RowSet, TaskFacts
+from grader.definitions import ANY, METRICS
+from grader.evidence import events as ev
+from grader.evidence.facts import Evaluation, FittedModel, Leak, Mismatch, Remark, RowSet, TaskFacts
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
 from grader.evidence.models.features import raw_columns
-from grader.evidence.models.fitted import TracedModel, loops
+from grader.evidence.models.fitted import TracedModel, loops, predict_calls
+from grader.evidence.models.metrics_by_hand import name_pattern
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.summary import describe, split_fraction, values_tried
 from grader.evidence.traced_run import TracedRun
@@ -25,8 +28,6 @@ MIN_ROWS_FOR_TOO_GOOD = 40
 # Tuning gains less than this over par, and does not remove this share of par's error.
 TOO_GOOD_GAIN = 0.06
 TOO_GOOD_ERROR_REMOVED = 0.5
-# A score is too good only if it beats this family's par too, which is among the best on any table.
-STRONG_FAMILY = "forest"
 # For a family with no par of its own, a first screen that saves computing another's.
 USUAL_BEST = 0.85
 
@@ -47,7 +48,7 @@ def supervised_facts(
         for model, fact in facts.items()
         for message in _too_good(run, fact, _distinct(model, evaluations), scorer)
     ]
-    shown = sorted((cell, name) for each in evaluations for name, cell in each.metrics.items())
+    shown = sorted(_metrics_seen(run, models, evaluations))
     fraction = split_fraction(run)
     return TaskFacts(
         models=[fact for model, fact in facts.items() if model.rows or model.target],
@@ -59,6 +60,28 @@ def supervised_facts(
         too_good=too_good,
         test_fraction=_holdout_fraction(evaluations) if fraction is None else fraction,
     )
+
+
+def _metrics_seen(
+    run: TracedRun, models: Sequence[TracedModel], evaluations: Evaluations
+) -> Iterator[tuple[int, str]]:
+    """Each metric that the notebook computed for a model of the data, with its cell."""
+    code = "\n".join(run.text.code.values())
+    for each in evaluations:
+        yield from ((mismatch.cell, mismatch.metric) for mismatch in each.mismatches)
+        for name, cell in each.metrics.items():
+            # An RMSE of logarithms earns the RMSLE, but is listed as what its author calls it.
+            if name != "rmsle" or name_pattern(name).search(code):
+                yield cell, name
+    of_other_targets = {
+        matrix.values
+        for model, event in predict_calls(run, models)
+        for matrix in (event.out, event.chances)
+        if matrix and model.rows and not model.target
+    }
+    for call in run.trace.events(ev.MetricCall):
+        if call.second.values in of_other_targets:
+            yield from ((call.cell, name) for name in call.names)
 
 
 def selection_remarks(models: Sequence[TracedModel], evaluations: Evaluations) -> Iterator[Remark]:
@@ -96,26 +119,68 @@ def _fitted_model(
     run: TracedRun, model: TracedModel, evaluations: Evaluations, scorer: Scorer
 ) -> FittedModel:
     fact, own = describe(run, model), evaluations.of(model)
-    families = [fact.family, *fact.variants]
+    families = [fact.family, *fact.variants, ANY]
     distinct = _distinct(model, evaluations)
+    metrics: set[str] = set()
+    mismatches: dict[object, Mismatch] = {}
+    for each in own:
+        found = list(each.mismatches)
+        if _is_training_score(each, evaluations):
+            found = [
+                Mismatch(
+                    metric=name, cause="training_rows", cell=cell, line=each.lines.get(name, 0)
+                )
+                for name, cell in each.metrics.items()
+            ]
+        else:
+            metrics |= each.metrics.keys()
+        for mismatch in found:
+            mismatches.setdefault((mismatch.metric, mismatch.cause), mismatch)
     return fact.model_copy(
         update={
             "rows_used": len(scorer.rows_used(model)) if own else 0,
             "evaluations": tuple(_evaluation(run, each, families, scorer) for each in distinct),
-            "metrics": tuple(sorted({name for each in own for name in each.metrics})),
+            "metrics": tuple(sorted(metrics)),
+            "mismatches": tuple(mismatches.values()),
         }
     )
 
 
+def _is_training_score(evaluation: TracedEvaluation, evaluations: Evaluations) -> bool:
+    """Whether it is of the model's own rows, or of all rows beside a proper test."""
+    is_overall = evaluation.is_mixed and evaluation.kind == "holdout"
+    return evaluation.kind == "training" or (
+        is_overall and bool(evaluation.compared_with) and evaluations.is_tested(evaluation.model)
+    )
+
+
 def _distinct(model: TracedModel, evaluations: Evaluations) -> list[TracedEvaluation]:
-    """A model's evaluations without repeats: `predict` and `score` on the same rows are one."""
-    firsts: dict[object, TracedEvaluation] = {}
+    """A model's evaluations without repeats: `predict`, `score` and probabilities are one."""
+    merged: dict[object, TracedEvaluation] = {}
     for each in evaluations.of(model):
-        firsts.setdefault((each.event.x.values, each.kind), each)
-    distinct = list(firsts.values())[:MAX_EVALUATIONS_KEPT]
+        key = (each.event.x.values, each.kind, each.predicted.labels.tobytes())
+        merged[key] = _merged(merged[key], each) if key in merged else each
+    distinct = list(merged.values())
+    # Of a long loop, such as a network's epochs, the end says most.
+    distinct[MAX_EVALUATIONS_KEPT // 2 : -MAX_EVALUATIONS_KEPT // 2] = []
     # Predictions for all rows, made for a plot, add nothing to a proper test.
     proper = [each for each in distinct if not (each.is_mixed and each.kind == "holdout")]
     return proper if evaluations.is_tested(model) else distinct
+
+
+def _merged(first: TracedEvaluation, second: TracedEvaluation) -> TracedEvaluation:
+    def detail(each: TracedEvaluation) -> tuple[int, int]:
+        """Probabilities say more than decision values, and those more than classes."""
+        scores = each.predicted.scores
+        return (0, 0) if scores is None else (min(len(np.unique(scores)), 3), scores.min() >= 0)
+
+    return replace(
+        first,
+        predicted=max(first, second, key=detail).predicted,
+        metrics={**second.metrics, **first.metrics},
+        mismatches=(*first.mismatches, *second.mismatches),
+        leaky=first.leaky or second.leaky,
+    )
 
 
 def _evaluation(
@@ -137,6 +202,10 @@ def _evaluation(
         score_sets=scorer.score_sets(evaluation, families if evaluation.held_out else []),
         leaky=evaluation.leaky,
         unscaled_input=raw_in_test >= raw_in_training + MIN_UNSCALED_COLUMNS,
+        line=evaluation.event.line,
+        metrics=sorted(evaluation.metrics),
+        mismatches=list({(m.metric, m.cause): m for m in evaluation.mismatches}.values()),
+        is_constant=len(np.unique(evaluation.predicted.labels[evaluation.judged])) == 1,
     )
 
 
@@ -149,11 +218,12 @@ def _too_good(
         if not (fact.held_out and fact.score_sets):
             continue
         score = fact.score_sets[0].scores.get(metric, 0.0)
-        own = [par.get(metric, 1.0) for par in fact.score_sets[0].par.values()]
+        pars = fact.score_sets[0].par
+        own = [par.get(metric, 1.0) for family, par in pars.items() if family != ANY]
         enough = evaluation.judged.sum() >= MIN_ROWS_FOR_TOO_GOOD
         if enough and is_far_above(score, max(own, default=USUAL_BEST)):
-            strong = scorer.score_sets(evaluation, [STRONG_FAMILY])[0].par.values()
-            best = max([*own, *(par.get(metric, 1.0) for par in strong)], default=1.0)
+            strong = scorer.best_par(evaluation, metric)
+            best = max([*own, 1.0 if strong is None else strong])
             if is_far_above(score, best):
                 yield (
                     f"{model.estimator} in cell {fact.cell} has a held-out "

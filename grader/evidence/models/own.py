@@ -1,0 +1,223 @@
+"""Finds hand-written models. No call of theirs is seen, so each is known by its evaluation."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from grader.assignment.scores import Floats
+from grader.definitions import METRICS, Predictions
+from grader.evidence import events as ev
+from grader.evidence.lineage.columns import residual
+from grader.evidence.lineage.reference import DistinctValues
+from grader.evidence.models.copied import are_copied
+from grader.evidence.models.evaluations import MIN_TEST_ROWS, Evaluations, TracedEvaluation
+from grader.evidence.models.fitted import OWN, TracedModel
+from grader.evidence.models.metric_calls import MAX_RECENT, Ledger
+from grader.evidence.models.metrics_by_hand import DIGITS_NAMED_ON_LINE, possible_values
+from grader.evidence.models.origins import given_values, keeps_order
+from grader.evidence.models.pairing import correlation
+from grader.evidence.models.target_rows import (
+    TargetRows,
+    rows_of,
+    shuffled_orders,
+    target_rows,
+    time_order,
+    transform_between,
+)
+from grader.evidence.models.target_transform import TargetTransform
+from grader.evidence.traced_run import TracedRun
+
+NAME = "Your own model"
+# More of the data's rows than this share are its training rows, or all of them.
+MAX_TEST_SHARE = 0.5
+# A vector that follows the target less than this is no prediction of it.
+MIN_CORRELATION = 0.1
+# What is left of a blend of recorded predictions, as a share of its spread.
+BLEND_GAP = 1e-5
+# A vote needs this many models.
+MIN_VOTERS = 3
+# These bound the time.
+MAX_CALLS, MAX_VECTORS = 60, 60
+_TWICE = re.compile(r"\(\s*([\w.]+)\s*,\s*\1\s*[,)]")
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """Predictions that no library's model made, with the true values that they may be for."""
+
+    event: ev.Event
+    predicted: ev.Matrix
+    found: TargetRows
+    true: Floats
+
+
+@dataclass(frozen=True)
+class OwnModels:
+    evaluations: Sequence[TracedEvaluation]
+    copied: Sequence[tuple[int, int]]
+    """The cell and line of each score whose predictions were made from the true values."""
+
+
+def find_own_models(run: TracedRun, evaluations: Evaluations) -> OwnModels:
+    """The hand-written models whose predictions were scored, by a library or by hand."""
+    found: dict[ev.ArrayId, TracedEvaluation] = {}
+    copied: dict[ev.ArrayId, tuple[int, int]] = {}
+    for candidate in (*_from_calls(run, evaluations), *_from_vectors(run)):
+        array, event = candidate.predicted.values, candidate.event
+        each = None if array in found or array in copied else _evaluation(run, candidate)
+        if each is None or (isinstance(event, ev.Vector) and not _is_shown(run, each, evaluations)):
+            continue
+        target, rows = candidate.found.target, candidate.found.rows
+        labels = target.back(each.predicted.labels) if target.back else each.predicted.labels
+        if _is_given_twice(run, event) or (each.held_out and are_copied(run, rows.ids, labels)):
+            copied[array] = (event.cell, event.line)
+        elif each.held_out or not np.array_equal(each.predicted.labels, candidate.true):
+            found[array] = each
+    return OwnModels(list(found.values()), list(copied.values()))
+
+
+def _is_given_twice(run: TracedRun, call: ev.Event) -> bool:
+    """Whether a metric was given one thing twice. Perfect classes only look the same."""
+    if not isinstance(call, ev.MetricCall) or call.first != call.second:
+        return False
+    return call.first.index is not None or bool(_TWICE.search(run.text.line(call.cell, call.line)))
+
+
+def _from_calls(run: TracedRun, evaluations: Evaluations) -> Iterator[_Candidate]:
+    ledger = Ledger(run, evaluations)
+    for call in run.trace.events(ev.MetricCall)[-MAX_CALLS:]:
+        if next(ledger.readings(call), None):
+            continue
+        for true, predicted in ((call.first, call.second), (call.second, call.first)):
+            if found := target_rows(run, true):
+                if not _is_a_librarys(run, given_values(run, predicted), call.order):
+                    yield _Candidate(call, predicted, found, run.trace.column(true.values))
+                break
+
+
+def _from_vectors(run: TracedRun) -> Iterator[_Candidate]:
+    trace = run.trace
+    given = {m.values for c in trace.events(ev.MetricCall) for m in (c.first, c.second)}
+    vectors = {vector.values.values: vector for vector in reversed(trace.events(ev.Vector))}
+    recent = sorted(vectors.values(), key=lambda vector: vector.order)[-MAX_VECTORS:]
+    unexplained = [
+        vector
+        for vector in recent
+        if vector.values.values not in given
+        and trace.length(vector.values.values) <= MAX_TEST_SHARE * len(run.par.target)
+        and not _is_a_librarys(run, trace.column(vector.values.values), vector.order)
+    ]
+    parts = [ev.Matrix(values=p.test) for split in trace.events(ev.Split) for p in split.pieces]
+    truths: dict[ev.ArrayId, TargetRows | None] = {}
+    for vector in unexplained:
+        size = trace.length(vector.values.values)
+        for true in (*(other.values for other in recent), *parts[-MAX_VECTORS:]):
+            if true.values != vector.values.values and trace.values(true.values).shape == (size, 1):
+                if true.values not in truths:
+                    truths[true.values] = target_rows(run, true)
+                if found := truths[true.values]:
+                    yield _Candidate(vector, vector.values, found, trace.column(true.values))
+        yield from _with_no_true_values(run, vector, size)
+
+
+def _with_no_true_values(run: TracedRun, vector: ev.Vector, size: int) -> Iterator[_Candidate]:
+    """The true values may be a column of a frame, so try the rows that the predictions suggest."""
+    data, index = run.lineage.data, vector.values.index
+    orders = [] if index is None else [run.trace.positions(index)]
+    for order in (*orders, time_order(run), *shuffled_orders(run)):
+        if len(order) < size or order.min() < 0 or order.max() >= len(data):
+            continue
+        for ids in (order[-size:], order[:size]):
+            truth = run.truth(ids)
+            true = truth if data.target in data.text else data.values[ids, data.target]
+            target = transform_between(run, truth, true) or TargetTransform()
+            found = TargetRows(rows_of(ids, vector.values.values), target)
+            yield _Candidate(vector, vector.values, found, true)
+
+
+def _is_a_librarys(run: TracedRun, values: Floats, order: int) -> bool:
+    """Whether these are a library model's predictions, a part of them, a blend or a vote."""
+    trace = run.trace
+    events = [*trace.events(ev.Predict), *trace.events(ev.CrossValidation)]
+    matrices = [(event.order, event.out) for event in (*events, *trace.events(ev.Forecast))]
+    matrices += [(event.order, event.chances) for event in trace.events(ev.Predict)]
+    arrays = [m.values for place, m in sorted(matrices, key=lambda m: m[0]) if m and place < order]
+    outputs = [trace.column(array) for array in dict.fromkeys(arrays[-MAX_RECENT:])]
+    is_classes = len(np.unique(values)) <= len(run.class_sizes)
+    if not is_classes and any(DistinctValues.of(out).share(values) == 1 for out in outputs):
+        return True
+    same = [out for out in outputs if len(out) == len(values)]
+    if not same or not np.isfinite(values).all():
+        return False
+    if any(keeps_order(values, out) for out in same):
+        return True
+    if is_classes:
+        votes = np.array([out for out in same if len(np.unique(out)) <= len(run.class_sizes)])
+        return len(votes) >= MIN_VOTERS and bool((votes == values).any(axis=0).all())
+    stacked = np.column_stack(same[: len(values) // 2])
+    blends = (stacked, np.exp(np.minimum(stacked, 50)))
+    return any(
+        np.std(residual(blend, parts)) < BLEND_GAP * np.std(blend)
+        for blend in (values, np.log1p(np.abs(values)))
+        for parts in blends
+    )
+
+
+def _evaluation(run: TracedRun, candidate: _Candidate) -> TracedEvaluation | None:
+    event, matrix, found = candidate.event, candidate.predicted, candidate.found
+    predicted = _predictions(run, candidate)
+    size, total = len(found.rows), int(np.isfinite(run.par.target).sum())
+    if predicted is None or size < MIN_TEST_ROWS:
+        return None
+    fit = abs(correlation(predicted.labels, candidate.true))
+    if not fit or (isinstance(event, ev.Vector) and fit < MIN_CORRELATION):
+        return None
+    place = {"cell": event.cell, "line": event.line, "order": event.order - 1}
+    estimator = ev.Estimator(classes=[NAME], steps=[], settings={})
+    stand_in = ev.Fit(event="fit", id=-1, estimator=estimator, x=matrix, **place)
+    is_test = size <= MAX_TEST_SHARE * total
+    return TracedEvaluation(
+        TracedModel(stand_in, OWN, None, found.target),
+        ev.Predict(event="predict", fit=None, x=matrix, out=matrix, **place),
+        found.rows,
+        predicted,
+        seen=np.full(size, not is_test),
+        kind="holdout" if is_test else "training",
+        train_rows=total - size if is_test else size,
+    )
+
+
+def _predictions(run: TracedRun, candidate: _Candidate) -> Predictions | None:
+    """The numbers, the classes, or the chances of the greater of two classes, that were given."""
+    values, back = given_values(run, candidate.predicted), candidate.found.target.back
+    if not np.isfinite(values).all():
+        return None
+    codes = np.unique(candidate.true[np.isfinite(candidate.true)])
+    if run.task.has_numeric_target or np.isin(values, codes).all():
+        return Predictions(values)
+    if not (len(codes) == len(run.class_sizes) == 2 and back):
+        return None
+    is_chance = values.min() >= 0 and values.max() <= 1
+    scores = np.column_stack([1 - values if is_chance else -values, values])
+    return Predictions(codes[scores.argmax(axis=1)], scores[:, np.argsort(back(codes))])
+
+
+def _is_shown(run: TracedRun, evaluation: TracedEvaluation, others: Evaluations) -> bool:
+    """Whether a cell shows a score of these predictions that no library's model has too."""
+
+    def scores_of(each: TracedEvaluation) -> Floats:
+        found = possible_values(run, each)
+        values = [found[name] for name in found if METRICS[name].compute]
+        return np.concatenate([[], *values, *(100 * v for v in values)])
+
+    ours = scores_of(evaluation)
+    for cell in (cell for cell in run.text.code if cell >= evaluation.event.cell):
+        shown = run.text.shown(cell)
+        hits = shown.showing(ours) & (shown.digits >= DIGITS_NAMED_ON_LINE + bool(others.all))
+        for other in others.all[-MAX_RECENT:] if hits.any() else ():
+            hits &= ~shown.showing(scores_of(other))
+        if hits.any():
+            return True
+    return False
