@@ -45,7 +45,9 @@ class ParComparison:
     @property
     def is_useless(self) -> bool:
         """Whether always giving one answer does as well, where par does better."""
-        constant = self.found.constant.get(self.metric.name)
+        constant = self.found.constant.get(
+            self.metric.name, 0 if self.metric.higher_is_better else None
+        )
         if constant is None or self.metric.merit(self.par - constant) <= TIE:
             return False
         is_constant = self.evaluation.is_constant and self.metric.needs == "labels"

@@ -217,8 +217,8 @@ class Score(Check):
         if has_cost(Encoding):
             return "missing text columns"
         sensitive = any(FAMILIES[name].needs_scaling for name in (self.family, best.model.family))
-        r2 = best.evaluation.score_sets[-1].scores.get("r2")
-        has_learned = not best.is_useless if r2 is None else r2 > USELESS
+        main = best.found.scores.get(TASKS[context.rubric.task].main_metric, 1.0)
+        has_learned = main > USELESS
         if sensitive and not best.model.scaled and has_learned and has_cost(Scaling):
             return "unscaled features"
         return None

@@ -25,6 +25,8 @@ MIN_TEST_ROWS = 10
 MIN_FORECAST_ROWS = 5
 # Two test sets from one statement may be a validation set and a test set. Three are folds.
 MIN_FOLDS = 3
+# Bounds the time. With more uncertain rows than this, a few right ones would not help.
+MAX_TWINS = 30
 # Folds test each row once, but for the data's duplicates. Repeated random splits overlap far more.
 MAX_TESTS_OF_A_ROW = 1.05
 
@@ -240,6 +242,7 @@ def _predictions(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[Trac
         if event.x.values == model.event.x.values:
             kind, seen = "training", ~seen
         elif rows and model.rows:
+            rows = _told_from_twins(run, rows, model.rows)
             seen = seen_rows(rows, model.rows)
             is_fold = (event.cell, trained + len(seen)) in splitters and trained >= len(seen) - 1
             is_test = (~seen & (rows.ids >= 0)).sum() >= MIN_TEST_ROWS
@@ -294,6 +297,23 @@ def _forecasts(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[Traced
             trained,
             horizon=forecast.horizon,
         )
+
+
+def _told_from_twins(run: TracedRun, rows: Rows, trained: Rows) -> Rows:
+    """Of rows with equal features, test rows are most likely those that were not trained on."""
+    unsure = np.flatnonzero(~rows.sure & (rows.ids >= 0))
+    if not 0 < len(unsure) <= MAX_TWINS or rows.share_among(trained) > NEGLIGIBLE:
+        return rows
+    features, ids = run.lineage.data.values[:, run.lineage.data.features], rows.ids.copy()
+    free = np.ones(len(features), dtype=bool)
+    free[trained.real] = free[rows.ids[rows.sure & (rows.ids >= 0)]] = False
+    for place in unsure:
+        candidates = np.flatnonzero(free)
+        twins = candidates[(features[candidates] == features[ids[place]]).all(axis=1)]
+        if len(twins) and not free[ids[place]]:
+            ids[place] = twins[0]
+        free[ids[place]] = False
+    return replace(rows, ids=ids)
 
 
 def seen_rows(rows: Rows, trained: Rows) -> Mask:

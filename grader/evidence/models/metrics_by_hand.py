@@ -12,7 +12,7 @@ from grader.definitions import METRICS, Metric, Predictions
 from grader.definitions.formulas import confusion, scores_by_class
 from grader.evidence import events as ev
 from grader.evidence.facts import Remark
-from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
+from grader.evidence.models.evaluations import NEGLIGIBLE, Evaluations, TracedEvaluation
 from grader.evidence.models.origins import Origin
 from grader.evidence.models.scoring import converted
 from grader.evidence.text import Numbers, Text
@@ -30,6 +30,8 @@ DIGITS_UNNAMED = 7
 DIGITS_OF_A_RATIO = 5
 # Among this few numbers, three digits rule out chance with no name at all.
 FEW_NUMBERS = 16
+# How far a few rows that were taken for their twins move a score, as a share of it.
+NEARLY = 0.05
 MAX_THRESHOLDS = 12
 _CHOOSES = re.compile(r"[<>]|thr|cut|^\s*for\b", re.IGNORECASE)
 # A line that has no name for its number: digits and signs, or what numpy prints around them.
@@ -56,12 +58,18 @@ def credit_shown_numbers(
         return bool(name_pattern(name).search("\n".join(parts)))
 
     def with_shown(evaluation: TracedEvaluation, values: MetricValues) -> TracedEvaluation:
+        is_unsure = evaluation.model.name in of_unsure_rows and run.task.has_numeric_target
         for cell in (cell for cell in cells if cell >= evaluation.event.cell):
             for name in [name for name in values if name not in evaluation.metrics]:
-                if _is_shown(run, cell, name, values, is_named):
+                if _is_shown(run, cell, name, values, is_named) or (
+                    is_unsure and _is_nearly_shown(text, cell, name, values[name])
+                ):
                     evaluation = evaluation.credited([name], cell, line_naming(text, cell, name))
         return evaluation
 
+    of_unsure_rows = {
+        e.model.name for e in evaluations if e.held_out and _has_unsure_target(run, e)
+    }
     credited, remarks = [], []
     cells = [cell for cell in text.code if len(text.shown(cell).values)]
     for evaluation, values in _values_by_evaluation(run, evaluations).items():
@@ -143,6 +151,19 @@ def _is_shown(
     if not metric.counts_rows and set(beside) & set(lines_showing(text, cell, wanted, 2)):
         return True
     return is_alone and any(not _NAMES.search(line) for line in lines)
+
+
+def _has_unsure_target(run: TracedRun, evaluation: TracedEvaluation) -> bool:
+    rows = evaluation.rows
+    return rows is not None and (~rows.sure).mean() > NEGLIGIBLE
+
+
+def _is_nearly_shown(text: Text, cell: int, name: str, values: Floats) -> bool:
+    """Where rows may have been taken for their twins, the grader's number is only near theirs."""
+    shown = text.shown(cell)
+    near = np.isclose(shown.values[:, np.newaxis], np.abs(values[:MAX_LINES]), rtol=NEARLY, atol=0)
+    hits = np.flatnonzero(near.any(axis=1) & (shown.digits >= DIGITS_NAMED_ON_LINE))
+    return any(name_pattern(name).search(shown.lines[i]) for i in hits)
 
 
 def digits_needed(

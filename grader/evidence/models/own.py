@@ -143,6 +143,7 @@ def _is_a_librarys(run: TracedRun, values: Floats, order: int) -> bool:
     events = [*trace.events(ev.Predict), *trace.events(ev.CrossValidation)]
     matrices = [(event.order, event.out) for event in (*events, *trace.events(ev.Forecast))]
     matrices += [(event.order, event.chances) for event in trace.events(ev.Predict)]
+    matrices += [(event.order, event.labels) for event in trace.events(ev.Fit)]
     arrays = [m.values for place, m in sorted(matrices, key=lambda m: m[0]) if m and place < order]
     outputs = [trace.column(array) for array in dict.fromkeys(arrays[-MAX_RECENT:])]
     is_classes = len(np.unique(values)) <= len(run.class_sizes)
