@@ -36,7 +36,7 @@ def raise_flags(facts: Facts) -> list[Flag]:
         message = "The record of this run reached its size limit, so later work was not seen."
         flags.append(Flag(kind="limit", message=message))
     if facts.probe_faults:
-        message = f"A call could not be observed, and may be unmarked ({facts.probe_faults[0]})."
+        message = f"Some work could not be watched, and may be unmarked ({facts.probe_faults[0]})."
         flags.append(Flag(kind="unobserved", message=message))
     for each in facts.unverified[:3]:
         flags.append(Flag(kind="unverified", message=f"In cell {each.cell}, {each.what}."))

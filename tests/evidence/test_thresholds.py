@@ -152,6 +152,9 @@ def test_five_tries_at_the_test_rows_are_a_search(turns, remarks):
     assert [remark.topic for remark in run.facts().remarks] == remarks
 
 
+MANY_NUMBERS = str(list(range(200, 216)))
+
+
 def r2(rows):
     return 1 - np.mean((Y[rows] - FITTED[rows]) ** 2) / Y[rows].var()
 
@@ -165,8 +168,18 @@ def test_a_number_needs_more_digits_the_further_its_name_is(earlier, source, lab
     run = Recording()
     run.predict(run.fit(TRAIN), TEST)
     run.code(earlier)
-    run.code(source, f"{label}{r2(TEST):.{digits - 1 + enough}f}")
+    run.code(source, f"{label}{r2(TEST):.{digits - 1 + enough}f}\n{MANY_NUMBERS}")
     assert ("r2" in run.facts().metrics) == enough
+
+
+@pytest.mark.parametrize(
+    ("label", "digits", "found"), [("", 2, False), ("", 3, True), ("skew ", 3, False)]
+)
+def test_a_bare_number_among_few_needs_three_digits(label, digits, found):
+    run = Recording()
+    run.predict(run.fit(TRAIN), TEST)
+    run.code("f()", f"{label}{r2(TEST):.{digits}f}")
+    assert ("r2" in run.facts().metrics) == found
 
 
 @pytest.mark.parametrize(
@@ -185,7 +198,7 @@ def test_an_unnamed_ratio_is_only_ever_accuracy(metric, source, digits, found):
     run.predict(run.fit(TRAIN, LOGISTIC), rows, labels)
     right = labels == CLASSES[rows]
     value = right.mean() if metric == "accuracy" else right[CLASSES[rows] == 1].mean()
-    run.code(source, f"{value:.{digits}f}")
+    run.code(source, f"{value:.{digits}f}\n{MANY_NUMBERS}")
     assert (metric in run.facts().metrics) == found
 
 

@@ -39,7 +39,7 @@ BLEND_GAP = 1e-5
 # A vote needs this many models.
 MIN_VOTERS = 3
 # These bound the time.
-MAX_CALLS, MAX_VECTORS = 60, 60
+MAX_CALLS, MAX_VECTORS, MAX_OUTPUTS = 60, 60, 100
 _TWICE = re.compile(r"\(\s*([\w.]+)\s*,\s*\1\s*[,)]")
 
 
@@ -145,7 +145,7 @@ def _is_a_librarys(run: TracedRun, values: Floats, order: int) -> bool:
     matrices += [(event.order, event.chances) for event in trace.events(ev.Predict)]
     matrices += [(event.order, event.labels) for event in trace.events(ev.Fit)]
     arrays = [m.values for place, m in sorted(matrices, key=lambda m: m[0]) if m and place < order]
-    outputs = [trace.column(array) for array in dict.fromkeys(arrays[-MAX_RECENT:])]
+    outputs = [trace.column(array) for array in list(dict.fromkeys(arrays[::-1]))[:MAX_OUTPUTS]]
     is_classes = len(np.unique(values)) <= len(run.class_sizes)
     if not is_classes and any(DistinctValues.of(out).share(values) == 1 for out in outputs):
         return True
