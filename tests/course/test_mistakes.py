@@ -147,9 +147,9 @@ def test_every_criterion_has_its_mistake():
     assert covered == {criterion.id for criterion in find_assignment("insurance").rubric.criteria}
 
 
-def test_scores_tainted_by_a_leak_are_marked_for_review(check_text):
+def test_scores_beside_a_leak_that_is_charged_need_no_review(check_text):
     result = check_text(MISTAKES["the target among the features"][0])
-    assert {c.status for c in result.criteria if c.id in SCORES} == {"review"}
+    assert {c.status for c in result.criteria if c.id in SCORES} == {"passed"}
 
 
 def test_a_default_svr_gets_a_hint_on_the_target_and_c(check_text):

@@ -189,7 +189,7 @@ def test_preprocessing_costs_half(mark, case):
     result = mark(PREPROCESSING[case])
     assert leaks(result) == ["preprocessing"]
     assert criterion(result, "leakage").points == 5
-    assert (standing(result, "score-linear"), standing(result, "split")) == ("review", "passed")
+    assert (standing(result, "score-linear"), standing(result, "split")) == ("passed", "passed")
 
 
 @pytest.mark.parametrize("case", ALL_TEN)
