@@ -7,6 +7,7 @@ import contextlib
 import hashlib
 import json
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import (
@@ -18,7 +19,7 @@ from pydantic import (
 )
 
 from grader.assignment.rubric import Rubric
-from grader.checks.base import Check, Context, Outcome
+from grader.checks.base import Check, Context, DraftContext, Outcome, Proposal
 
 if TYPE_CHECKING:
     from grader.checks.answers.search import Work
@@ -46,6 +47,9 @@ class Answer(Check):
     )
     ordered: bool = Field(True, description="If false, a list may be in any order.")
     sealed: str | None = Field(None, description="Stands for `value` in a release.")
+
+    position = 500
+    equal_points = True
 
     def judge(self, context: Context) -> Outcome:
         from grader.checks.answers.questions import Question
@@ -87,6 +91,19 @@ class Answer(Check):
             "Answer each question under its heading. Any variable name and any usual rounding "
             "will do, but a value that is typed in earns nothing."
         )
+
+    @classmethod
+    def draft(cls, solution: DraftContext) -> Iterator[Proposal]:
+        from grader.checks.answers.drafting import solved_questions
+
+        for question in solved_questions(solution.facts):
+            try:
+                is_small = _count_items(question.value, 2) <= MAX_ITEMS
+            except ValueError:
+                is_small = False
+            if is_small:
+                comment = f"The value that the solution gives, from cell {question.cells[0]} on."
+                yield Proposal(question.id, question.title, 5, {"value": question.value}, comment)
 
     def _value(self) -> Any:
         if self.sealed is None:

@@ -12,6 +12,10 @@ class Cell(BaseModel):
     source: str
     outputs: list[dict[str, Any]] = []
     """In nbformat 4's shape, with text joined into single strings."""
+    labels: tuple[str, ...] = ()
+    """What nbgrader or otter-grader calls it, or the questions that it checks."""
+    locked: bool = False
+    """In a starter: the instructor's copy replaces the student's."""
     attachments: dict[str, str] = {}
     """A Markdown cell's pictures as `data:` addresses, by name."""
 

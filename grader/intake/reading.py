@@ -8,6 +8,7 @@ import re
 from typing import Any
 
 from grader.intake import limits
+from grader.intake.labels import labelled
 from grader.intake.notebook import Cell, Notebook
 
 _SAVE_AGAIN = "In Jupyter or Colab choose File > Download > .ipynb, and hand in that file."
@@ -50,7 +51,7 @@ def read_notebook(content: bytes, name: str) -> Notebook:
         raise Unreadable(f"{name} is JSON but not a notebook: it has no cells. {_SAVE_AGAIN}")
     if len(raw) > limits.CELLS:
         raise Unreadable(f"{name} has {len(raw):,} cells; the limit is {limits.CELLS:,}.")
-    cells = [_cell(cell, number, name) for number, cell in enumerate(raw, 1)]
+    cells = [labelled(_cell(cell, number, name), cell) for number, cell in enumerate(raw, 1)]
     if sum(len(cell.source) for cell in cells if cell.kind == "code") > limits.SOURCE_CHARACTERS:
         raise Unreadable(
             f"{name} has more code than the limit of {limits.SOURCE_CHARACTERS:,} characters. "

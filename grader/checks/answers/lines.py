@@ -127,20 +127,32 @@ def _block(cell: RunCell, name: str, text: str, statements: list[Statement]) -> 
             for number in [literal] if isinstance(literal, float) else _only_number(literal):
                 many = statement.repeated or name or len(rows) > len(statements)
                 typed_numbers[abs(number)] += MAX_LINE if many else 1
-    lines = []
+    lines, in_turn = [], _in_turn(rows, statements)
     for position, row in enumerate(rows):
         plain = " ".join(row.split())
         held = [[piece for piece in own if piece in plain] for own in texts]
         lengths = [sum(map(len, pieces)) for pieces in held]
         makers = [s for s, n in zip(statements, lengths, strict=True) if n == max(lengths) > 0]
-        if not makers and len(rows) == len(statements):
-            makers = [statements[position]]
+        if not makers and (maker := in_turn.get(position)) in unlabelled:
+            makers = [maker]
         typed = tuple(piece for pieces in held for piece in pieces)
         numbers = tuple(_computed(row, typed, typed_numbers))
         lines.append(
             Line(cell.number, name, row, numbers, typed, makers or unlabelled or statements)
         )
     return lines
+
+
+def _in_turn(rows: list[str], statements: list[Statement]) -> dict[int, Statement]:
+    """The statement that made each row, counting one row for each from either end to a table."""
+    if len(rows) == len(statements):
+        return dict(enumerate(statements))
+    tables = [at for at, row in enumerate(rows) if _ROW.search(row)]
+    if not tables or any(each.repeated or each.chosen for each in statements):
+        return {}
+    before = zip(range(tables[0]), statements, strict=False)
+    after = zip(range(len(rows) - 1, tables[-1], -1), reversed(statements), strict=False)
+    return dict(before) | dict(after)
 
 
 def _only_number(text: str) -> list[float]:

@@ -29,6 +29,7 @@ MAX_CHANCE = 0.01
 """Below this chance of a match among the notebook's numbers, a value counts anywhere."""
 # Linear algebra on another machine differs in about the eighth digit.
 NOISE = 1e-6
+_PICKS = re.compile(r"sort|largest|smallest|max|min|groupby")
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,7 @@ class Search:
         chosen = all(each.chosen for each in line.statements)
         spelt_out = 0 if typed or chosen else sum(len(pattern.findall(t)) for t in set(line.typed))
         for found in list(pattern.finditer(line.text))[spelt_out:]:
-            yield _Match(found.start(), found.end(), 10)
+            yield _Match(found.start(), found.end(), 10, not typed and _is_reworded(pattern, line))
 
     def _match(self, value: float, number: Number, line: Line) -> _Match | None:
         whole = float(value).is_integer()
@@ -132,10 +133,12 @@ class Search:
     def _is_meant(self, value: Any, line: Line, match: _Match) -> bool:
         """Whether a number stands where it does as the answer."""
         near = sum(abs(other - value) <= abs(value) / 10 for other in self.work.numbers)
-        if max(near, 1) * 5 < MAX_CHANCE * match.rarity:
-            return True
         label = f"{line.name} {line.text[: match.start]}"
         code = " ".join(each.code for each in line.statements)
+        if max(near, 1) * 5 < MAX_CHANCE * match.rarity:
+            # A highest value is also one of the data's, and so in any listing of its rows.
+            is_listed = line.index and line.crowd > FEW and not _PICKS.search(code)
+            return not is_listed or (self._section(line) == "own" and line.crowd <= SMALL_TABLE)
         if self.question.asks_otherwise(label) or self.question.asks_otherwise(f"{label} {code}"):
             return False
         if self.work.has_data and not any(each.flow.from_data for each in line.statements):
@@ -310,6 +313,13 @@ def _listed(line: Line) -> int:
     for typed in line.typed:
         text = text.replace(typed, "", 1)
     return sum(bool(re.search(r"\w", part)) for part in re.split(r",|' '| {2,}(?=[^\W\d])", text))
+
+
+def _is_reworded(pattern: re.Pattern[str], line: Line) -> bool:
+    """Whether a text may be a short typed one, split or put in another case."""
+    flows = [each.flow for each in line.statements if not (each.flow.from_data or each.chosen)]
+    texts = (text for flow in flows for text in flow.literals if isinstance(text, str))
+    return any(len(text.split()) <= 2 * FEW and pattern.search(text) for text in texts)
 
 
 def _only_adds(line: Line) -> bool:

@@ -1,0 +1,113 @@
+"""The questions of a solution, each with the answer that its code gives."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Any
+
+from grader.checks.answers.lines import Line, Number
+from grader.checks.answers.questions import Heading
+from grader.checks.answers.search import Work
+
+if TYPE_CHECKING:
+    from grader.evidence.facts import Facts
+
+MAX_ROWS = 20
+DIGITS = 6
+"""Kept of a long number: more would fail work that adds in another order."""
+
+
+@dataclass(frozen=True)
+class SolvedQuestion:
+    id: str
+    title: str
+    cells: range
+    """The numbers of its cells, from its heading's."""
+    value: Any
+    """None if its code shows and leaves nothing small enough to be an answer."""
+
+
+def solved_questions(facts: Facts) -> Iterator[SolvedQuestion]:
+    """One for each heading that has a question's number or ends in a question mark."""
+    work, ids = Work(facts), set[str]()
+    end = Heading(len(facts.cells) + 1, 0, None, "")
+    for part, following in zip_longest(work.headings, work.headings[1:], fillvalue=end):
+        if not (part.number or part.text.partition("\n")[0].rstrip(" *").endswith("?")):
+            continue
+        name = f"q{(part.number or str(len(ids) + 1)).replace('.', '-')}"
+        name = re.sub(r"-(?=[a-h]$)", "", name)
+        if name in ids:  # Such as a comment that repeats its heading's number.
+            continue
+        ids.add(name)
+        stop = next(
+            (h for h in (*work.headings, end) if _at(h) >= _at(following) and _ends(h, part)), end
+        )
+        inside = [
+            [line for line in block if _at(part) <= _place(line) < _at(stop)]
+            for block in work.blocks
+        ]
+        # What is shown comes before what is only left in a variable, and later before earlier.
+        blocks = sorted(filter(None, inside), key=lambda b: (not b[0].name, _place(b[-1])))
+        value = _value(blocks[-1]) if blocks else None
+        yield SolvedQuestion(
+            name, _title(part), range(part.cell, max(stop.cell, part.cell + 1)), value
+        )
+
+
+def _at(heading: Heading) -> tuple[int, int]:
+    return heading.cell, heading.line
+
+
+def _place(line: Line) -> tuple[int, int]:
+    return line.cell, line.statements[-1].line
+
+
+def _ends(heading: Heading, part: Heading) -> bool:
+    return heading.number is None or heading.number != part.number
+
+
+def _title(heading: Heading) -> str:
+    """The heading's words; with its question, where it has only a number."""
+    lines = [" ".join(re.sub(r"[#*`|]", " ", line).split()) for line in heading.text.splitlines()]
+    lines = [line for line in lines if line]
+    text = " ".join(lines[: 1 if len(re.findall(r"[^\W\d]{2,}", lines[0])) > 1 else 2])
+    return text if len(text) <= 120 else f"{text[:117].rpartition(' ')[0]}..."
+
+
+def _value(block: Sequence[Line]) -> Any:
+    last = block[-1]
+    if last.table:
+        rows = [row for row in last.table if any(n is not row.index for n in row.numbers)]
+        return _table(rows) if 0 < len(rows) <= MAX_ROWS else None
+    text = last.text
+    for typed in last.typed:
+        text = text.replace(typed, "", 1)
+    if listed := re.search(r"[\[({](.+)[\])}]", text):
+        inner = listed[1].strip("[]")
+        if ":" in inner:
+            return None
+        if re.search(r"[^\W\d]{2}", inner):
+            items = [item.strip(" '\"") for item in re.split(r",|' '", inner)]
+            return [item for item in items if item][: MAX_ROWS + 1]
+        return [_number(number) for number in last.numbers] or None
+    if last.numbers and not re.search(r"[^\W\d]{2}", text):
+        return _number(last.numbers[-1])
+    text = text.strip(" '\"")
+    return {"True": True, "False": False}.get(text, text) if 0 < len(text) <= 60 else None
+
+
+def _table(rows: Sequence[Line]) -> Any:
+    labels = [row.text[: row.numbers[0].start].strip() for row in rows]
+    values = [[_number(number) for number in row.numbers] for row in rows]
+    if not all(labels) or len(set(labels)) < len(labels):
+        return values
+    return {
+        label: row[0] if len(row) == 1 else row for label, row in zip(labels, values, strict=True)
+    }
+
+
+def _number(number: Number) -> float:
+    return int(number.value) if number.value.is_integer() else float(f"{number.value:.{DIGITS}g}")
