@@ -28,7 +28,7 @@ def record(namespace: dict[str, Any]) -> None:
     if recorder.stream is None:
         return
     variables = {k: v for k, v in list(namespace.items()) if isinstance(k, str) and k[:1] != "_"}
-    quietly(recorder.settle)
+    quietly(functools.partial(recorder.settle, cell_ends=True))
     quietly(loops.end_cell)
     quietly(functools.partial(_record_numbers, variables))
     quietly(functools.partial(_record_vectors, variables))

@@ -4,30 +4,43 @@ from __future__ import annotations
 
 import contextlib
 import weakref
-from collections.abc import Hashable
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from ..patching import Function, replace
 from .recorder import recorder
 
 STATE_KEY = "_fit_number"
 
-_fit_of: weakref.WeakKeyDictionary[Any, int] = weakref.WeakKeyDictionary()
+T = TypeVar("T")
+
+
+class Notes(Generic[T]):
+    """A note on each of some objects, for as long as it lives. They need not be hashable."""
+
+    def __init__(self) -> None:
+        self._notes: dict[int, tuple[weakref.ref[Any], T]] = {}
+
+    def set(self, owner: Any, note: T) -> T:
+        key = id(owner)
+        with contextlib.suppress(TypeError):  # Not every object can be referred to weakly.
+            self._notes[key] = (weakref.ref(owner, lambda _: self._notes.pop(key, None)), note)
+        return note
+
+    def get(self, owner: Any) -> T | None:
+        found = self._notes.get(id(owner))
+        return found[1] if found else None
+
+
+_numbers: Notes[int] = Notes()
+fit_of = _numbers.get
 
 
 def remember(fitted: list[Any], number: int | None = None) -> int:
     """Note that these objects come from this fit, or from a new one. Returns its number."""
     number = recorder.number_fit() if number is None else number
     for each in fitted:
-        with contextlib.suppress(TypeError):  # a subclass that cannot be hashed
-            _fit_of[each] = number
+        _numbers.set(each, number)
     return number
-
-
-def fit_of(fitted: Any) -> int | None:
-    with contextlib.suppress(TypeError):  # Not every object can be referred to weakly.
-        return _fit_of.get(fitted) if isinstance(fitted, Hashable) else None
-    return None
 
 
 def follow_copies(base: type) -> None:

@@ -30,6 +30,8 @@ class Recorder:
         self.stream: BinaryIO | None = None
         self.pending: dict[Any, Callable[[], object]] = {}
         """What writes each event that is being put together from many calls: see `settle`."""
+        self.pending_to_end: dict[Any, Callable[[], object]] = {}
+        """The same, for events that can wait until the cell ends."""
         self._ledger = Ledger()
         self._process = self._own_cell = 0
         self._emitted: set[str] = set()
@@ -40,7 +42,8 @@ class Recorder:
         self.stream, self._ledger, self._process = stream, Ledger(stream), os.getpid()
         self._ledger.counters[ROOM] = max_bytes - RESERVE
         if hasattr(os, "register_at_fork"):
-            os.register_at_fork(after_in_child=self.pending.clear)
+            for waiting in (self.pending, self.pending_to_end):
+                os.register_at_fork(after_in_child=waiting.clear)
 
     @property
     def cell(self) -> int:
@@ -88,11 +91,12 @@ class Recorder:
         with contextlib.suppress(MemoryError):  # The journal reports a lack of memory.
             self.missed(f"{type(error).__name__}: {message_of(error)}")
 
-    def settle(self) -> None:
+    def settle(self, *, cell_ends: bool = False) -> None:
         """Write the pending events, as their results are about to be scored or the cell ends."""
-        for key in list(self.pending):
-            if write := self.pending.pop(key, None):
-                write()
+        for waiting in (self.pending, self.pending_to_end) if cell_ends else (self.pending,):
+            for key in list(waiting):
+                if write := waiting.pop(key, None):
+                    write()
 
     def holds(self, values: Any) -> bool:
         with self._ledger:

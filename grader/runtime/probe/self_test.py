@@ -56,7 +56,7 @@ def _test(adapter: Adapter) -> dict[str, Any]:
             _recorded.clear()
             try:
                 exec(code, namespace)
-                quietly(recorder.settle)
+                quietly(lambda: recorder.settle(cell_ends=True))
             except Exception as error:
                 untested.append(f"`{code}` raises {error!r:.200}")
                 continue

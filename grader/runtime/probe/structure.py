@@ -18,10 +18,13 @@ INNER_MODEL = {
     "OneVsOneClassifier": "estimator",
     "MultiOutputRegressor": "estimator",
 }
+# What a model does, where its classes do not say so in scikit-learn's way.
+MIXINS = {"CatBoostClassifier": "ClassifierMixin", "CatBoostRegressor": "RegressorMixin"}
 
 
 def ancestry(estimator: Any) -> list[str]:
-    return [cls.__name__ for cls in type(estimator).__mro__ if cls in library_classes]
+    names = [cls.__name__ for cls in type(estimator).__mro__ if cls in library_classes]
+    return names + [MIXINS[name] for name in names if name in MIXINS]
 
 
 def chain(estimator: Any) -> list[Any]:
@@ -62,9 +65,10 @@ def describe(estimator: Any) -> dict[str, Any]:
 
 
 def settings(estimator: Any) -> dict[str, Any]:
+    held = vars(estimator).get("_init_params", vars(estimator))  # CatBoost keeps them apart.
     return {
         name: plain(value)
-        for name, value in list(vars(estimator).items())[:80]
+        for name, value in list(held.items())[:80]
         if not name.startswith("_") and not name.endswith("_")
     }
 

@@ -1,12 +1,21 @@
-"""statsmodels: its linear and logistic regressions, as the same events as scikit-learn's."""
+"""statsmodels: its regressions, as the same events as scikit-learn's, and its forecasters."""
 
 from __future__ import annotations
 
+from typing import Any
+
+from ...patching import definer
 from .. import capture
 from ..adapter import Adapter
-from ..calls import Call, Observation
+from ..calls import Call, Observation, watch
 from ..fits import fit_of, remember
+from ..observers import forecasts
+from ..observers.predictions import output_fields
 from ..recorder import recorder
+
+FORECASTS = ("forecast", "get_forecast", "predict", "get_prediction")
+UPDATES = ("append", "extend", "apply")
+SETTINGS = ("order", "seasonal_order", "trend", "seasonal", "seasonal_periods", "damped_trend")
 
 
 def _fit(call: Call) -> Observation:
@@ -27,12 +36,59 @@ def _predict(call: Call) -> Observation:
     model = call.args[0].model
     result = yield
     if call.by_student and fit_of(model) is not None:
-        x = capture.matrix(model.data.orig_exog if call.at(1) is None else call.at(1))
-        out, chances = capture.matrix(result), None
-        if type(model).__module__.endswith("discrete_model"):
-            out, chances = capture.matrix(result > 0.5), out
-        if x:
-            recorder.emit("predict", fit=fit_of(model), x=x, out=out, chances=chances)
+        given = model.data.orig_exog if call.at(1) is None else call.at(1)
+        x = capture.matrix(given)
+        classes = [0, 1] if type(model).__module__.endswith("discrete_model") else None
+        if x and capture.rows(result) == capture.rows(given):
+            recorder.emit("predict", fit=fit_of(model), x=x, **output_fields(result, classes))
+
+
+def _new_forecaster(call: Call) -> Observation:
+    """The observer of making any model of a series, whose class then has its `fit` watched."""
+    watch(definer(type(call.args[0]), "fit"), "fit", _fit_forecaster)
+    yield from ()
+
+
+def _fit_forecaster(call: Call) -> Observation:
+    if call.by_student:
+        results = yield
+        _note_fit(results)
+        # The class of the results, and that of their wrapper, depend on the model and its options.
+        for cls in (type(results), type(getattr(results, "_results", results))):
+            for name in (*FORECASTS, *UPDATES):
+                watch(definer(cls, name), name, _forecast if name in FORECASTS else _update)
+
+
+def _note_fit(results: Any) -> None:
+    model = results.model
+    settings = {name: getattr(model, name) for name in SETTINGS if hasattr(model, name)}
+    if getattr(model, "ar_lags", None):
+        settings["lags"] = max(model.ar_lags)
+    forecasts.note_fit(model, type(model).__name__, settings, model.data.orig_endog)
+
+
+def _update(call: Call) -> Observation:
+    if call.by_student:
+        results = yield
+        if call.named("refit") and call.name != "extend":
+            _note_fit(results)
+        else:
+            forecasts.note_update(call.args[0].model, results.model, results.model.data.orig_endog)
+
+
+def _forecast(call: Call) -> Observation:
+    if not call.by_student:
+        return
+    model, result = call.args[0].model, (yield)
+    values = getattr(result, "predicted_mean", result[0] if isinstance(result, tuple) else result)
+    if "forecast" in call.name:
+        forecasts.note_forecast(model, values)
+        return
+    first, last = call.named("start"), call.named("end")
+    # Dates and labels as positions: the last one in the series, and how many follow it.
+    _, end, beyond, *_ = model._get_prediction_index(0 if first is None else first, last)
+    start = end + beyond + 1 - len(values)
+    forecasts.note_forecast(model, values, start, one_step=not call.named("dynamic"))
 
 
 ADAPTER = Adapter(
@@ -41,7 +97,16 @@ ADAPTER = Adapter(
         "statsmodels.regression.linear_model": {"RegressionModel.fit": _fit},
         "statsmodels.discrete.discrete_model": {"Logit.fit": _fit},
         "statsmodels.base.model": {"Results.predict": _predict},
+        "statsmodels.tsa.base.tsa_model": {"TimeSeriesModel.__init__": _new_forecaster},
     },
-    imports="from statsmodels.regression.linear_model import OLS",
-    examples={"OLS(y, X).fit().predict(X)": "fit predict"},
+    imports="""
+from statsmodels.regression.linear_model import OLS
+from statsmodels.tsa.api import ARIMA, AutoReg, Holt
+""",
+    examples={
+        "OLS(y, X).fit().predict(X)": "fit predict",
+        "ARIMA(y, order=(1, 0, 0)).fit().get_forecast(3)": "fit forecast",
+        "AutoReg(y, 2).fit().predict(40, 45)": "fit forecast",
+        "Holt(y).fit().forecast(3)": "fit forecast",
+    },
 )

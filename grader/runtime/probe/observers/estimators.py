@@ -11,7 +11,11 @@ from ..fits import fit_of, remember
 from ..recorder import recorder
 from ..rows import hash_rows, positions_in
 from . import loops
+from .boosters import unpacked
 from .predictions import SCORE_METHODS, emit_prediction
+
+# What `score` computes, where it calls no metric's function.
+SCORES = {"CatBoostClassifier": "accuracy", "CatBoostRegressor": "r2"}
 
 
 def watch_classes(module: ModuleType) -> None:
@@ -55,7 +59,7 @@ def _admits(call: Call) -> bool:
 
 def _fit(call: Call) -> Observation:
     specification.note_fit(call)
-    estimator, x, y = call.args[0], call.at(1), call.at(2)
+    estimator, (x, y) = call.args[0], unpacked(call.at(1), call.at(2))
     if call.outer:
         call.outer[0].notes.setdefault("inputs", {})[type(estimator)] = (x, y)
         return
@@ -127,7 +131,7 @@ def _emit_transform(call: Call, x: Any, result: Any, **fields: Any) -> None:
 
 def _predict(call: Call) -> Observation:
     specification.note_predict(call)
-    estimator, given = call.args[0], call.at(1)
+    estimator, given = call.args[0], unpacked(call.at(1))[0]
     if call.outer:
         scoring = [outer for outer in call.outer if "predictions" in outer.notes]
         if scoring and call.name == "predict":
@@ -147,7 +151,7 @@ def _predict(call: Call) -> Observation:
 
 
 def _score(call: Call) -> Observation:
-    estimator, x, y = call.args[0], call.at(1), call.at(2)
+    estimator, (x, y) = call.args[0], unpacked(call.at(1), call.at(2))
     # A student's own class may inherit `score` and keep the real model inside.
     is_model = hasattr(estimator, "fit") and len(structure.ancestry(estimator)) > 1
     if call.outer or not is_model or not capture.is_table(y):
@@ -155,7 +159,8 @@ def _score(call: Call) -> Observation:
     call.notes["predictions"] = {}
     given, truth = (capture.matrix(x), capture.matrix(y)) if _admits(call) else ({}, {})
     value = yield
-    names, predicted = sorted(call.notes.get("metrics", ())), predictions_of(estimator, x, call)
+    own = [SCORES[kind] for kind in structure.ancestry(estimator) if kind in SCORES]
+    names, predicted = sorted(call.notes.get("metrics", own)), predictions_of(estimator, x, call)
     loops.note_prediction(estimator, x, predicted, "predict")
     loops.note_metrics(names, capture.rows(y))
     method, scores = next(iter(call.notes.get("scores", {}).items()), ("predict", None))

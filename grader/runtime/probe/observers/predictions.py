@@ -47,6 +47,21 @@ def score_fields(found: ClassScores) -> dict[str, Any]:
     }
 
 
+def output_fields(result: Any, classes: Any = None) -> dict[str, Any]:
+    """The fields of a `predict` event for a model's one output: numbers, or probabilities."""
+    found = scores_for(classes, result, probabilities=True)
+    if found is None:
+        return {"out": capture.matrix(result)}
+    return {**score_fields(found), "method": "predict_proba"}
+
+
+def described(name: str, settings: Any, *, classifies: bool, base: str = "") -> dict[str, Any]:
+    """The `estimator` of a `fit` event, for a model that lacks scikit-learn's interface."""
+    classes = [*filter(None, (name, base)), "ClassifierMixin" if classifies else "RegressorMixin"]
+    plain = {str(key): structure.plain(value) for key, value in list(settings.items())[:80]}
+    return {"classes": classes, "steps": classes, "settings": plain}
+
+
 def emit_prediction(
     estimator: Any, x: Any, rows: int, result: Any, method: str, **more: Any
 ) -> dict[str, Any] | None:
@@ -63,6 +78,6 @@ def emit_prediction(
         more["model_x"] = None if "width" in reached or method == "decision_function" else reached
     fit = more.pop("fit", fit_of(estimator))
     # A model from a file has no fit of its own, and is known by its description.
-    described = structure.describe(estimator) if fit is None else None
-    recorder.emit("predict", fit=fit, estimator=described, x=x, method=method, **fields, **more)
+    known = structure.describe(estimator) if fit is None else None
+    recorder.emit("predict", fit=fit, estimator=known, x=x, method=method, **fields, **more)
     return fields.get("chances", fields["out"])

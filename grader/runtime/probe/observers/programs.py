@@ -25,7 +25,7 @@ RUNS_CODE = re.compile(
     )
 )
 # Where a command only mentions Python.
-_MENTIONS = re.compile(r"\b(?:which|where|echo|grep|install|whereis|ls|pip)\s[^;&|\n]*")
+_MENTIONS = re.compile(r"\b(?:which|where|echo|grep|install|whereis|ls|show)\s[^;&|\n]*")
 
 
 def note_command(command: object) -> None:

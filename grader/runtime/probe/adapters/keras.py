@@ -1,0 +1,156 @@
+"""Keras, on any backend: `fit`, `predict` and `evaluate`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from .. import capture
+from ..adapter import Adapter
+from ..calls import Call, Observation
+from ..fits import Notes
+from ..observers.networks import Network, stacked
+from ..recorder import recorder
+
+# Keras's names for losses and metrics, in lower case and without underscores.
+METRICS = {
+    "accuracy": r".*acc(uracy)?",
+    "precision": r"precision",
+    "recall": r"recall",
+    "f1": r"f1score",
+    "roc_auc": r"auc",
+    "log_loss": r".*crossentropy|bce",
+    "mse": r"mse|meansquarederror",
+    "rmse": r"rmse|rootmeansquarederror",
+    "mae": r"mae|meanabsoluteerror",
+    "mape": r"mape|meanabsolutepercentageerror",
+    "r2": r"r2score",
+}
+MAX_BATCHES = 20_000
+
+_networks: Notes[Network] = Notes()
+_by_shape: dict[tuple[Any, ...], Network] = {}
+"""The network of each size that was last trained, which one loaded from a file is taken to be."""
+
+
+def _shape(model: Any) -> tuple[Any, ...]:
+    return tuple(tuple(weights.shape) for weights in model.weights)
+
+
+def _array(value: Any) -> Any:
+    import numpy as np
+
+    is_plain = capture.is_table(value) or value is None
+    return None if value is None else capture.as_array(value if is_plain else np.asarray(value))
+
+
+def _data(x: Any, y: Any = None) -> tuple[Any, Any]:
+    """Features and target as arrays, also from a data set of batches. None where they are not."""
+    if hasattr(x, "shape") or (isinstance(x, list) and not hasattr(x[0], "shape")):
+        return _array(x), _array(y)
+    is_several = isinstance(x, (dict, list, tuple))
+    count = int(x.cardinality()) if hasattr(x, "cardinality") else len(x) if hasattr(x, "__len__") else 0
+    if is_several or not 0 < count <= MAX_BATCHES:
+        return None, None
+    batches = [batch if isinstance(batch, (tuple, list)) else (batch,) for _, batch in zip(range(count), x)]  # noqa: B905
+    if not hasattr(batches[0][0], "shape"):
+        return None, None
+    columns = [stacked([*map(_array, part)]) for part in list(zip(*batches))[:2]]  # noqa: B905
+    return columns[0], columns[1] if len(columns) > 1 else None
+
+
+def _loss(model: Any) -> str:
+    return str(getattr(model.loss, "name", getattr(model.loss, "__name__", model.loss)))
+
+
+def _metrics(model: Any, reported: Iterable[str]) -> list[str]:
+    names = [re.sub(r"^val_|_\d+$|_", "", name.lower()) for name in (_loss(model), *reported)]
+    return [metric for metric, named in METRICS.items() if any(re.fullmatch(named, n) for n in names)]
+
+
+def _fit(call: Call) -> Observation:
+    if call.outer:
+        return
+    model, history = call.args[0], (yield)
+    x, y = _data(call.at(1), call.at(2))
+    if x is None or y is None:
+        recorder.missed("a Keras model was trained on a generator, or on several inputs")
+        return
+    held = call.named("validation_data")
+    if held is not None:
+        held = _data(*held[:2]) if isinstance(held, (tuple, list)) else _data(held)
+    elif share := call.named("validation_split"):
+        cut = int(x.shape[0] * (1 - share))  # Keras takes the last rows.
+        x, y, held = x[:cut], y[:cut], (x[cut:], y[cut:])
+    units = tuple(layer.units for layer in model.layers if hasattr(layer, "units"))
+    settings = {"hidden_layer_sizes": units[:-1], "epochs": call.named("epochs", 1)}
+    network = _networks.get(model) or _networks.set(model, Network("KerasModel", settings))
+    _by_shape[_shape(model)] = network
+    classifies = bool(re.search("crossentropy|bce|hinge", _loss(model).lower()))
+    network.learn(x, capture.numbers(y), classifies=classifies)
+    if call.name == "fit":
+        network.fit()
+        if held:
+            _emit_scores(model, *held, history.history)
+
+
+def _network(model: Any) -> Network | None:
+    return _networks.get(model) or _by_shape.get(_shape(model))
+
+
+def _emit_scores(model: Any, x: Any, y: Any, reported: Iterable[str]) -> None:
+    """Keras shows only the scores, so the predictions behind them are made once more."""
+    network = _network(model)
+    if network and x is not None and y is not None:
+        shaped = x.reshape(-1, *model.input_shape[1:]) if len(getattr(model, "input_shape", ())) > 2 else x
+        out = capture.numbers(_array(model.predict(shaped, batch_size=1024, verbose=0)))
+        network.emit_prediction(x, out, capture.numbers(y), _metrics(model, reported))
+
+
+def _evaluate(call: Call) -> Observation:
+    if not call.outer:
+        yield
+        model = call.args[0]
+        results = getattr(model, "get_metrics_result", None)
+        _emit_scores(model, *_data(call.at(1), call.at(2)), results() if results else model.metrics_names)
+
+
+def _predict(call: Call) -> Observation:
+    if call.outer or (call.name == "__call__" and not call.by_student):
+        return
+    model, result = call.args[0], (yield)
+    is_value = hasattr(result, "__array__") and not re.search("Keras|Symbolic", type(result).__name__)
+    network = _network(model) if is_value and hasattr(model, "fit") else None
+    if network and not call.named("training"):
+        x = _data(call.at(1))[0]
+        if x is None:
+            recorder.missed("a Keras model predicted from a generator, or from several inputs")
+        else:
+            network.emit_prediction(x, capture.numbers(_array(result)))
+
+
+OBSERVERS = {
+    "Model.fit": _fit,
+    "Model.train_on_batch": _fit,
+    "Model.evaluate": _evaluate,
+    "Model.predict": _predict,
+    "Model.predict_on_batch": _predict,
+    "Model.__call__": _predict,
+}
+
+# It draws its seeds from Python's `random`, or from its backend.
+ADAPTER = Adapter(
+    "keras",
+    observers={"keras": OBSERVERS},
+    imports="""
+import keras
+net = keras.Sequential([keras.layers.Dense(1, activation="sigmoid")])
+net.compile("sgd", "binary_crossentropy", metrics=["accuracy"])
+""",
+    examples={
+        "net.fit(X, labels, verbose=0)": "fit",
+        "net.evaluate(X, labels, verbose=0)": "predict metric accuracy",
+        "net(X)": "predict",
+    },
+)

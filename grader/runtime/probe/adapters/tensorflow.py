@@ -1,0 +1,21 @@
+"""TensorFlow: its random numbers. Its models are Keras's."""
+
+from __future__ import annotations
+
+from ..adapter import SEED, Adapter
+from ..calls import Call, Observation
+from ..recorder import recorder
+
+
+def _gradient(call: Call) -> Observation:
+    if call.by_student:
+        yield
+        recorder.missed("the rows of a training loop with `GradientTape` were not followed")
+
+
+ADAPTER = Adapter(
+    "tensorflow",
+    distributions=["tensorflow", "tensorflow-cpu"],
+    observers={"tensorflow": {"GradientTape.gradient": _gradient}},
+    seeders={"tensorflow": lambda tensorflow: tensorflow.random.set_seed(SEED)},
+)
