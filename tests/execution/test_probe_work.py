@@ -8,6 +8,7 @@ import pytest
 from grader.evidence import events as ev
 from grader.evidence.trace import Trace
 from grader.execution import self_test
+from grader.runtime.probe.adapter import all_adapters
 from grader.runtime.probe.observers import programs
 from tests.execution.jobs import errors, printed
 
@@ -204,10 +205,10 @@ def test_which_commands_run_the_notebooks_code(monkeypatch, commands, flagged):
         assert bool(missed) == flagged, command
 
 
-OPTIONAL = "imblearn lightgbm xgboost statsmodels plotly polars altair seaborn.objects"
+OPTIONAL = [each.package for each in all_adapters() if each.optional and each.examples]
 
 
-@pytest.mark.parametrize("package", OPTIONAL.split())
+@pytest.mark.parametrize("package", OPTIONAL)
 def test_the_examples_of_an_optional_library_are_recorded(execute, package):
     if not importlib.util.find_spec(package):
         pytest.skip(f"{package} is not installed")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from .. import capture
@@ -49,15 +50,15 @@ def _data(x: Any, y: Any = None) -> tuple[Any, Any]:
     """Features and target as arrays, also from a data set of batches. None where they are not."""
     if hasattr(x, "shape") or (isinstance(x, list) and not hasattr(x[0], "shape")):
         return _array(x), _array(y)
-    is_several = isinstance(x, (dict, list, tuple))
-    count = int(x.cardinality()) if hasattr(x, "cardinality") else len(x) if hasattr(x, "__len__") else 0
-    if is_several or not 0 < count <= MAX_BATCHES:
+    count = len(x) if hasattr(x, "__len__") and not hasattr(x, "cardinality") else 0
+    count = int(x.cardinality()) if hasattr(x, "cardinality") else count
+    if isinstance(x, (dict, list, tuple)) or not 0 < count <= MAX_BATCHES:
         return None, None
-    batches = [batch if isinstance(batch, (tuple, list)) else (batch,) for _, batch in zip(range(count), x)]  # noqa: B905
+    batches = [each if isinstance(each, (tuple, list)) else (each,) for each in islice(x, count)]
     if not hasattr(batches[0][0], "shape"):
         return None, None
-    columns = [stacked([*map(_array, part)]) for part in list(zip(*batches))[:2]]  # noqa: B905
-    return columns[0], columns[1] if len(columns) > 1 else None
+    x, *rest = (stacked([_array(each[k]) for each in batches]) for k in range(len(batches[0])))
+    return x, rest[0] if rest else None
 
 
 def _loss(model: Any) -> str:
@@ -66,7 +67,9 @@ def _loss(model: Any) -> str:
 
 def _metrics(model: Any, reported: Iterable[str]) -> list[str]:
     names = [re.sub(r"^val_|_\d+$|_", "", name.lower()) for name in (_loss(model), *reported)]
-    return [metric for metric, named in METRICS.items() if any(re.fullmatch(named, n) for n in names)]
+    return [
+        metric for metric, named in METRICS.items() if any(re.fullmatch(named, n) for n in names)
+    ]
 
 
 def _fit(call: Call) -> Observation:
@@ -103,7 +106,9 @@ def _emit_scores(model: Any, x: Any, y: Any, reported: Iterable[str]) -> None:
     """Keras shows only the scores, so the predictions behind them are made once more."""
     network = _network(model)
     if network and x is not None and y is not None:
-        shaped = x.reshape(-1, *model.input_shape[1:]) if len(getattr(model, "input_shape", ())) > 2 else x
+        shape = getattr(model, "input_shape", ())[1:]
+        is_flattened = len(shape) > 1 and None not in shape
+        shaped = x.reshape(-1, *shape) if is_flattened else x
         out = capture.numbers(_array(model.predict(shaped, batch_size=1024, verbose=0)))
         network.emit_prediction(x, out, capture.numbers(y), _metrics(model, reported))
 
@@ -113,14 +118,18 @@ def _evaluate(call: Call) -> Observation:
         yield
         model = call.args[0]
         results = getattr(model, "get_metrics_result", None)
-        _emit_scores(model, *_data(call.at(1), call.at(2)), results() if results else model.metrics_names)
+        _emit_scores(
+            model, *_data(call.at(1), call.at(2)), results() if results else model.metrics_names
+        )
 
 
 def _predict(call: Call) -> Observation:
     if call.outer or (call.name == "__call__" and not call.by_student):
         return
     model, result = call.args[0], (yield)
-    is_value = hasattr(result, "__array__") and not re.search("Keras|Symbolic", type(result).__name__)
+    is_value = hasattr(result, "__array__") and not re.search(
+        "Keras|Symbolic", type(result).__name__
+    )
     network = _network(model) if is_value and hasattr(model, "fit") else None
     if network and not call.named("training"):
         x = _data(call.at(1))[0]

@@ -43,7 +43,11 @@ ADAPTER = Adapter(
     observers={
         "pmdarima": {
             "auto_arima": _fit,
-            **{f"{c}.{name}": each for c in ("ARIMA", "AutoARIMA") for name, each in METHODS.items()},
+            **{
+                f"{c}.{name}": each
+                for c in ("ARIMA", "AutoARIMA")
+                for name, each in METHODS.items()
+            },
         }
     },
     imports="import pmdarima",

@@ -42,7 +42,7 @@ class Pass:
     node: Any
     """Its output's place in the graph of gradients, while a loss may still be sent back to it."""
     site: tuple[Any, ...]
-    """The lines that led to the call."""
+    """The instructions that led to the call."""
     loader: int
     place: dict[str, int]
     y: Any = None
@@ -86,7 +86,7 @@ class Watched:
             return False
         is_repeat = new.x.shape == first.x.shape and (new.x == first.x).all()
         is_small = len(new.x) < 10  # Its few rows may be the data's own duplicates.
-        return is_small or not is_repeat and self.network.knows(new.x) == self.network.knows(last.x)
+        return is_small or (not is_repeat and self.network.knows(new.x) == self.network.knows(last.x))
 
     def emit(self) -> None:
         self._group()
@@ -168,9 +168,9 @@ def _array(tensor: Any) -> Any:
 def _site(frame: FrameType | None) -> tuple[Any, ...]:
     lines = []
     while frame and not frame.f_code.co_name.startswith(("<module>", "<cell line")):
-        lines.append(frame.f_lineno)
+        lines.append(frame.f_lasti)
         frame = frame.f_back
-    return (recorder.cell, *lines, frame and frame.f_lineno)
+    return (recorder.cell, *lines, frame and (frame.f_lineno, frame.f_lasti))
 
 
 def _loss(name: str) -> Observer:

@@ -64,7 +64,9 @@ def predict(call: Call) -> Observation:
     classes = _classes.get(booster)
     if classes and (call.named("output_margin") or call.named("raw_score")):
         result = 0.5 + np.tanh(result / 2) / 2
-    recorder.emit("predict", fit=fit_of(booster), x=capture.matrix(x), **output_fields(result, classes))
+    recorder.emit(
+        "predict", fit=fit_of(booster), x=capture.matrix(x), **output_fields(result, classes)
+    )
 
 
 def cross_validate(call: Call) -> Observation:
