@@ -8,6 +8,7 @@ from pathlib import Path
 from grader.assignment.criteria import Criterion
 from grader.assignment.loading import load_rubric
 from grader.assignment.rubric import Rubric
+from grader.assignment.template import Template
 from grader.errors import InputError
 
 _SUFFIXES = (".yaml", ".yml")
@@ -80,6 +81,13 @@ def criterion_files(assignment: Assignment, criterion: Criterion) -> dict[str, P
                 f"{other.id!r}. Move what they share to a module of its own."
             )
     return dict(sorted(found.items()))
+
+
+def template_files(assignment: Assignment, template: Template) -> dict[str, Path]:
+    """The side files that every notebook gets, by POSIX path from the notebook's folder."""
+    hidden = assignment.rubric_path.parent / assignment.rubric.name / "files"
+    given = {name: assignment.folder / name for name in template.files}
+    return given | {name: hidden / name for name in template.hidden_files}
 
 
 def _loaded_with(module: Path, root: Path) -> Iterator[Path]:

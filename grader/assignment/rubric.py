@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from grader.assignment.criteria import CHECKS, Criterion, Entry, StoredCriterion, one_of
+from grader.assignment.template import Template
 from grader.definitions import TASKS, task_named
 from grader.errors import InputError
 
@@ -176,6 +177,7 @@ class Rubric(Entry):
         Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")],
         Annotated[str, AfterValidator(_requirement)],
     ] = Field({}, description="More packages for notebooks that import them, by import name.")
+    template: Template | None = Field(None, description="Written by `grader import`.")
     due: datetime | None = Field(None, description="A date alone means the end of that day.")
     late_penalty: LatePenalty | None = None
     criteria: list[Annotated[SerializeAsAny[Criterion], BeforeValidator(_as_its_check)]] = Field(

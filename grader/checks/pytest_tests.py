@@ -89,7 +89,7 @@ class Pytest(Check):
         return Outcome(
             share if self.partial else 0,
             count + first_few(_seen(verdict, self.hidden) for verdict in lost),
-            first_few(verdict.hint for verdict in lost) or _advice(lost[0]),
+            first_few(verdict.hint for verdict in lost) or advice(lost[0]),
             cells,
             review=any(verdict.outcome != "failed" or verdict.environment for verdict in lost),
         )
@@ -109,7 +109,7 @@ def _seen(verdict: LocatedVerdict, hidden: bool) -> str:
     return " ".join(filter(None, parts))
 
 
-def _advice(verdict: LocatedVerdict) -> str:
+def advice(verdict: LocatedVerdict) -> str:
     if verdict.outcome != "failed":
         return ""
     if verdict.exception == "NotImplementedError":

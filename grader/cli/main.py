@@ -13,6 +13,7 @@ from grader.cli.demo import demo
 from grader.cli.doctor import doctor
 from grader.cli.export import export
 from grader.cli.grade import grade
+from grader.cli.import_ import import_
 from grader.cli.list import list_
 from grader.cli.marks import marks
 from grader.cli.new import new
@@ -31,6 +32,7 @@ app = typer.Typer(
 )
 for command in (demo, check, grade, review, marks, export, release, new, validate, doctor):
     app.command()(command)
+app.command("import")(import_)
 app.command("list")(list_)
 
 

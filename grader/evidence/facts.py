@@ -44,6 +44,8 @@ class RunCell(BaseModel, frozen=True):
     number: int
     kind: str
     source: str
+    labels: tuple[str, ...] = ()
+    """What an imported assignment calls it."""
     code: str = ""
     """The source of a code cell, without comments and imports."""
     output: str = ""

@@ -173,6 +173,7 @@ def _cells(run: Run, text: Text) -> Iterator[RunCell]:
             number=cell.number,
             kind=cell.kind,
             source=cell.source,
+            labels=cell.labels,
             code=text.code.get(cell.number, ""),
             output=text.output.get(cell.number, "")[:MAX_STORED_OUTPUT],
             shown=shown.values.tolist(),

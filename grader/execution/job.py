@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from grader.assignment.rubric import Limits
+from grader.execution.placement import Placement
 from grader.execution.run import Libraries
 from grader.intake.notebook import Notebook
 
@@ -42,6 +43,8 @@ class Job:
     """The assignment's data by file name. The first is the table that is analysed."""
     limits: Limits = field(default_factory=Limits)
     suite: Suite | None = None
+    placement: Placement | None = None
+    """The tests that run among the cells."""
     libraries: Libraries | None = None
     """Run on exactly these. Without them, the executor may choose."""
     wanted_files: tuple[str, ...] = ()

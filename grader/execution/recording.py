@@ -1,6 +1,7 @@
 """Runs a notebook from top to bottom, and puts together the record of that run."""
 
 from grader.execution.job import Job
+from grader.execution.pytest_bridge.driver.placed import run_cells
 from grader.execution.pytest_bridge.driver.suite_run import SuiteRun
 from grader.execution.run import CellError, Note, Run
 from grader.execution.session import Session, out_of_memory
@@ -15,11 +16,12 @@ def record(
     *,
     sandboxed: bool,
 ) -> Run:
-    stops = session.run_all()
+    stops, placed = run_cells(job, session, suite_run)
     # Put together first: what a test makes the notebook do is not the student's work.
     run = _assemble(job, session, workspace, stops, sandboxed)
+    run.verdicts = placed
     if suite_run:
-        run.verdicts = suite_run.run_tests(session, list(stops))
+        run.verdicts += suite_run.run_tests(session, list(stops))
     session.end()
     run.written = workspace.written()
     workspace.check_disk()

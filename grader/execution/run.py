@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from grader.intake.notebook import Cell
 
@@ -51,6 +51,10 @@ class Verdict(BaseModel):
     """The built-in class of what the notebook raised; `NameError` for a name that it lacks."""
     names: list[str] = []
     """The notebook's functions and variables that the test asked for."""
+    cell: int | None = None
+    """Where it ran, if among the cells."""
+    earned: float | None = Field(None, ge=0, allow_inf_nan=False)
+    """The number in which a test cell ended, which is its partial credit."""
 
 
 class Libraries(BaseModel, frozen=True):

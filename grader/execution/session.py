@@ -61,10 +61,12 @@ class Session:
         """The time that the kernel has used."""
         return self._meter.seconds
 
-    def run_all(self) -> dict[int, CellError]:
+    def run_all(self, only: int | None = None) -> dict[int, CellError]:
         """Run the cells while the kernel lives. Returns, by cell, what stopped any from outside."""
         stops = {}
         for index, cell in enumerate(self._job.notebook.cells):
+            if only is not None and cell.number != only:
+                continue
             if self.alive and cell.kind == "code" and (stop := self._run(index)):
                 stops[cell.number] = stop
         return stops

@@ -11,6 +11,7 @@ from grader.checks.pytest_tests import Pytest
 from grader.errors import InputError
 from grader.execution.job import Job, Selection, Suite
 from grader.grading.options import Options
+from grader.grading.template import LoadedTemplate
 from grader.intake.notebook import Cell, Notebook
 from grader.intake.reading import Unreadable, read_notebook
 
@@ -29,6 +30,10 @@ class LoadedAssignment:
         self.files = _read_files(self.assignment, self.rubric.criteria)
         """The instructor's files that the criteria need."""
         self.suite = _suite(self.assignment)
+        self.template = None
+        if template := self.rubric.template:
+            self.template = LoadedTemplate(self.assignment, template, self.starter, self.files)
+            self.suite = self.template.with_own_tests(self.suite)
 
     @cached_property
     def dataset(self) -> "Dataset | None":
@@ -67,7 +72,7 @@ class LoadedAssignment:
             check_suite(self.suite, data_files)
 
     def job(self, notebook: Notebook, files: Mapping[str, bytes]) -> Job:
-        return Job(
+        job = Job(
             notebook,
             files,
             data_files=self.data_files,
@@ -75,6 +80,7 @@ class LoadedAssignment:
             suite=self.suite,
             wanted_files=self.rubric.written_files,
         )
+        return self.template.complete(job) if self.template else job
 
 
 def _read_files(assignment: Assignment, criteria: Iterable[Criterion]) -> dict[str, bytes]:

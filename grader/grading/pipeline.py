@@ -99,6 +99,8 @@ def examine(
     if facts is None:
         content, files = submission.load()
         notebook = read_notebook(content, name)
+        if loaded.template:
+            notebook = loaded.template.restore(notebook, files)
         run = cache.run()
         if run is None:
             run = executor.run(loaded.job(notebook, files))

@@ -13,6 +13,7 @@ from grader.execution.environment import Environment
 from grader.execution.job import Suite
 from grader.execution.kernel_command import probe_setup
 from grader.grading.loaded_assignment import LoadedAssignment
+from grader.grading.template import LoadedTemplate
 
 _PACKAGE = Path(__file__).parent.parent
 _RUNNING_CODE = ("intake", "execution", "runtime", "environments", "evidence/errors")
@@ -53,6 +54,13 @@ def _suite_digest(suite: Suite | None) -> str:
     return digest(submission_digest(repr(suite.selections).encode(), suite.files), *libraries)
 
 
+def _template_digest(template: LoadedTemplate | None) -> str:
+    if template is None:
+        return ""
+    code = (_PACKAGE / "grading" / "template.py").read_bytes()
+    return submission_digest(template.description.encode() + code, template.side_files)
+
+
 class Keys:
     """The keys of one batch. Each digests the one before: a job, its run, the run's view."""
 
@@ -67,6 +75,7 @@ class Keys:
             code_digest(*_RUNNING_CODE),
             json.dumps(probe_setup(), sort_keys=True),
             _suite_digest(loaded.suite),
+            _template_digest(loaded.template),
         )
 
     def job(self, submission: str, notebook_name: str) -> str:

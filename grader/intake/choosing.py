@@ -71,6 +71,12 @@ class Chooser:
                 f"There are more notebooks than the limit of {limits.NOTEBOOKS}. Hand in just one."
             )
         found = _without_helpers([self.examine(file, reader) for file in notebooks])
+        if template := self._assignment.rubric.template:
+            stems = [stem(name).casefold() for name in template.notebooks]
+            named = [each for each in found if any(s in each.file.name.casefold() for s in stems)]
+            if len(stems) > 1 and len(named or found) <= len(stems):
+                return (named or found)[0].file, None  # Grading joins the others to it.
+            found = named if any(each.amount for each in named) else found
         broken = [each for each in found if each.work is None and not each.is_scratch]
         worked = [each for each in found if each.amount]
         if broken and all(each.is_scratch and not each.on_topic for each in worked):

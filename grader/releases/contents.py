@@ -55,6 +55,9 @@ def contents_of(assignment: Assignment, data: str | Path | None, *, hidden: bool
     for criterion in rubric.criteria:
         for name, path in criterion_files(assignment, criterion).items():
             files[f"rubrics/{name}"] = read(path)
+    for name in rubric.template.hidden_files if rubric.template else ():
+        path = f"{rubric.name}/files/{name}"
+        files[f"rubrics/{path}"] = read(assignment.rubric_path.parent / path)
     if assignment.reference and read(assignment.reference) in files.values():
         raise InputError(
             f"The starter, or a file that the tests need, is a copy of {assignment.reference}. "
@@ -119,6 +122,8 @@ def _materials(assignment: Assignment) -> Files:
         and not any(map(is_litter, name.split("/")))
         and not (spec and name == spec.file)
     }
+    if template := assignment.rubric.template:
+        files |= {name: read(assignment.folder / name) for name in template.files}
     if assignment.starter:
         files["starter.ipynb"] = read(assignment.starter)
     if assignment.handout:

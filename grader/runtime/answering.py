@@ -1,4 +1,6 @@
-"""Answers the tests' questions about a notebook that has run. No test's code comes here.
+"""Answers the tests' questions about a notebook.
+
+No code of a pytest test comes here. An imported test that must run among the cells does, as JSON.
 
 A question is `(verb, owner, *rest)`. An answer is `(kind, *rest)`. An object that is not plain data
 stays here, and the tests know it by a number.
@@ -9,13 +11,14 @@ from __future__ import annotations
 import builtins
 import difflib
 import itertools
+import json
 import linecache
 import operator
 import traceback
 from collections.abc import Callable
 from typing import Any
 
-from . import serialisation
+from . import cases, serialisation
 from .journal import message_of
 
 OPERATIONS: dict[str, Callable[..., Any]] = {
@@ -32,6 +35,8 @@ class Answerer:
         self._objects: dict[int, Any] = {}
 
     def answer(self, question: bytes) -> bytes:
+        if question.startswith(b"{"):
+            return self._run_case(**json.loads(question))
         try:
             answer = self._answer(
                 *serialisation.read(question, lambda number, _: self._objects[number])
@@ -44,6 +49,16 @@ class Answerer:
             name = type(error).__name__
             answer = "raised", known.__name__, name, message_of(error), self._source_line(error)
         return serialisation.write(answer, self._keep)
+
+    def _run_case(self, style: str, code: str) -> bytes:
+        try:
+            code = self._shell.transform_cell(code) if style == "cell" else code
+            with self._shell.builtin_trap:  # It provides `display` and `get_ipython`.
+                verdict = cases.run_case(style, code, self._shell.user_ns)
+        except BaseException:  # Such as the interrupt at the time limit.
+            verdict = {"outcome": "failed"}
+        verdict["detail"] = verdict.get("detail", "").encode(errors="replace").decode()
+        return json.dumps({"test": "", **verdict}).encode()
 
     def _answer(self, verb: str, owner: Any, *rest: Any) -> tuple[Any, ...]:
         if verb in OPERATIONS:

@@ -16,7 +16,7 @@ def install() -> None:
     when_imported(
         "IPython.core.magics.execution", lambda module: replace(module.ExecutionMagics, "run", _run)
     )
-    members = {"self_check": nothing, "check": _Nothing(), "Checker": _Nothing()}
+    members = {"self_check": nothing, "check": Nothing(), "Checker": Nothing()}
     provide("grader", members, unless=_has_own_grader)
 
 
@@ -24,13 +24,13 @@ def _run(original: Function, magics: Any, line: str = "", *args: Any, **kwargs: 
     return None if SCRIPT.search(line) else original(magics, line, *args, **kwargs)
 
 
-class _Nothing:
+class Nothing:
     """Stands for a result, and for whatever is then asked of it."""
 
-    def __call__(self, *args: Any, **kwargs: Any) -> _Nothing:
+    def __call__(self, *args: Any, **kwargs: Any) -> Nothing:
         return self
 
-    def __getattr__(self, name: str) -> _Nothing:
+    def __getattr__(self, name: str) -> Nothing:
         if name.startswith("_"):  # IPython asks for ways to display it.
             raise AttributeError(name)
         return self

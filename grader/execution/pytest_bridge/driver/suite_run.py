@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from grader.execution.job import Job
+from grader.execution.placement import OUTSIDE_FILE
 from grader.execution.pytest_bridge.driver.processes import PytestProcess, with_next
 from grader.execution.run import Verdict
 from grader.execution.session import Session
@@ -41,12 +42,19 @@ class SuiteRun:
         """Wait for pytest to collect the tests. Raises `InputError` for a fault in them."""
         self._plan = self._pytest.plan()
 
+    def run_now(self, session: Session, test: str) -> Verdict:
+        """Run one test between two cells. It leaves the notebook's random numbers alone."""
+        self._session = session
+        if not self._pytest.usable:
+            self._renew_pytest()
+        return self._run(test, None, reseed=False)
+
     def run_tests(self, session: Session, stopped: list[int]) -> list[Verdict]:
         """Test a session whose cells have run, of which `stopped` were stopped from outside."""
         self._session = session
         self._avoid(stopped)
         verdicts: list[Verdict] = []
-        for test, following in with_next(self._plan):
+        for test, following in with_next(t for t in self._plan if not t.startswith(OUTSIDE_FILE)):
             lost_kernel = not self._session.alive
             if lost_kernel and not self._restart_kernel():
                 message = "There was no time left to run your notebook again after it stopped."
@@ -54,14 +62,17 @@ class SuiteRun:
                 continue
             # The fixtures of the tests so far may hold objects of the kernel that was lost.
             if (lost_kernel and verdicts) or not self._pytest.usable:
-                self._pytest_stack.close()
-                self._pytest = self._pytest_stack.enter_context(self._new_pytest())
-            verdicts.append(self._run(test, following))
+                self._renew_pytest()
+            verdicts.append(self._run(test, following, reseed=True))
         return verdicts
 
-    def _run(self, test: str, following: str | None) -> Verdict:
+    def _renew_pytest(self) -> None:
+        self._pytest_stack.close()
+        self._pytest = self._pytest_stack.enter_context(self._new_pytest())
+
+    def _run(self, test: str, following: str | None, *, reseed: bool) -> Verdict:
         seconds = min(self._plan[test].seconds, self._job.limits.cell_seconds)
-        first = True
+        first = reseed
         stop: str | None = None
 
         def ask(question: bytes) -> bytes | str:

@@ -1,0 +1,1 @@
+"""`grader import`: an assignment from one written for nbgrader or otter-grader."""

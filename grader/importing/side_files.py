@@ -1,0 +1,102 @@
+"""The files that go with a source's notebooks: data, modules, pictures and requirements."""
+
+import re
+from collections.abc import Iterator, Sequence
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from urllib.parse import unquote
+
+from grader.errors import InputError
+from grader.importing.records import SourceNotebook
+from grader.intake import limits
+from grader.intake.collect import single
+from grader.intake.files import walk
+
+MAX_BYTES = 500 * limits.MB
+_LINK = re.compile(r"""(?:\]\(<?|\bsrc=["'])([^\s()<>"'#?:]{1,255})[\s)>"']""")
+_UP = re.compile(r"""["'](\.\./[^"'\n]{1,200})["']""")
+_PEERS = re.compile(r"(otter[-_]grader|nbgrader|nose|okpy)\b", re.IGNORECASE)
+
+
+def side_files(
+    sources: Sequence[SourceNotebook], *, whole_folder: bool
+) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """Those that students get, and those that notebooks get only while they are graded."""
+    folder = sources[0].path.parent
+    given, hidden = dict[str, Path](), dict[str, Path]()
+    if whole_folder:
+        given |= _files_in(folder, folder)
+    for source in sources:
+        code = "\n".join(cell.source for cell in source.reference if cell.kind == "code")
+        for name in sorted(set(_UP.findall(code))):
+            source.note(f"{name} is outside its folder, so notebooks will not find it.")
+        named = single(source.path).files.items()
+        given |= {name: file.origin for name, file in named if isinstance(file.origin, Path)}
+        for link in (link for cell in source.starter for link in _LINK.findall(cell.source)):
+            if (folder / unquote(link)).suffix:
+                given |= _files_in(folder, folder / unquote(link))
+        for names, found in ((source.files, given), (source.hidden_files, hidden)):
+            for name in names:
+                found |= (inside := dict(_files_in(folder, folder / name)))
+                if not inside:
+                    source.note(f"it lists {name:.100}, which is not in or below its folder.")
+    kept_back = {*hidden, *(name for source in sources for name in source.kept_back)}
+    given = {name: path for name, path in given.items() if name not in kept_back}
+    # Another notebook may hold solutions, and `dist` is what otter made of this one.
+    for name in [name for name in given if name.endswith(".ipynb") or name.startswith("dist/")]:
+        if given.pop(name) not in [source.path for source in sources] and name[:5] != "dist/":
+            sources[0].note(f"{name} is another notebook, and was left out.")
+    paths = [*given.values(), *hidden.values()]
+    try:
+        if len(paths) > limits.SUBMISSION_FILES or sum(p.stat().st_size for p in paths) > MAX_BYTES:
+            raise InputError(
+                f"The side files in {folder} pass the limit of {limits.SUBMISSION_FILES:,} files "
+                f"or {MAX_BYTES // limits.MB} MB."
+            )
+        return _read(given), _read(hidden)
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+
+def requirements(sources: Sequence[SourceNotebook]) -> list[str]:
+    """The lines of the source's requirements, unless this environment meets them all."""
+    lines: list[str] = []
+    for source in sources:
+        wanted = source.requirements or "requirements.txt"
+        try:
+            if isinstance(wanted, str):
+                wanted = (source.path.parent / wanted).read_text("utf-8-sig").splitlines()
+        except (OSError, ValueError):
+            if source.requirements:
+                source.note(f"its requirements, {wanted!s:.100}, could not be read.")
+            continue
+        lines += (line.partition(" #")[0].strip() for line in wanted)
+    kept = [line for line in dict.fromkeys(lines) if line[:1] not in "#" and not _PEERS.match(line)]
+    return [] if all(map(_is_installed, kept)) else kept
+
+
+def _is_installed(line: str) -> bool:
+    try:
+        return bool(re.fullmatch(r"[\w.-]+", line) and version(line))
+    except PackageNotFoundError:
+        return False
+
+
+def _files_in(folder: Path, path: Path) -> Iterator[tuple[str, Path]]:
+    """A file, or a folder's files, by their paths from `folder`. None is outside that."""
+    try:
+        real, top = path.resolve(), folder.resolve()
+        if not real.is_relative_to(top) or not real.exists():
+            return
+    except (OSError, ValueError, RuntimeError):
+        return
+    if real.is_file():
+        yield real.relative_to(top).as_posix(), real
+        return
+    for file in walk(real, above=real.relative_to(top).parts):
+        if file.kind == "file" and isinstance(file.origin, Path):
+            yield file.path, file.origin
+
+
+def _read(paths: dict[str, Path]) -> dict[str, bytes]:
+    return {name: paths[name].read_bytes() for name in sorted(paths)}
