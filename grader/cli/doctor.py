@@ -2,11 +2,19 @@
 
 import contextlib
 import sys
+from typing import Annotated
+
+import typer
 
 from grader.cli.arguments import Python
 
 
-def doctor(python: Python = None) -> None:
+def doctor(
+    python: Python = None,
+    build_sets: Annotated[
+        bool, typer.Option("--build-sets", help="Build every library set now, as for work offline.")
+    ] = False,
+) -> None:
     """Show which protections this machine has, and test the probe on its libraries."""
     import platform
 
@@ -39,6 +47,22 @@ def doctor(python: Python = None) -> None:
         with contextlib.suppress(OSError):  # A library may have been edited since it passed.
             pass_file(environment).unlink()
         raise InputError(message)
+    if build_sets:
+        _build_sets()
+
+
+def _build_sets() -> None:
+    from grader.environments.executor import ChoosingExecutor, build_library_sets
+    from grader.errors import InputError
+    from grader.execution.environment import find_environment
+    from grader.execution.executor import LocalExecutor
+
+    usual = find_environment(None, None)
+    executor = ChoosingExecutor(usual, lambda each: LocalExecutor(each, "if-available"), {})
+    with contextlib.closing(executor):
+        if failures := build_library_sets(executor):
+            raise InputError("\n".join(failures))
+    print("\nEvery library set is built, and runs a notebook.")
 
 
 def _table(rows: list[tuple[str, str, str]]) -> None:

@@ -56,3 +56,5 @@ def _from_conda_forge(builder: Builder, micromamba: str, folder: Path) -> None:
             (folder / name).parent.mkdir(exist_ok=True)
             shutil.move(path, (folder / name).with_name(path.name))
     shutil.rmtree(scratch)
+    vader = folder / "sentiment" / "vader_lexicon"  # nltk reads this one only from its zip.
+    shutil.make_archive(str(vader), "zip", vader.parent, vader.name)

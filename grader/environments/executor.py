@@ -1,22 +1,25 @@
 """The executor that gives each notebook the libraries on which it gets furthest."""
 
 import contextlib
+import math
 import os
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from grader.errors import GraderError, InputError
 from grader.execution.environment import Environment
-from grader.execution.executor import Executor, Stopped
+from grader.execution.executor import EMPTY_JOB, Executor, Stopped
 from grader.execution.job import Job
 from grader.execution.run import Libraries, Run
 
 if TYPE_CHECKING:
     from grader.environments.installing import Installer
 
+_LEAST_SECONDS = 20
 _MOST_IDLE = 4
 """How many unused fork servers are kept. Each holds its libraries in memory."""
 
@@ -29,18 +32,25 @@ class ChoosingExecutor:
     """Runs each job in the usual environment, with the packages that it imports, or on a set.
 
     `make` gives an executor for an environment. `packages` is the rubric's addition to the list.
+    On a host that allows a notebook only so many `seconds`, its runs and builds share them.
     """
 
     def __init__(
-        self, usual: Executor, make: Callable[[Environment], Executor], packages: Mapping[str, str]
+        self,
+        environment: Environment,
+        make: Callable[[Environment], Executor],
+        packages: Mapping[str, str],
+        seconds: float = math.inf,
     ) -> None:
-        self.environment = usual.environment
-        self._usual, self._make, self._packages = usual, make, packages
-        self._lock = threading.RLock()
+        self.environment = environment
+        self._usual, self._make, self._packages = make(environment), make, packages
+        self._seconds = seconds
+        self._lock = threading.Lock()
         self._others: dict[Environment, Executor] = {}
         """The least recently used first."""
         self._running: Counter[Environment] = Counter()
         self._refusals: dict[Environment, str] = {}
+        self._installer: Installer | None = None
         self._closed = False
 
     @property
@@ -49,7 +59,7 @@ class ChoosingExecutor:
 
     @property
     def warnings(self) -> list[str]:
-        failures = self._installer.failures if "_installer" in vars(self) else []
+        failures = self._installer.failures if self._installer else []
         return [*self._usual.warnings, *sorted(failures), *sorted(self._refusals.values())]
 
     def start(self) -> object:
@@ -60,7 +70,8 @@ class ChoosingExecutor:
         from grader.environments.installing import Unavailable
 
         if job.libraries is None:
-            return furthest_run(job.notebook, lambda name: self._run_with_packages(job, name))
+            end = time.monotonic() + self._seconds
+            return furthest_run(job.notebook, lambda name: self._run_with_packages(job, name, end))
         try:
             return self._run(job, job.libraries)
         except Unavailable as error:
@@ -70,27 +81,30 @@ class ChoosingExecutor:
         with self._lock:
             self._closed = True
             others, self._others = list(self._others.values()), {}
-            if "_installer" in vars(self):
+            if self._installer:
                 self._installer.stop()
         for executor in (self._usual, *others):
             executor.close()
 
-    @cached_property
-    def _installer(self) -> "Installer":
+    def _open_installer(self) -> "Installer":
         from grader.environments.installing import Installer
         from grader.environments.packages import listed_packages
-
-        return Installer(self.environment, listed_packages(self._packages))
-
-    def _run_with_packages(self, job: Job, library_set: str) -> Run:
-        """Run on a set with the packages that the notebook imports or turns out to need."""
-        from grader.environments.installing import Unavailable
-        from grader.environments.packages import asked_for, imported_by
 
         with self._lock:
             if self._closed:
                 raise Stopped
-            installer = self._installer
+            if self._installer is None:
+                self._installer = Installer(self.environment, listed_packages(self._packages))
+            return self._installer
+
+    def _run_with_packages(self, job: Job, library_set: str, end: float) -> Run:
+        """Run on a set with the packages that the notebook imports or turns out to need."""
+        from grader.environments.installing import Unavailable
+        from grader.environments.packages import asked_for, imported_by
+
+        if library_set and end - time.monotonic() < _LEAST_SECONDS:
+            raise Unavailable(f"There was no time left to try the {library_set} libraries.")
+        installer = self._open_installer()
         needed, run, failure = imported_by(job), None, ""
         while True:
             libraries = Libraries(library_set=library_set)
@@ -103,6 +117,8 @@ class ChoosingExecutor:
                     failure = failure or str(error)
             if run and run.libraries == libraries:
                 return run.model_copy(update={"not_installed": failure})
+            if run or library_set or libraries.packages:
+                job = _within(job, end - time.monotonic())
             try:
                 run = self._run(job, libraries)
             except Unavailable as error:
@@ -116,9 +132,7 @@ class ChoosingExecutor:
 
         if libraries == Libraries():
             return self._usual.run(job)
-        with self._lock:
-            installer = self._installer
-        environment = installer.environment(libraries)
+        environment = self._open_installer().environment(libraries)
         if environment not in self._refusals:
             try:
                 with self._executor_for(environment) as executor:
@@ -148,3 +162,21 @@ class ChoosingExecutor:
                 idle = [each for each in self._others if not self._running[each]]
                 for each in idle[:-_MOST_IDLE]:
                     self._others.pop(each).close()
+
+
+def _within(job: Job, seconds: float) -> Job:
+    seconds = min(job.limits.notebook_seconds, max(seconds, _LEAST_SECONDS))
+    return replace(job, limits=job.limits.model_copy(update={"notebook_seconds": seconds}))
+
+
+def build_library_sets(executor: Executor) -> list[str]:
+    """Build and try every set ahead of need. Returns why any could not be had."""
+    from grader.environments.library_sets import library_sets
+
+    failures = []
+    for name in sorted(library_sets()) if isinstance(executor, ChoosingExecutor) else ():
+        try:
+            executor.run(replace(EMPTY_JOB, libraries=Libraries(library_set=name)))
+        except GraderError as error:
+            failures.append(str(error))
+    return failures

@@ -152,6 +152,7 @@ class Installer:
         fixed = [f"{name}=={has[name]}" for name in _FIXED if name in has]
         present = [f"{name}=={version}" for name, version in has.items() if name != "python"]
         (folder / "site-packages").mkdir(parents=True)
+        (folder / "site-packages").chmod(0o755)
         # The resolver keeps the versions that it finds in its output file, where it can.
         files = {
             "wanted.txt": requirements,

@@ -52,6 +52,8 @@ class Builder:
                     try:
                         build(folder)
                         finished.touch()
+                        for each in (folder.parent, folder):
+                            each.chmod(each.stat().st_mode | 0o055)
                     except BaseException:
                         shutil.rmtree(folder, ignore_errors=True)
                         raise
@@ -74,6 +76,7 @@ class Builder:
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
+            umask=0o022,  # A host may run notebooks as another user.
         ) as process:
             try:
                 while not self._stopped.is_set():

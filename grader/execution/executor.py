@@ -25,11 +25,13 @@ from grader.execution.pytest_bridge.driver.processes import PytestPool
 from grader.execution.run import Run
 from grader.execution.self_test import require_working_probe
 from grader.execution.workspace import Workspace, remove, workspace
+from grader.intake.notebook import Cell, Notebook
 
 if TYPE_CHECKING:
     from grader.execution.pytest_bridge.driver.suite_run import SuiteRun
     from grader.execution.session import Session
 
+EMPTY_JOB = Job(Notebook(name="empty.ipynb", cells=[Cell(number=1, kind="code", source="0")]), {})
 START_ATTEMPTS = 3
 LONGEST_TEMP_PATH = 60
 """A Unix socket's whole path must fit in about 100 bytes."""

@@ -1,6 +1,7 @@
 """The options of grading, as one value that the API, the commands and the hosts all pass on."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypedDict
@@ -41,6 +42,8 @@ class Options:
     """The most CPU time that the host allows, whatever the rubric says."""
     max_memory_mb: float = math.inf
     """The most memory that the host allows, whatever the rubric says."""
+    stand_in: Callable[[Path], Path] | None = None
+    """Gives the program that the host starts in the place of an environment's Python."""
 
     @property
     def sandbox_policy(self) -> SandboxPolicy:

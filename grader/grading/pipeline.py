@@ -1,6 +1,5 @@
 """The one path from a submission to its result: read, run, gather facts, mark."""
 
-import functools
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from grader.assignment.rubric import Rubric
 from grader.environments.executor import ChoosingExecutor, switched_off
 from grader.errors import InputError
-from grader.execution.environment import find_environment
+from grader.execution.environment import Environment, find_environment
 from grader.execution.executor import Executor, LocalExecutor, Stopped
 from grader.execution.run import Run
 from grader.grading.loaded_assignment import LoadedAssignment
@@ -77,9 +76,15 @@ def make_executor(
     alone = options.python or requirements or switched_off()
     added = None if alone else dict(packages or {})
     if options.scheduler is None:
-        make = functools.partial(LocalExecutor, sandbox=sandbox, fork=fork, private=private)
-        usual = make(environment)
-        return usual if added is None else ChoosingExecutor(usual, make, added)
+
+        def make(chosen: Environment) -> Executor:
+            if options.stand_in:
+                chosen = replace(chosen, python=options.stand_in(chosen.python))
+            return LocalExecutor(chosen, sandbox, fork=fork, private=private)
+
+        if added is None:
+            return make(environment)
+        return ChoosingExecutor(environment, make, added, options.max_notebook_seconds)
     from grader.grading.cluster.client import ClusterExecutor
 
     return ClusterExecutor(

@@ -11,14 +11,17 @@ import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from grader.assignment.catalog import find_assignment
+from grader.environments.executor import build_library_sets
 from grader.errors import GraderError
-from grader.execution.environment import find_environment
 from grader.execution.protections import missing_sandbox
 from grader.grading.checker import Checker
 from grader.grading.options import Options
+from grader.grading.pipeline import make_executor
+from grader.grading.reuse import digest
 from grader.releases.kit import Kit, submission_in
 from grader.releases.plain_text import PlatformTest, notes_of, platform_tests, why_no_score
 from grader.reports import feedback
@@ -106,17 +109,15 @@ def _overview(result: Result) -> str:
 
 def _options(kit: Kit, root: Path) -> Options:
     """Options with an ordinary kernel: for one notebook, a fork server would only take up room."""
-    python = find_environment(None, find_assignment(kit.rubric).requirements).python
-    if missing_sandbox():
-        python = _unprivileged(python, root / "tools")
-    return Options(data=kit.manifest.data, python=python, fork=False)
+    stand_in = partial(_unprivileged, tools=root / "tools") if missing_sandbox() else None
+    return Options(data=kit.manifest.data, fork=False, stand_in=stand_in)
 
 
 def _unprivileged(python: Path, tools: Path) -> Path:
     """A stand-in for `python` that runs a kernel as a user who owns nothing but its folder."""
     if sys.platform == "win32" or os.geteuid() != 0:
         raise GraderError("With neither a sandbox nor root, a notebook could read the rubric.")
-    script = tools / "unprivileged"
+    script = tools / f"unprivileged-{digest(str(python))}"
     script.write_text(_AS_NOBODY.format(python=shlex.quote(str(python))), encoding="utf-8")
     script.chmod(0o700)
     return script
@@ -137,6 +138,11 @@ def prepare(root: Path) -> None:
         starter = checker.assignment.starter
         if starter and (result := checker.check(starter)).status == "grader-error":
             raise GraderError(result.message)
+    # Each submission starts from the image, so a set that it lacks would be built for each.
+    executor = make_executor(_options(kit, root), checker.assignment.requirements)
+    with contextlib.closing(executor):
+        for failure in build_library_sets(executor):
+            print(failure)
 
 
 def main(root: str, *limits: str) -> None:

@@ -170,3 +170,33 @@ def test_how_near_a_name_must_be_to_count_as_a_slip():
     assert meant("abcx", {"abcd"}) is None  # 0.75
     assert meant_attribute("groupbx") == "groupby"  # 0.86
     assert meant_attribute("dropnx") is None  # 0.83
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("breakpoint()", "debugger"),
+        ("import pdb\npdb.set_trace()", "debugger"),
+        ("input()", "input()"),
+        ("# train\n%%time\nx = 1", "very first line"),
+        ("x = 1\n%%capture\nx", "very first line"),
+        ("%matplotlib inline # plots", "line of its own"),
+    ],
+)
+def test_the_real_cause_of_a_stuck_cell_is_named(explain, code, cause):
+    assert [cause in error.explanation for error in explain(code)] == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_code"), [("a = 1\nb = 2", True), ("Here a = 1, and b is 2.", False)]
+)
+def test_code_in_a_text_cell_is_named_as_the_cause(text, is_code):
+    sources = [("markdown", text), ("code", "a"), ("code", "b")]
+    cells = [Cell(number=i, kind=k, source=s) for i, (k, s) in enumerate(sources, 1)]
+    raised = [
+        CellError(cell=i, kind="exception", name="NameError", message=f"name '{n}' is not defined")
+        for i, n in ((2, "a"), (3, "b"))
+    ]
+    first, second = explain_errors(Run(cells=cells, errors=raised), Notebook(name="a", cells=cells))
+    assert ("cell 1, but that is a text cell" in first.explanation) == is_code
+    assert second.follows == (2 if is_code else None)

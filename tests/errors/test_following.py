@@ -109,3 +109,23 @@ def test_every_error_is_explained_and_follows_only_a_first_cause(sources, errors
     for error in explained:
         assert error.explanation and len(error.message) < 1100
         assert error.follows is None or (error.follows in causes and error.follows <= error.cell)
+
+
+def test_an_independent_second_error_is_a_cause_of_its_own(explain):
+    errors = explain(
+        SETUP + "import math",
+        "1 / 0\ndf['age'] = df['age'].astype(str)\nmath.setting = 1",
+        "df['cost'] + 'text'",
+        "math.sqrt(-1)",
+        "df.shape()",
+        "df['age'] + ' years'",
+        "df = df.nothing()",
+        "df['costs']",
+        "df['sex_m']",
+    )
+    assert [error.follows for error in errors] == [None, None, None, None, 2, None, None, 7]
+
+
+def test_an_error_names_the_calls_that_it_stopped(explain):
+    (error,) = explain(SETUP, "print(1)\nmodel.fit(X, df.cost)\nr2_score(1, model.predict(df))")
+    assert error.stopped == ("fit", "predict", "r2_score")

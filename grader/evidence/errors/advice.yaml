@@ -7,6 +7,9 @@ machine:
   - error: '^(?:URLError|gaierror|ConnectionError|MaxRetryError)|urlopen error|Network is unreach|name resolution|^OSError: \[Errno 95\]'
     advice: Notebooks are graded without a network, so nothing can be downloaded.
 
+  - error: (?s)^LookupError.{0,200}Resource.{0,100}not found
+    advice: The grading machine has only nltk's usual corpora, and this is not one of them.
+
   - error: ^TclError|no display name|Cannot load backend|not a recogni[sz]ed (?:GUI|backend)
     advice: The grading machine has no screen for windows. Use %matplotlib inline.
 

@@ -12,19 +12,16 @@ import distributed
 
 from grader.environments.executor import ChoosingExecutor
 from grader.errors import InputError
-from grader.execution.executor import Executor, LocalExecutor, Stopped
+from grader.execution.executor import EMPTY_JOB, Executor, LocalExecutor, Stopped
 from grader.execution.job import Job
 from grader.execution.kernel_command import probe_setup
 from grader.execution.protections import missing_sandbox
 from grader.execution.run import Run
 from grader.grading.cluster.messages import AnswerKind, WorkerConfig, pack
 from grader.grading.cluster.recipe import follow
-from grader.intake.notebook import Cell, Notebook
 
 IDLE_SECONDS = 600.0
 """How long an unused fork server is kept: a client that was killed never ends its batch."""
-
-_EMPTY_JOB = Job(Notebook(name="empty.ipynb", cells=[Cell(number=1, kind="code", source="0")]), {})
 
 
 def run(plugin_name: str, message: bytes) -> tuple[AnswerKind, object]:
@@ -92,14 +89,15 @@ class _Batch:
             )
         private = [*map(Path, config.private), *_secrets()]
         make = partial(LocalExecutor, sandbox=config.sandbox, fork=config.fork, private=private)
-        executor: Executor = make(follow(config.recipe))
-        if config.packages is not None:
-            executor = ChoosingExecutor(executor, make, config.packages)
+        environment, packages = follow(config.recipe), config.packages
+        executor: Executor = (
+            make(environment) if packages is None else ChoosingExecutor(environment, make, packages)
+        )
         self._executor = executor
         try:
             if self._closed:  # While the environment was being built.
                 raise Stopped
-            if errors := executor.run(_EMPTY_JOB).errors:
+            if errors := executor.run(EMPTY_JOB).errors:
                 raise InputError(errors[0].message)
         except Exception as error:
             executor.close()
