@@ -14,6 +14,8 @@ from grader.intake.notebook import Notebook
 
 _MOST_STOPPED_RUNS = 2
 """Each run that ends at a limit takes all the time that is allowed."""
+_SETS_FOR_A_PACKAGE = 2
+"""One that does not install beside the usual libraries may do so beside older ones."""
 _MOST_NOTES = 8
 
 
@@ -52,8 +54,9 @@ def furthest_run(notebook: Notebook, run_on: Callable[[str], Run]) -> Run:
         except Unavailable as error:
             failures.append(str(error))
         best = min(attempts, key=lambda attempt: attempt.shortfall)
-    failures += [each.run.not_installed for each in (best, *attempts) if each.run.not_installed]
-    unsettled = _open_questions(best, attempts)
+    packages = [each.run.not_installed for each in (best, *attempts) if each.run.not_installed]
+    failures = packages + failures
+    unsettled = _open_questions(best, attempts) or (best.run.not_installed and best.run.errors)
     return best.run.model_copy(
         update={
             "other_runs": [each.summary for each in attempts if each is not best],
@@ -96,7 +99,8 @@ def _open_questions(best: _Attempt, attempts: list[_Attempt]) -> list[str]:
     seen = Counter(place for each in places for place in each)
     suspects = {error.place: (words, sets) for error, words, sets in best.suspects}
     found = [note.message for note in best.silent]
-    found += [best.run.not_installed] if best.run.not_installed and best.run.errors else []
+    if best.run.not_installed and best.run.errors and len(attempts) <= _SETS_FOR_A_PACKAGE:
+        found.append(best.run.not_installed)
     found += [words for place, (words, sets) in suspects.items() if seen[place] <= sets]
     # What ran on other libraries fails here because of these.
     return found + [

@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import textwrap
 import threading
 import time
 from collections import Counter
@@ -139,7 +140,7 @@ class ChoosingExecutor:
                     return executor.run(job).model_copy(update={"libraries": libraries})
             except (InputError, GraderError) as error:
                 what = " and ".join(filter(None, [libraries.library_set, *libraries.packages]))
-                why = " ".join(str(error).split())[:300]
+                why = textwrap.shorten(str(error), 300)
                 refusal = f"Could not run notebooks on the libraries of {what}: {why}"
                 if not isinstance(error, InputError):  # It may go better for the next notebook.
                     raise Unavailable(refusal) from error

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import sys
+import textwrap
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -134,7 +135,7 @@ class Installer:
                 try:
                     self._outcomes[what] = build()
                 except (BuildError, InputError, OSError) as error:
-                    why = " ".join(str(error).split())[:300]
+                    why = textwrap.shorten(str(error).removeprefix("error:"), 240)
                     self._outcomes[what] = Unavailable(f"Could not install {what}: {why}")
         outcome: T = self._outcomes[what]
         if isinstance(outcome, Unavailable):

@@ -86,12 +86,16 @@ def choose(start: Path, assignment: str | None, data: str | None, python: Path |
     kit = Kit.open(folder / KIT)
     if assignment and assignment != kit.manifest.assignment:
         return Chosen(assignment, data, folder)
-    if instructors and python is None and find_assignment(kit.rubric).requirements:
+    if instructors and python is None and _installs_packages(find_assignment(kit.rubric)):
         raise InputError(
             "This folder's own rubric would install packages, and a student may have changed it. "
             "Name your assignment with -a, or install the folder's requirements.txt elsewhere."
         )
     return Chosen(kit.rubric, data or kit.manifest.data, folder)
+
+
+def _installs_packages(assignment: Assignment) -> bool:
+    return bool(assignment.requirements or assignment.rubric.packages)
 
 
 def _is_released(folder: Path) -> bool:
