@@ -2,15 +2,16 @@
 
 import contextlib
 import shlex
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
 from grader.grading.class_files import ClassFiles
+from grader.marks.adjustments import earlier_marks
 from grader.marks.csv_file import FLAG, SETTLED, Mark, blank_file
 from grader.marks.history import Loss, MarkChange, MarkKey
-from grader.marks.tracking import KEEP, Keep
+from grader.marks.tracking import KEEP, Edit, Keep
 from grader.reports.pages import Pages
 from grader.reports.pairs import SimilarPair
 from grader.results.folder import Manifest, OutputFolder, Record
@@ -58,6 +59,17 @@ class Publisher:
     def results(self) -> list[Result]:
         files = self._files
         return [files.results[student] for student in files.manifest.students]
+
+    @property
+    def grading(self) -> str:
+        """Differs after each `grade`."""
+        return str(self._stamp)
+
+    def naming_partners(self, result: Result) -> Result:
+        return self._files.naming_partners(result)
+
+    def earlier_marks(self, student: str) -> list[str]:
+        return earlier_marks(self.folder.record(student), self._files.marks.given(student))
 
     def result(self, student: str) -> Result:
         if (result := self._files.results.get(student)) is None:
@@ -131,22 +143,31 @@ class Publisher:
         becomes one for the work that is there.
         """
         with self.folder.lock():
-            self.refresh()
-            self.result(student)
-            key = student, criterion
-            mark = self._files.marks.edited(key, points, comment, seen)
-            with self._changing():
-                self._files.marks.save(key, mark, points is not KEEP)
-                self._files.republish([student])
+            self.save_marks({(student, criterion): Edit(points, comment, seen)})
             return self.result(student)
+
+    def save_marks(self, edits: Mapping[MarkKey, Edit]) -> None:
+        """Save several marks as `save_mark` does: all of them or, if one is refused, none."""
+        with self.folder.lock():
+            self.refresh()
+            students = [self.result(student).student for student, _ in edits]
+            marks = {key: self._files.marks.edited(key, edit) for key, edit in edits.items()}
+            with self._changing():
+                self._files.marks.save(marks, edits)
+                self._files.republish(dict.fromkeys(students))
 
     def settle_flag(
         self, student: str, kind: str, settled: bool = True, comment: str = ""
     ) -> Result:
-        """Settle a student's flags of one kind, or open them again."""
+        """Settle a student's flags of one kind, or open them again.
+
+        Work with no score is settled by its status, and stays without one.
+        """
         with self.folder.lock():
             self.refresh()
-            if all(flag.kind != kind for flag in self.result(student).flags):
+            result = self.result(student)
+            unscored = [result.status] if result.score is None else []
+            if kind not in [*unscored, *(flag.kind for flag in result.flags)]:
                 raise InputError(f"{student} has no flag of the kind {kind!r}.")
             note = (comment.strip() or SETTLED) if settled else ""
             return self.save_mark(student, FLAG + kind, None, note)
@@ -162,7 +183,7 @@ class Publisher:
     def write_index(self) -> None:
         # Rendered before the lock is taken: a large class would hold up the next mark.
         page = self.pages.index(
-            [self._files.naming_partners(each) for each in self.results], self.warnings, self.pairs
+            list(map(self.naming_partners, self.results)), self.warnings, self.pairs
         )
         with self.folder.lock():
             if self._stamp == self._manifest_stamp():

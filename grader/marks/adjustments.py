@@ -11,6 +11,8 @@ from grader.marks.history import Given
 from grader.results.folder import Record
 from grader.results.result import CriterionResult, Flag, Result, tidy
 
+_LEFT = "The instructor has left this without a score."
+
 
 def adjust(
     record: Record, given: Mapping[str, Given], rubric: Rubric, flags: Sequence[Flag] = ()
@@ -39,7 +41,7 @@ def adjust(
         result.score = tidy(earned - result.late_penalty)
 
     raised = [*automatic.flags]
-    if stale := sorted(id for id in marks if given[id].subject not in (None, record.submission)):
+    if stale := earlier_marks(record, given):
         raised.append(
             Flag(
                 kind="stale-override",
@@ -56,12 +58,25 @@ def adjust(
         and row.subject == subject(record, raised, flag.kind)
     }
     result.flags = [flag.model_copy(update={"settled": flag.kind in settled}) for flag in raised]
+    left = given.get(FLAG + result.status) if result.score is None else None
+    if left and left.subject == subject(record, (), result.status):
+        result.flags.append(Flag(kind=result.status, message=_LEFT, settled=True))
     return result
+
+
+def earlier_marks(record: Record, given: Mapping[str, Given]) -> list[str]:
+    """The criteria whose marks were given before the student's latest work came."""
+    return sorted(
+        id
+        for id, each in given.items()
+        if not id.startswith(FLAG) and each.subject not in (None, record.submission)
+    )
 
 
 def subject(record: Record, flags: Sequence[Flag], kind: str) -> str:
     """What a settlement holds for: this work, and these very flags."""
-    said = [record.submission, *(flag.message for flag in flags if flag.kind == kind)]
+    messages = (flag.message for flag in flags if flag.kind == kind and flag.message != _LEFT)
+    said = [record.submission, *messages]
     return hashlib.sha256(json.dumps(said).encode("ascii")).hexdigest()[:32]
 
 

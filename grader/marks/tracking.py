@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Callable, Mapping, Sequence
-from typing import Final
+from typing import Final, NamedTuple
 
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
@@ -26,6 +26,17 @@ class Keep(enum.Enum):
 
 KEEP: Final = Keep.KEEP
 """In place of points or a comment: leave that part as it is."""
+
+
+class Edit(NamedTuple):
+    """A change that the instructor makes to one mark."""
+
+    points: float | Keep | None = KEEP
+    comment: str | Keep = KEEP
+    seen: Mark | None = None
+    """The mark as the instructor last saw it."""
+    confirms: bool = True
+    """The instructor has looked at the work that is there now."""
 
 
 class Conflict(InputError):
@@ -103,11 +114,9 @@ class Marks:
             if each in changed or before.marks_of(each) != self.file.marks_of(each)
         }
 
-    def edited(
-        self, key: MarkKey, points: float | Keep | None, comment: str | Keep, seen: Mark | None
-    ) -> Mark:
+    def edited(self, key: MarkKey, edit: Edit) -> Mark:
         """The mark with the parts given, if it is possible and overwrites nothing unseen."""
-        now = self.mark(key)
+        now, (points, comment, seen, _) = self.mark(key), edit
         mark = Mark(
             now.points if points is KEEP else points,
             now.comment if comment is KEEP else storable(comment),
@@ -121,13 +130,17 @@ class Marks:
                 raise Conflict(now)
         return mark
 
-    def save(self, key: MarkKey, mark: Mark, with_points: bool) -> None:
-        last = self.history.last(key)
-        self._write({key: mark})
-        change = _change(key, Given(self.mark(key), self._subject(key)), "page")
-        if last:
-            _carry_loss(last, change, with_points)
-        self.history.add([change])
+    def save(self, marks: Mapping[MarkKey, Mark], edits: Mapping[MarkKey, Edit]) -> None:
+        """Write the marks that these edits came to."""
+        self._write(marks)
+        changes = []
+        for key, edit in edits.items():
+            last = self.history.last(key)
+            subject = last.subject if last and not edit.confirms else self._subject(key)
+            changes.append(_change(key, Given(self.mark(key), subject), "page"))
+            if last:
+                _carry_loss(last, changes[-1], edit.confirms and edit.points is not KEEP)
+        self.history.add(changes)
 
     def end_losses(self, losses: Sequence[Loss], *, restore: bool) -> None:
         """Put the lost marks back, or else let the file stand."""

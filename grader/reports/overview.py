@@ -27,7 +27,7 @@ _LABELS = URGENT | {
     "review": "For review",
     "missing": "Missing",
 }
-_RANKS = dict.fromkeys(URGENT, 0) | {"unreadable": 1, "review": 3, "missing": 4}
+_RANKS = dict.fromkeys(URGENT, 0) | {"unreadable": 1, "review": 3, "to-mark": 3, "missing": 4}
 _RANK_OF_OTHER_FLAGS = 2
 
 
@@ -79,7 +79,8 @@ def reasons_for(result: Result) -> list[Concern]:
     """A result's concerns, the most pressing first. Manual marks, which all await, are none."""
     reasons = [Concern(flag.kind, flag.message) for flag in result.flags if not flag.settled]
     if result.score is None:
-        reasons.append(Concern(result.status, result.message))
+        if all(flag.kind != result.status for flag in result.flags):
+            reasons.append(Concern(result.status, result.message))
     elif is_marked_by_hand(result) and (left := waiting_marks([result]).total()):
         unmarked = count(left, "criterion has", "criteria have")
         reasons.append(Concern(result.status, f"Partly marked by hand: {unmarked} no points yet."))

@@ -2,9 +2,9 @@
 
     index.html  gradebook.csv  marks.csv  students/STUDENT/{report.html,result.json}
     .grader/    class.json, rubric.json, roster.*, records/STUDENT.json, store/KEY.zip,
-                register.json, submissions/DIGEST, history.jsonl
+                register.json, submissions/DIGEST, history.jsonl, marking-notes.json
 
-Grading cannot make `marks.csv` or the last three again.
+Grading cannot make `marks.csv` or the last four again.
 """
 
 import contextlib
@@ -82,6 +82,7 @@ class OutputFolder:
         self.private = self.path / ".grader"
         self.manifest_path = self.private / "class.json"
         self.history_path = self.private / "history.jsonl"
+        self.marking_notes_path = self.private / "marking-notes.json"
         self.copies = self.private / "submissions"
         self._register = self.private / "register.json"
         self._rubric = self.private / "rubric.json"

@@ -1,9 +1,11 @@
-"""The order of marking: one criterion across the class, or one student's criteria."""
+"""The orders of marking: one criterion across the class, one student, and all that waits."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grader.marks.csv_file import Mark
+from grader.marks.csv_file import FLAG, Mark
+from grader.reports.overview import Concern, reasons_for
 from grader.results.result import CriterionResult, Result
 
 
@@ -27,7 +29,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Queue:
+class MarkList:
     """Marks in the order of marking, and the position in them."""
 
     items: list[Item]
@@ -40,26 +42,68 @@ class Queue:
     def step(self, by: int) -> Item | None:
         return self.items[self.at + by] if 0 <= self.at + by < len(self.items) else None
 
-    @property
-    def next_open(self) -> Item | None:
-        others = self.items[self.at + 1 :] + self.items[: self.at]
-        return next((item for item in others if item.is_open), None)
 
-
-def across_class(results: Sequence[Result], criterion: str, student: str | None) -> Queue | None:
+def across_class(results: Sequence[Result], criterion: str, student: str | None) -> MarkList | None:
     items = [
         Item(result, each) for result in results for each in result.criteria if each.id == criterion
     ]
     return _starting_at(items, [item.result.student for item in items], student)
 
 
-def through_student(result: Result, criterion: str | None) -> Queue | None:
+def through_student(result: Result, criterion: str | None) -> MarkList | None:
     items = [Item(result, each) for each in result.criteria]
     return _starting_at(items, [item.criterion.id for item in items], criterion)
 
 
-def _starting_at(items: list[Item], names: list[str], name: str | None) -> Queue | None:
-    """A queue at the item of that name or, with no name, at its first open mark."""
+def _starting_at(items: list[Item], names: list[str], name: str | None) -> MarkList | None:
+    """A list at the item of that name or, with no name, at its first open mark."""
     if name is None and items:
-        return Queue(items, next((at for at, item in enumerate(items) if item.is_open), 0))
-    return Queue(items, names.index(name)) if name in names else None
+        return MarkList(items, next((at for at, item in enumerate(items) if item.is_open), 0))
+    return MarkList(items, names.index(name)) if name in names else None
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """One thing in the queue: an open mark, an open flag, or work that has no score."""
+
+    result: Result
+    reason: Concern
+    criterion: CriterionResult | None = None
+
+    @property
+    def cause(self) -> str:
+        """What the row of `marks.csv` that ends the wait has in its `criterion` column."""
+        return self.criterion.id if self.criterion else FLAG + self.reason.kind
+
+
+def waiting_in(results: Sequence[Result]) -> dict[str, list[Waiting]]:
+    """The queue: all that waits for the instructor, by cause, the most pressing first."""
+    causes: dict[str, list[Waiting]] = defaultdict(list)
+    for result in results:
+        if result.flags or result.score is None:
+            kinds = {flag.kind for flag in result.flags}
+            kinds |= {result.status} if result.score is None else set()
+            reasons = {each.kind: each for each in reasons_for(result) if each.kind in kinds}
+            for kind, reason in reasons.items():
+                causes[FLAG + kind].append(Waiting(result, reason))
+        for each in result.criteria if result.score is not None else ():
+            if each.status == "review":
+                reason = Concern("to-mark" if each.manual else "review", each.message, each.title)
+                causes[each.id].append(Waiting(result, reason, each))
+    return dict(sorted(causes.items(), key=lambda pair: (pair[1][0].reason.rank, pair[0])))
+
+
+def count_waiting(results: Sequence[Result]) -> int:
+    return sum(map(len, waiting_in(results).values()))
+
+
+def next_waiting(results: Sequence[Result], cause: str, student: str) -> Waiting | None:
+    """What follows one student and cause in the queue, which goes round until it is empty."""
+    queue = waiting_in(results)
+    places = {result.student: at for at, result in enumerate(results)}
+    same = queue.get(cause, [])
+    later = [each for each in same if places[each.result.student] > places.get(student, -1)]
+    causes = list(queue)
+    after = causes.index(cause) + 1 if cause in queue else 0
+    others = [each for name in causes[after:] + causes[:after] for each in queue[name]]
+    return next(iter(later + others), None)

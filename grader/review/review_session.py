@@ -8,6 +8,9 @@ from pathlib import Path
 
 from grader.errors import InputError
 from grader.grading.publish import Publisher, publish
+from grader.results.result import tidy
+from grader.review.queue import Item
+from grader.review.written.answers import WrittenAnswers
 
 _PAUSE_SECONDS = 1.0
 
@@ -15,6 +18,7 @@ _PAUSE_SECONDS = 1.0
 class ReviewSession:
     def __init__(self, out: Path) -> None:
         self.publisher = publish(out)
+        self.written = WrittenAnswers(self.publisher)
         self._timer: threading.Timer | None = None
         self._timer_lock = threading.Lock()
 
@@ -31,7 +35,16 @@ class ReviewSession:
             yield self.publisher
         self._write_index_soon()
 
+    def automatic_points(self, item: Item) -> float | None:
+        """The grader's own points; None where it gave no mark that could be accepted."""
+        manual = {each.id for each in self.publisher.rubric.criteria if each.by_hand}
+        if item.result.status != "graded" or item.criterion.id in manual:
+            return None
+        replaced = item.criterion.automatic_points
+        return tidy(item.criterion.points if replaced is None else replaced)
+
     def close(self) -> None:
+        self.written.close()
         with self._timer_lock:
             if self._timer:
                 self._timer.cancel()

@@ -67,14 +67,18 @@ def _listen(port: int) -> socket.socket:
 
 def create_app(session: ReviewSession, token: str) -> Flask:
     app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = 200_000
+    app.config["MAX_CONTENT_LENGTH"] = 2_000_000
     _guard(app, token)
     views, edits = Views(session), Edits(session)
     app.add_url_rule("/", view_func=views.home)
     app.add_url_rule("/criterion", view_func=views.by_criterion)
     app.add_url_rule("/student", view_func=views.by_student)
+    app.add_url_rule("/next", view_func=views.next_in_queue)
     app.add_url_rule("/report", view_func=views.report)
     app.add_url_rule("/marks", view_func=edits.save, methods=["POST"])
+    app.add_url_rule("/together", view_func=edits.save_together, methods=["POST"])
+    app.add_url_rule("/lines", view_func=edits.change_line, methods=["POST"])
+    app.add_url_rule("/model-answer", view_func=edits.set_model_answer, methods=["POST"])
     app.add_url_rule("/flags", view_func=edits.settle, methods=["POST"])
     app.add_url_rule("/losses", view_func=edits.end_losses, methods=["POST"])
     app.register_error_handler(InputError, lambda error: _refusal(str(error), 409))

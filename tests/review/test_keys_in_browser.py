@@ -10,7 +10,7 @@ def test_marking_one_criterion_across_the_class_from_the_keyboard(page, served):
     assert (status(page), page.inner_text("#score")) == ("✓ Saved", "13.5")
     assert marks(served) == ["ada,essay,3.5,just fair"]
 
-    keys(page, "j2nf", pause=True)  # Moving on saves.
+    keys(page, "j2n\nf\n")  # Moving on saves.
     expect(page.locator("#score")).to_have_text("15")
     assert marks(served)[1:] == ["bob & zoë,essay,2,", "cyd,essay,5,"]
 
@@ -34,13 +34,13 @@ def test_going_through_one_student_changes_only_what_is_typed(page, served):
 
 
 def test_space_scrolls_and_keeps_the_mark(page, served):
-    page.set_viewport_size({"width": 700, "height": 300})
-    start(page, "Leakage")
-    keys(page, "7\n ")
-    assert page.evaluate("scrollY") > 100
+    page.set_viewport_size({"width": 700, "height": 160})
+    start(page, "Runs")
+    keys(page, "4\n ")
+    assert page.evaluate("document.querySelector('#evidence').scrollTop") > 0
     keys(page, "j")
     assert student(page) == "bob & zoë"
-    assert marks(served) == ["ada,leakage,7,"]
+    assert marks(served) == ["ada,runs,4,"]
 
 
 @pytest.mark.parametrize("key", ["Backspace", "Delete"])
@@ -56,11 +56,11 @@ def test_an_emptied_box_removes_a_mark_only_with_enter(page, served, key):
 
 def test_words_in_the_points_box_change_nothing(page, served):
     start(page, "Essay")
-    keys(page, "1j2j3k")
+    keys(page, "1j2j3k\n")
     before = marks(served)
     sentences = "just a full run. Unclear, and 5 is unfair", "4 small faults", "a fair job"
     words = "five", "full", "half", "no", "ok", "an", "accuracy", "score", "zero", "Fine", "été"
-    for text in (*words, *sentences, "-2", "1/2"):
+    for text in (*words, *sentences, "2nd", "3rd", "1st", "fjord", "ajar", "yes", "do", "1/2"):
         keys(page, text + "\n")
         assert page.input_value("#points").replace(" ", "") == text.replace(" ", "")
         assert status(page).startswith("Not saved")
@@ -68,6 +68,28 @@ def test_words_in_the_points_box_change_nothing(page, served):
         page.keyboard.press("Escape")
         idle(page)
     assert page.input_value("#points") == "2"
+
+
+@pytest.mark.parametrize("text", ["five", "2nd", "and"])
+def test_a_word_typed_slowly_changes_nothing(page, served, text):
+    start(page, "Leakage")
+    for letter in text[:2]:
+        keys(page, letter, pause=True)
+    keys(page, text[2:] + "\n")
+    assert (page.input_value("#points"), marks(served)) == (text, [])
+
+
+def test_a_word_that_begins_with_c_is_no_comment_until_it_is_confirmed(page, served):
+    start(page, "Leakage")
+    for text in ("correct", "csv missing", "could be better", "cv"):
+        keys(page, text + "\n")
+        assert "meant as a comment?" in status(page)
+        page.keyboard.press("Escape")
+        idle(page)
+        assert (page.input_value("#comment"), marks(served)) == ("", [])
+    keys(page, "clook again\n")
+    keys(page, "\n")
+    assert marks(served) == ["ada,leakage,,look again"]
 
 
 def test_a_number_typed_after_a_save_replaces_it(page, served):

@@ -1,25 +1,31 @@
-// Keys and clicks. Letters are shortcuts in the points box, so a word typed there must be told
-// from them: a letter that changes a mark or leaves the page waits to see what follows it.
+// Keys and clicks. Letters are shortcuts in the points box, and a word typed there at any speed
+// must change no mark. So a letter that would change one waits for Enter, or for `j`.
 
 const PAUSE_MS = 700;
-const SHORTCUTS = /^[cfahjklnorsuz]$/;
-const WAITS = /^[faorzu]$/;
-const PART_OF_A_WORD = /^([aou][^j]|[fr][^cjkn]|z[^z]|[hklns][acou]| [^j ])$/;
+const SHORTCUTS = /^[acdfhjklnorsuyz]$/;
+const CHANGES = /^[adfuyz]$/;
+const LEAVES = /^[or]$/;
+const PART_OF_A_WORD = /^([hklns][acdouy]| [^j ])$/;
+// A comment that would be a word with the `c` that opened it in front.
+const REST_OF_A_WORD = /^([aehiloruyz]|sv|\p{Ll}+\P{L}*$)/u;
 
 let word = ""; // The shortcuts typed since the last pause, digit or save.
 let wordAddress; // The screen on which they began.
 let held = ""; // The shortcut that is waiting.
+let justSaved = null; // A letter and `j`, which may yet turn out to begin "fjord" or "ajar".
+let commentFrom = null; // Where in the comment the text after `c` begins.
+let questioned = false; // The marker has been asked whether a comment is meant.
 let pause;
 let ignoring = false;
 
 const control = (key) => document.querySelector(`[data-key="${key}"]`);
-const holdsWords = () => /[^\d.,\s]/.test(points.value) && points.selectionStart === points.selectionEnd;
+const holdsWords = () => /[^\d.,\s#−-]/.test(points.value) && points.selectionStart === points.selectionEnd;
 
 function restartPause() {
   clearTimeout(pause);
   pause = setTimeout(() => {
     ignoring = false;
-    inTurn(finishWord);
+    inTurn(afterPause);
   }, PAUSE_MS);
 }
 
@@ -28,6 +34,10 @@ function ignoreKeysUntilPause(someWereIgnored = false) {
   word = held = "";
   if (someWereIgnored) byId("ignored").hidden = false;
   restartPause();
+}
+
+function afterPause() {
+  if (!held || (LEAVES.test(held) && !isEdited())) return finishWord();
 }
 
 function finishWord() {
@@ -57,7 +67,11 @@ async function moveTo(link) {
 
 function use(element) {
   if (element.matches("a, [data-end]")) return moveTo(element);
-  if (element.dataset.flag) return settle(element);
+  if (element.dataset.post) return postFrom(element);
+  if (element.dataset.line) {
+    points.value = `${"points" in editedFields() || "take_off" in editedFields() ? points.value : ""}#${element.dataset.line}`;
+    return save();
+  }
   if (element.dataset.mark) {
     const mark = { points: points.value, comment: comment.value, ...JSON.parse(element.dataset.mark) };
     fill(mark);
@@ -69,20 +83,24 @@ function use(element) {
 function runShortcut(key) {
   if (key === "c") {
     comment.focus();
-    comment.selectionStart = comment.value.length;
+    comment.selectionStart = commentFrom = comment.value.length;
   } else if (control(key)) {
     return use(control(key));
   } else {
-    say("This criterion has no automatic points to accept.", "refused");
+    const missing = { a: "mark of the grader's to accept", d: "flag to settle", y: "suggestion to accept" };
+    throw new Error(`There is no ${missing[key]} here.`);
   }
 }
 
 // What was taken for shortcuts was a word: it goes into the box, on the screen where it began.
 async function showWord(text) {
   const address = word && wordAddress;
+  const begun = /^[aou]/.test(text) && justSaved?.until > Date.now() && justSaved.change === changes.at(-1) && justSaved;
   word = held = "";
-  if (address && address !== shownAddress) await show(address);
-  type(text);
+  justSaved = null;
+  if (begun) await undo();
+  else if (address && address !== shownAddress) await show(address);
+  type((begun ? begun.letters : "") + text);
 }
 
 async function escape() {
@@ -91,15 +109,26 @@ async function escape() {
   discardEdits();
 }
 
+// Whether a key carries out the shortcut that waits, and does not make a word of it.
+function confirms(key) {
+  if (!CHANGES.test(held)) return /^[\d#-]$/.test(key) && !LEAVES.test(held);
+  return held === "z" ? key === "z" : key === "j" || (held === "f" && key === "c");
+}
+
 async function pressCharacter(key) {
   const isLetter = /^\p{L}$/u.test(key);
-  const isStray = isLetter ? !SHORTCUTS.test(key) : !/^[\d., ]$/.test(key);
-  if (isStray || PART_OF_A_WORD.test(word.slice(-1) + key)) return showWord(word + key);
-  if (held) await finishWord();
+  const isStray = isLetter ? !SHORTCUTS.test(key) : !/^[\d., #−-]$/.test(key);
+  const isWord = held ? !confirms(key) : PART_OF_A_WORD.test(word.slice(-1) + key);
+  if (isStray || isWord) return showWord(word + key);
+  if (held) {
+    const [letters, last] = [held + key, changes.at(-1)];
+    await finishWord();
+    justSaved = changes.at(-1) === last ? null : { letters, change: changes.at(-1), until: Date.now() + 4 * PAUSE_MS };
+  }
   if (key === " ") {
     // After a number, it may be the start of "2 small errors".
     [word, wordAddress] = ["points" in editedFields() ? " " : "", shownAddress];
-    return scrollBy(0, innerHeight * 0.8);
+    return scrollEvidence(Math.min(innerHeight, byId("evidence").clientHeight) * 0.8);
   }
   if (!isLetter) {
     word = "";
@@ -107,13 +136,14 @@ async function pressCharacter(key) {
   }
   if (!word) wordAddress = shownAddress;
   word += key;
-  if (WAITS.test(key)) {
-    held = key;
-    return say(control(key)?.dataset.announce ?? "");
-  }
   const saves = isEdited();
+  if (CHANGES.test(key) || LEAVES.test(key) || (saves && !"cj".includes(key))) {
+    held = key;
+    const what = control(key)?.dataset.announce ?? (key === "z" ? "Undoing" : saves && !CHANGES.test(key) && "Saving and moving on");
+    return say(what ? `${what}: press Enter` : "");
+  }
   await runShortcut(key);
-  if (saves) word = "";
+  if (saves || justSaved?.letters.endsWith(word)) word = "";
 }
 
 function erase() {
@@ -129,6 +159,14 @@ function press(key) {
     if (key === "Shift+Enter") return type("\n");
     if (key !== "Enter" && key !== "Escape") return type(key);
     word = "";
+    const typed = commentFrom === null ? "" : comment.value.slice(commentFrom);
+    if (REST_OF_A_WORD.test(typed) && key === "Enter") commentFrom = null;
+    if (REST_OF_A_WORD.test(typed) || (key === "Escape" && questioned)) {
+      questioned = key === "Enter";
+      if (!questioned) return escape();
+      throw new Error(`Not saved. Is “${typed.slice(0, 30)}” meant as a comment? Enter saves it; Esc drops it.`);
+    }
+    [commentFrom, questioned] = [null, false];
     selectPoints();
     return isEdited() ? save() : undefined;
   }
@@ -146,6 +184,10 @@ function onKey(event) {
   const target = document.activeElement;
   const isCommand = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   const isUndo = isCommand && !event.altKey && key === "z";
+  if (target.closest("[data-fields]")) {
+    if (key === "Enter" && target.matches("input")) target.closest("[data-fields]").querySelector("button").click();
+    if (target.matches("input, textarea")) return;
+  }
   if (event.isComposing || (isCommand && !isUndo)) return;
   if (!busy && !ignoring && !event.defaultPrevented) {
     // The browser does these better.
@@ -154,7 +196,7 @@ function onKey(event) {
     if (key === "Backspace" && !held) return;
   }
   if (key === "ArrowDown" || key === "ArrowUp") {
-    scrollBy(0, key === "ArrowDown" ? 160 : -160);
+    scrollEvidence(key === "ArrowDown" ? 160 : -160);
     return event.preventDefault();
   }
   if ([...key].length > 1 && !["Enter", "Escape", "Backspace"].includes(key)) return;
@@ -177,9 +219,12 @@ form.addEventListener("beforeinput", (event) => {
 });
 comment.addEventListener("pointerdown", () => {
   // A save under way ends in the points box, where the comment would be taken for shortcuts.
+  commentFrom = null;
   if (!busy && !held) return;
-  inTurn(finishWord);
-  inTurn(() => runShortcut("c"));
+  inTurn(() => {
+    word = held = "";
+    comment.focus();
+  });
 });
 form.addEventListener("input", sayEdited);
 form.addEventListener("submit", (event) => event.preventDefault());
@@ -214,7 +259,7 @@ addEventListener("popstate", () => {
   });
 });
 addEventListener("beforeunload", (event) => {
-  if (isEdited() || /[fau]/.test(held)) event.preventDefault();
+  if (isEdited() || CHANGES.test(held)) event.preventDefault();
 });
 
 // With no student in it, the address would lead elsewhere once this one is marked.

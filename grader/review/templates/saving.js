@@ -1,27 +1,41 @@
 // Saving and undoing. Only changed fields are sent, with what this tab last saw of them.
 
-const NUMBER = /^(\d+[.,]?\d*|[.,]\d+)$/;
 const MOST_UNDOS = 200;
+const NOT_POINTS = "Not saved. Points must be a number, -2 or #1. Esc clears this.";
 
 let conflict = null; // The mark that somebody else saved first.
 
+// The box holds points or a deduction, then any numbers of reusable comments: 7, -2, #1#3, 7#1.
 function typedMark() {
-  const text = points.value.trim();
-  const number = NUMBER.test(text) ? Number(text.replace(",", ".")) : NaN;
-  return { points: text === "" ? null : number, comment: comment.value.trim() };
+  const [text, ...numbers] = points.value.split("#").map((part) => part.trim());
+  const mark = { points: text === "" ? null : numberIn(text), comment: comment.value.trim() };
+  if (/^[-−]/.test(text)) {
+    mark.take_off = numberIn(text.slice(1));
+    mark.points = Number.isNaN(mark.take_off) ? NaN : shown.mark.points;
+  }
+  if (numbers.length) {
+    mark.toggle = numbers.map((number) => /^\d+$/.test(number) && shown.lines[number - 1]);
+    if (!mark.toggle.every(Boolean)) mark.points = NaN;
+    else if (text === "") mark.points = shown.mark.points;
+  }
+  return mark;
 }
 
 function editedFields() {
   const saved = { ...shown.mark, comment: shown.mark.comment.trim() };
-  return Object.fromEntries(Object.entries(typedMark()).filter(([name, value]) => value !== saved[name]));
+  const fields = Object.fromEntries(Object.entries(typedMark()).filter(([name, value]) => value !== saved[name]));
+  // Points typed beside a deduction are meant, even if they are the ones already given.
+  if (fields.toggle && /^\s*[\d.,]/.test(points.value)) fields.points = typedMark().points;
+  return fields;
 }
 
 const isEdited = () => Object.keys(editedFields()).length > 0;
 
 function sayEdited() {
   if (conflict) return;
-  if (Number.isNaN(typedMark().points)) say("Not saved. Points must be a number. Esc clears this.", "refused");
-  else say(isEdited() ? "Not saved yet" : "");
+  if (Number.isNaN(typedMark().points)) return say(NOT_POINTS, "refused");
+  const lines = typedMark().toggle?.map((line) => `${shown.mark.comment.split("\n").includes(line) ? "without" : "with"} “${line}”`);
+  say(isEdited() ? `Not saved yet${lines ? `: ${lines.join(", ")}` : ""}` : "");
 }
 
 function discardEdits() {
@@ -49,7 +63,7 @@ async function post(to, body) {
 }
 
 async function saveFields(fields) {
-  if (Number.isNaN(fields.points)) throw new Error("Not saved. Points must be a number. Esc clears this.");
+  if (Number.isNaN(fields.points)) throw new Error(NOT_POINTS);
   const { student, criterion, submission } = shown;
   const seen = conflict ?? shown.mark;
   const answer = await post("marks", { student, criterion, submission, ...fields, seen });
@@ -59,7 +73,8 @@ async function saveFields(fields) {
     byId("conflict").hidden = false;
     throw new Error("Not saved. This mark was changed elsewhere.");
   }
-  const [before, after] = [only(seen, fields), only(answer.mark, fields)];
+  const touched = fields.toggle || "take_off" in fields ? answer.mark : fields;
+  const [before, after] = [only(seen, touched), only(answer.mark, touched)];
   shown.mark = answer.mark;
   discardEdits();
   if (inWords(before) === inWords(after) && before.comment === after.comment) return;
@@ -96,13 +111,18 @@ async function saveBeforeLeaving() {
   return true;
 }
 
-async function settle(button) {
+// A button that holds its own request. The fields around it fill in the rest.
+async function postFrom(button) {
+  const body = JSON.parse(button.dataset.body);
+  const fields = "asGiven" in button.dataset ? [] : button.closest("[data-fields]")?.querySelectorAll("[name]");
+  for (const { name, value } of fields ?? []) {
+    const given = name === "text" ? value : numberIn(value.replace(/^[-−]/, ""));
+    if (Number.isNaN(given)) throw new Error("Not saved. Points must be a number.");
+    (body.changes?.[0] ?? body)[name] = given;
+  }
   await saveBeforeLeaving();
-  const flag = { student: shown.student, kind: button.dataset.flag };
-  const settled = button.dataset.settle === "yes";
-  await post("flags", { ...flag, settled });
-  const what = `${shown.name}: “${button.dataset.label}” ${settled ? "settled" : "reopened"}`;
-  rememberChange(what, "flags", { ...flag, settled: !settled });
+  const answer = await post(button.dataset.post, body);
+  if (answer.undo) rememberChange(button.dataset.what, button.dataset.post, answer.undo);
   await showSaved();
 }
 

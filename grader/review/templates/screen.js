@@ -35,6 +35,11 @@ async function ask(address, body) {
 // The form and the status stay, so that no key is lost between two screens.
 async function swapIn(address) {
   const page = new DOMParser().parseFromString(await ask(address), "text/html");
+  if (!page.getElementById("mark")) {
+    // The queue has ended, which the overview says.
+    location.assign(document.querySelector("[data-key=o]").href);
+    throw new Error("Nothing waits.");
+  }
   for (const part of page.querySelectorAll("[data-swap]")) byId(part.id).replaceWith(part);
   document.title = page.title;
   points.placeholder = page.getElementById("points").placeholder;
@@ -44,10 +49,18 @@ async function swapIn(address) {
 
 async function show(address, remember = true) {
   await swapIn(address);
+  address = new URL(shown.address, location).href;
   if (remember && address !== shownAddress) history.pushState(null, "", address);
   shownAddress = location.href;
   discardEdits();
   scrollTo(0, 0);
+  document.querySelector(".panel").scrollTo(0, 0);
+}
+
+// In a narrow window the work scrolls by itself, above the form.
+function scrollEvidence(pixels) {
+  const evidence = byId("evidence");
+  (evidence.scrollHeight > evidence.clientHeight ? evidence : window).scrollBy(0, pixels);
 }
 
 // All but the evidence, in which the marker keeps their place.
@@ -77,9 +90,9 @@ async function runWaiting() {
       }
     } catch (error) {
       // What follows was meant for a screen that we never reached.
-      if (waiting.splice(0).some((action) => action !== finishWord)) ignoreKeysUntilPause(true);
+      if (waiting.splice(0).some((action) => action !== afterPause)) ignoreKeysUntilPause(true);
       say(error.message, "refused");
-      if (document.activeElement !== comment) selectPoints();
+      if (!document.activeElement.closest("#comment, [data-fields]")) selectPoints();
     }
   }
   busy = false;

@@ -1,0 +1,1 @@
+"""Help with marking written answers: their order, and suggested points."""
