@@ -67,7 +67,7 @@ def find_suspects(run: TracedRun, evaluations: Iterable[TracedEvaluation]) -> tu
 def _can_refit(evaluation: TracedEvaluation) -> bool:
     fit, event = evaluation.model.event, evaluation.event
     if isinstance(event, ev.Predict):
-        return bool(getattr(fit, "specification", None) and event.model_x)
+        return bool(getattr(fit, "specification", None) and event.model_x) and not event.refitted
     return bool(getattr(event, "specification", None)) and not event.inner.x
 
 

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -11,6 +12,8 @@ print("Linear regression", make().fit(a, c).score(b, d))
 print("Random forest", RandomForestRegressor(20{seed}).fit(a, c).score(b, d))
 # %% md
 """
+SEEDED = MODELS.format(seed=", random_state=0")
+PRACTICE = Path(__file__).parents[2] / "assignments/insurance/practice.csv"
 WHY = " because it captures how smoking and BMI interact."
 
 
@@ -18,6 +21,7 @@ WHY = " because it captures how smoking and BMI interact."
     ("prose", "points", "status"),
     [
         ("The random forest is the best model" + WHY, 9, "passed"),
+        ("The random forest is the best model because bananas are yellow.", 9, "review"),
         ("The random forest is the best model.", 5, "partial"),
         ("Linear regression is the best model" + WHY, 4, "partial"),
         ("XGBoost is the best model" + WHY, 4, "partial"),
@@ -42,3 +46,43 @@ def test_saved_outputs_count_only_where_chance_decided(checker_for, tmp_path, se
     path.write_text(json.dumps(notebook), encoding="utf-8")
     outcome = criterion(checker_for("insurance").check(path), "discussion")
     assert (outcome.points, outcome.status == "review") == (points, points == 9)
+
+
+OWN = """
+a, b, c, d = split(X, y)
+weights = np.linalg.lstsq(np.c_[a, np.ones(len(a))], c, rcond=None)[0]
+print(mean_absolute_error(d, np.c_[b, np.ones(len(b))] @ weights))
+# %% md
+"""
+RUBRIC = """
+format: 1
+name: talk
+title: Talk
+task: regression
+data: {file: insurance.csv, target: charges}
+criteria:
+  - {id: verdict, title: Verdict, points: 5, check: discussion, metric: mae, winner_points: 5}
+  - {id: words, title: Words, points: 5, check: explanation, words: 6, ideas: [[smoker]]}
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict", "words"),
+    [
+        (SEEDED + "The forest has the lowest MAE, as smokers pay more.", "passed", "passed"),
+        (SEEDED + "Linear regression is the best model of all.", "failed", "review"),
+        (SEEDED + "My cat sleeps all day beside the warm stove.", "failed", "failed"),
+        (OWN + "My linear regression is best, as smokers pay more.", "passed", "passed"),
+    ],
+)
+def test_errors_own_models_and_ideas(checker_for, talk, tmp_path, text, verdict, words):
+    path = write_notebook(tmp_path / "a.ipynb", f"{PRELUDES['insurance']}\n# %%{text}")
+    result = checker_for(talk, data=PRACTICE).check(path)
+    assert [each.status for each in result.criteria] == [verdict, words]
+
+
+@pytest.fixture(scope="module")
+def talk(tmp_path_factory):
+    path = tmp_path_factory.mktemp("talk") / "talk.yaml"
+    path.write_text(RUBRIC, encoding="utf-8")
+    return path

@@ -109,7 +109,7 @@ def _is_whole(x: Any, model: Any) -> bool:
 
     if type(x) is not np.ndarray and not capture.is_pandas(x):
         return False
-    if x.ndim != 2 or x.shape[1] > capture.MAX_COLUMNS:
+    if x.ndim != 2 or x.shape[1] > capture.MAX_COLUMNS or capture.is_summed(x):
         return False
     kinds = {x.dtype} if type(x) is np.ndarray else set(x.dtypes)
     if "n_neighbors" in vars(model) and np.dtype(float) not in kinds:
