@@ -45,7 +45,8 @@ def furthest_run(notebook: Notebook, run_on: Callable[[str], Run]) -> Run:
     earliest is kept. Only errors decide, never what the work would score.
     """
     first = run_on("")
-    attempts, tried, failures = [_attempt(notebook, first)], set(), []
+    attempts, failures = [_attempt(notebook, first)], []
+    tried: set[str] = set()
     best = attempts[0]
     while following := _next_set(notebook, best, attempts, tried):
         tried.add(following.name)

@@ -145,7 +145,12 @@ class Installer:
     def _create(self, wanted: LibrarySet, python: str, folder: Path) -> None:
         uv, cache = self._builder.uv, folder.parent
         uv("venv", "--no-project", "--python", python, folder, cwd=cache)
-        options = ("--compile-bytecode", "--python", python_in(folder), *_WHEELS_ONLY, *_sources())
+        options = [
+            "--compile-bytecode",
+            f"--python={python_in(folder)}",
+            *_WHEELS_ONLY,
+            *_sources(),
+        ]
         uv("pip", "install", *options, *wanted.pins, cwd=cache)
 
     def _add(self, base: _Base, requirements: tuple[str, ...], folder: Path) -> None:

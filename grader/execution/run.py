@@ -21,6 +21,8 @@ class CellError(BaseModel):
     """The line of the cell, from 1, whose statement failed."""
     continued: bool = False
     """A failed import, after which the rest of the cell still ran."""
+    in_library: bool = False
+    """Raised inside an installed package, not by the student's own line."""
 
     @property
     def place(self) -> tuple[int, int | None, str]:

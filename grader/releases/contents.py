@@ -56,8 +56,8 @@ def contents_of(assignment: Assignment, data: str | Path | None, *, hidden: bool
         for name, path in criterion_files(assignment, criterion).items():
             files[f"rubrics/{name}"] = read(path)
     for name in rubric.template.hidden_files if rubric.template else ():
-        path = f"{rubric.name}/files/{name}"
-        files[f"rubrics/{path}"] = read(assignment.rubric_path.parent / path)
+        place = f"{rubric.name}/files/{name}"
+        files[f"rubrics/{place}"] = read(assignment.rubric_path.parent / place)
     if assignment.reference and read(assignment.reference) in files.values():
         raise InputError(
             f"The starter, or a file that the tests need, is a copy of {assignment.reference}. "

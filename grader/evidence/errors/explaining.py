@@ -48,7 +48,6 @@ class _Walk:
         self.run = run
         self.saved = {cell.number: cell for cell in notebook.cells if cell.kind == "code"}
         self.statements = {n: statements_of(cell.source) for n, cell in self.saved.items()}
-        self.outputs = {cell.number: cell.outputs for cell in run.cells}
         self.defined = {n for cell in self.statements.values() for s in cell for n in s.binds}
         self.last_seen_working = {
             name: number
@@ -158,7 +157,6 @@ class _Walk:
         if len(text) > _MAX_MESSAGE:
             text = f"{text[: _MAX_MESSAGE // 2]} … {text[-_MAX_MESSAGE // 2 :]}"
         theirs = _errors_in(cell.outputs)
-        ours = _errors_in(self.outputs.get(cell.number, []))
         # A cell with no output worked if a later cell showed something made from its names.
         names = (name for statement in involved for name in statement.binds)
         used = any(self.last_seen_working.get(name, 0) > cell.number for name in names)
@@ -171,7 +169,7 @@ class _Walk:
             inputs="\n".join(statement.text for statement in inputs)[-MAX_SOURCE:],
             code=self.code,
             versions=self.run.versions,
-            in_library=any("-packages" in str(output.get("traceback")) for output in ours),
+            in_library=error.in_library,
             failed_for_student=any(_is_same(error, output) for output in theirs),
             extra_column=self.extra_column,
             worked_for_student=not theirs and (bool(cell.outputs) or used),
