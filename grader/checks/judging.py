@@ -10,6 +10,7 @@ from grader.assignment.rubric import Rubric
 from grader.checks.base import Check, Context, Outcome
 from grader.checks.flags import raise_flags
 from grader.checks.quoting import quoted_lines
+from grader.definitions import ANY
 from grader.evidence.facts import Facts
 from grader.results.result import CriterionResult, Flag, tidy
 
@@ -41,7 +42,10 @@ def judge_all(
             except (Exception, SystemExit) as error:
                 outcome = _FAULT
                 faults.append(_fault_flag(criterion, error))
-            if outcome.unseen and facts.probe_faults and not outcome.is_full:
+            is_lost = outcome.unseen and not outcome.is_full
+            if is_lost and (flag := _hand_written_flag(criterion, facts)):
+                faults.extend([] if flag in faults else [flag])
+            if is_lost and (flag or facts.probe_faults):
                 outcome = replace(outcome, message=f"{outcome.message} {_UNWATCHED}", review=True)
             outcomes[criterion.id] = outcome
         return outcomes[criterion.id]
@@ -49,6 +53,19 @@ def judge_all(
     context = Context(facts, rubric, outcome_of, MappingProxyType(files or {}))
     results = [_result(criterion, outcome_of(criterion), facts) for criterion in rubric.criteria]
     return results, raise_flags(facts) + faults
+
+
+def _hand_written_flag(criterion: Criterion, facts: Facts) -> Flag | None:
+    """A flag where the model that a criterion misses may be one that the student wrote."""
+    family = getattr(criterion, "family", None) or ANY
+    is_all_there_is = family == ANY and not (facts.models or facts.errors)
+    if facts.hand_written_cell is None or not (family == "own" or is_all_there_is):
+        return None
+    message = (
+        f"Cell {facts.hand_written_cell} seems to hold a hand-written model, but its predictions "
+        "were not seen, so it may be unmarked."
+    )
+    return Flag(kind="unobserved", message=message)
 
 
 def _fault_flag(criterion: Criterion, error: BaseException) -> Flag:

@@ -60,9 +60,12 @@ class ParComparison:
 
     @property
     def faults(self) -> list[Mismatch]:
-        """Why the notebook's own scores of these predictions are wrong, if none is right."""
+        """Why the notebook's own number is wrong: for this metric, or for all that it computed."""
         wrong = [mismatch for mismatch in self.evaluation.mismatches if mismatch.costs]
-        return [] if self.evaluation.metrics else wrong
+        if self.metric.name in self.evaluation.metrics:
+            return []
+        own = [mismatch for mismatch in wrong if mismatch.metric == self.metric.name]
+        return own or ([] if self.evaluation.metrics else wrong)
 
     @property
     def in_words(self) -> str:

@@ -124,7 +124,7 @@ class Score(Check):
         evaluation, message = best.evaluation, f"{best.in_words}."
         own = [m for m in evaluation.mismatches if m.metric == self.metric]
         if best.faults:
-            fault = next((m for m in own if m.costs), best.faults[0])
+            fault = best.faults[0]
             message = f"{described([fault], name_of(best.model))} Computed rightly: {message}"
             if not _has_cost(Metrics, context):
                 place = (fault.cell, fault.line)

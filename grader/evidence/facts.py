@@ -247,6 +247,8 @@ class TaskFacts(BaseModel, frozen=True):
     remarks: tuple[Remark, ...] = ()
     metrics: FirstCells = {}
     """Every metric that was computed for a model, on whatever rows and however wrongly."""
+    hand_written_cell: int | None = None
+    """Where a model seems to be written by hand, if no such model was seen to be evaluated."""
     copied: tuple[tuple[int, int], ...] = ()
     """The cell and line of each score whose predictions seem to be made from the true values."""
     tried: Mapping[str, Mapping[str, tuple[str, ...]]] = {}

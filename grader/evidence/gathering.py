@@ -25,7 +25,7 @@ from grader.evidence.models.evaluations import Evaluations, find_evaluations, wi
 from grader.evidence.models.fitted import OWN, TracedModel, count_calls, find_models
 from grader.evidence.models.metric_calls import credit_metric_calls
 from grader.evidence.models.metrics_by_hand import credit_shown_numbers
-from grader.evidence.models.own import find_own_models
+from grader.evidence.models.own import find_own_models, hand_written_cell
 from grader.evidence.models.slips import find_slips
 from grader.evidence.models.supervised import selection_remarks, supervised_facts
 from grader.evidence.suspicion import find_suspects
@@ -144,8 +144,15 @@ def _supervised(run: TracedRun, models: Sequence[TracedModel], found: Evaluation
     remarks = (*swapped, *mislabelled, *selection_remarks(models, credited))
     checked, leaks = find_leaks(run, credited)
     facts = supervised_facts(run, models, checked, leaks, remarks)
-    more = {"unchecked": unchecked_steps(run, checked), "suspects": find_suspects(run, checked)}
-    return facts.model_copy(update={**more, "copied": tuple(own.copied)})
+    is_explained = own.copied or facts.evaluated(OWN)
+    return facts.model_copy(
+        update={
+            "unchecked": unchecked_steps(run, checked),
+            "suspects": find_suspects(run, checked),
+            "copied": tuple(own.copied),
+            "hand_written_cell": None if is_explained else hand_written_cell(run.text),
+        }
+    )
 
 
 def _data_facts(data: DataTable, dataset: Dataset) -> DataFacts:

@@ -108,6 +108,8 @@ def _credited(
     pairing = _mispairing(run, whole, truth) if origin.mispaired else None
     if not origin.mispaired and len(truth) == compared.size:
         pairing = pairing_of(run, compared, truth, given)
+    if origin.blended and pairing and pairing.fault != "mispaired":
+        pairing = Pairing(rescaled=pairing.rescaled)  # Its score is none of this model's own.
     # Predictions compared with themselves, or with another model's, are no evaluation.
     is_output = true.values == predicted.values or ledger.recent(call.order, true.values)
     if pairing is None or (is_output and (pairing.fault or pairing.truth is None)):

@@ -15,7 +15,7 @@ from grader.evidence.facts import Remark
 from grader.evidence.models.evaluations import NEGLIGIBLE, Evaluations, TracedEvaluation
 from grader.evidence.models.origins import Origin
 from grader.evidence.models.scoring import converted
-from grader.evidence.text import Numbers, Text
+from grader.evidence.text import Text
 from grader.evidence.traced_run import TracedRun
 
 MAX_EVALUATIONS_OF_A_FAMILY = 40
@@ -36,6 +36,7 @@ MAX_THRESHOLDS = 12
 _CHOOSES = re.compile(r"[<>]|thr|cut|^\s*for\b", re.IGNORECASE)
 # A line that has no name for its number: digits and signs, or what numpy prints around them.
 _NAMES = re.compile(r"(?<![a-z.])(?!np\b|float|array|tensor|e[-+]\d)[a-z]", re.IGNORECASE)
+_FRACTION = re.compile(r"(?<![\w.])0?\.\d{1,9}")
 _THRESHOLD = re.compile(r"thr|cut|tau|(^|_)t$", re.IGNORECASE)
 # Two ratios that are this close look alike at three digits.
 SAME_RATIO = 1e-3
@@ -99,7 +100,7 @@ def _at_chosen_thresholds(run: TracedRun, each: TracedEvaluation) -> Iterator[Tr
     if scores is None or scores.shape[1] != 2 or each.kind == "training" or not each.event.classes:
         return
     lines = (line for code in run.text.code.values() for line in code.splitlines())
-    typed = Numbers.read("\n".join(filter(_CHOOSES.search, lines))).values
+    typed = [float(n) for line in filter(_CHOOSES.search, lines) for n in _FRACTION.findall(line)]
     named = [
         value
         for variables in run.trace.events(ev.Variables)

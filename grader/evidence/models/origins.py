@@ -10,6 +10,7 @@ import numpy as np
 from grader.assignment.scores import Floats, Ints
 from grader.definitions import Predictions
 from grader.evidence import events as ev
+from grader.evidence.lineage.columns import residual
 from grader.evidence.lineage.lineage import Rows
 from grader.evidence.lineage.reference import DistinctValues
 from grader.evidence.models.evaluations import MIN_TEST_ROWS, TracedEvaluation
@@ -18,6 +19,10 @@ from grader.evidence.traced_run import TracedRun
 
 # Looking a long loop's predictions up by value is slow, and a slice is of recent ones.
 MAX_SLICED = 6
+# What is left of a blend of recorded predictions, as a share of its spread.
+BLEND_GAP = 1e-5
+# A vote needs this many models.
+MIN_VOTERS = 3
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class Origin:
     """Where each prediction stands among theirs, unless they are all there and in order."""
     mispaired: bool = False
     """They were reordered or cut, and the true values were not in the same way."""
+    blended: bool = False
+    """Other models' predictions went into them too."""
 
     @property
     def whole(self) -> TracedEvaluation:
@@ -84,7 +91,24 @@ def origin_of(
                 if whole.rows is None:
                     return origin if whole.size == len(values) else None
                 mispaired = mispaired or replace(origin, mispaired=True)
+    same = [each for each in recent if each.size == len(values)]
+    columns = [column for each in same[:MAX_SLICED] for column in _columns(run, each)]
+    if mispaired is None and len(same) > 1 and is_blend(run, values, columns):
+        return Origin(same[:1], blended=True)
     return mispaired
+
+
+def is_blend(run: TracedRun, values: Floats, parts: Sequence[Floats]) -> bool:
+    """Whether these predictions are a weighted mean of those, or their vote."""
+    parts = [part for part in parts if np.isfinite(part).all()][: len(values) // 2]
+    if not parts or not np.isfinite(values).all():
+        return False
+    if len(np.unique(values)) <= len(run.class_sizes):
+        votes = np.array([part for part in parts if len(np.unique(part)) <= len(run.class_sizes)])
+        return len(votes) >= MIN_VOTERS and bool((votes == values).any(axis=0).all())
+    blends = (values, np.log1p(np.abs(values)), np.log(np.abs(values) + np.finfo(float).tiny))
+    known = np.column_stack(parts)
+    return any(np.std(residual(blend, known)) < BLEND_GAP * np.std(blend) for blend in blends)
 
 
 def is_made_from(values: Floats, predicted: Predictions) -> bool:

@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from grader.assignment.scores import Floats
+from grader.assignment.scores import Floats, Ints
 from grader.definitions import METRICS, Predictions
 from grader.evidence import events as ev
-from grader.evidence.lineage.columns import residual
 from grader.evidence.lineage.reference import DistinctValues
 from grader.evidence.models.copied import are_copied
 from grader.evidence.models.evaluations import MIN_TEST_ROWS, Evaluations, TracedEvaluation
 from grader.evidence.models.fitted import OWN, TracedModel
 from grader.evidence.models.metric_calls import MAX_RECENT, Ledger
 from grader.evidence.models.metrics_by_hand import DIGITS_NAMED_ON_LINE, possible_values
-from grader.evidence.models.origins import given_values, keeps_order
+from grader.evidence.models.origins import given_values, is_blend, keeps_order
 from grader.evidence.models.pairing import correlation
 from grader.evidence.models.target_rows import (
     TargetRows,
@@ -27,6 +26,7 @@ from grader.evidence.models.target_rows import (
     transform_between,
 )
 from grader.evidence.models.target_transform import TargetTransform
+from grader.evidence.text import Text
 from grader.evidence.traced_run import TracedRun
 
 NAME = "Your own model"
@@ -34,12 +34,14 @@ NAME = "Your own model"
 MAX_TEST_SHARE = 0.5
 # A vector that follows the target less than this is no prediction of it.
 MIN_CORRELATION = 0.1
-# What is left of a blend of recorded predictions, as a share of its spread.
-BLEND_GAP = 1e-5
-# A vote needs this many models.
-MIN_VOTERS = 3
+# Two ways to solve one equation agree this closely. Rounding and float32 do not.
+LAST_BITS = 1e-9
 # These bound the time.
 MAX_CALLS, MAX_VECTORS, MAX_OUTPUTS = 60, 60, 100
+_TRAINS = re.compile(
+    r"linalg\.(p?inv|solve|lstsq)|polyfit|curve_fit|\.T\s*(@|\.dot)|\.dot\([\w.]+\.T\b"
+    r"|def \w*(fit|gradient|predict)\w*\("
+)
 _TWICE = re.compile(r"\(\s*([\w.]+)\s*,\s*\1\s*[,)]")
 
 
@@ -63,6 +65,7 @@ class OwnModels:
 def find_own_models(run: TracedRun, evaluations: Evaluations) -> OwnModels:
     """The hand-written models whose predictions were scored, by a library or by hand."""
     found: dict[ev.ArrayId, TracedEvaluation] = {}
+    models: dict[object, TracedModel] = {}
     copied: dict[ev.ArrayId, tuple[int, int]] = {}
     for candidate in (*_from_calls(run, evaluations), *_from_vectors(run)):
         array, event = candidate.predicted.values, candidate.event
@@ -74,8 +77,15 @@ def find_own_models(run: TracedRun, evaluations: Evaluations) -> OwnModels:
         if _is_given_twice(run, event) or (each.held_out and are_copied(run, rows.ids, labels)):
             copied[array] = (event.cell, event.line)
         elif each.held_out or not np.array_equal(each.predicted.labels, candidate.true):
-            found[array] = each
+            # Chances, and the classes that are cut from them, are of one model.
+            key = (event.cell, rows.ids.tobytes(), array if run.task.has_numeric_target else None)
+            found[array] = replace(each, model=models.setdefault(key, each.model))
     return OwnModels(list(found.values()), list(copied.values()))
+
+
+def hand_written_cell(text: Text) -> int | None:
+    """The first cell whose code looks like a model's training, written by hand."""
+    return next((cell for cell, code in text.code.items() if _TRAINS.search(code)), None)
 
 
 def _is_given_twice(run: TracedRun, call: ev.Event) -> bool:
@@ -88,11 +98,11 @@ def _is_given_twice(run: TracedRun, call: ev.Event) -> bool:
 def _from_calls(run: TracedRun, evaluations: Evaluations) -> Iterator[_Candidate]:
     ledger = Ledger(run, evaluations)
     for call in run.trace.events(ev.MetricCall)[-MAX_CALLS:]:
-        if next(ledger.readings(call), None):
+        if next(ledger.readings(call), None) and not _is_worked_out_again(run, call.second):
             continue
         for true, predicted in ((call.first, call.second), (call.second, call.first)):
             if found := target_rows(run, true):
-                if not _is_a_librarys(run, given_values(run, predicted), call.order):
+                if not _is_a_librarys(run, predicted, call.order):
                     yield _Candidate(call, predicted, found, run.trace.column(true.values))
                 break
 
@@ -107,19 +117,37 @@ def _from_vectors(run: TracedRun) -> Iterator[_Candidate]:
         for vector in recent
         if vector.values.values not in given
         and trace.length(vector.values.values) <= MAX_TEST_SHARE * len(run.par.target)
-        and not _is_a_librarys(run, trace.column(vector.values.values), vector.order)
+        and not _is_a_librarys(run, vector.values, vector.order)
     ]
     parts = [ev.Matrix(values=p.test) for split in trace.events(ev.Split) for p in split.pieces]
     truths: dict[ev.ArrayId, TargetRows | None] = {}
     for vector in unexplained:
         size = trace.length(vector.values.values)
+        copy_of = _rows_copied(run, vector.values)
+        if copy_of is not None and run.par.dataset.periods is None:
+            continue  # The true values themselves.
+        candidates = []
         for true in (*(other.values for other in recent), *parts[-MAX_VECTORS:]):
             if true.values != vector.values.values and trace.values(true.values).shape == (size, 1):
                 if true.values not in truths:
                     truths[true.values] = target_rows(run, true)
                 if found := truths[true.values]:
-                    yield _Candidate(vector, vector.values, found, trace.column(true.values))
-        yield from _with_no_true_values(run, vector, size)
+                    values = trace.column(true.values)
+                    candidates.append(_Candidate(vector, vector.values, found, values))
+        for candidate in (*candidates, *_with_no_true_values(run, vector, size)):
+            # Past values of a series are a forecast of later ones, and not the other way round.
+            periods, ids = run.par.dataset.periods, candidate.found.rows.ids
+            if copy_of is None or periods is None or (periods[copy_of] < periods[ids]).all():
+                yield candidate
+
+
+def _rows_copied(run: TracedRun, vector: ev.Matrix) -> Ints | None:
+    """The rows whose true values a vector holds, if it does."""
+    found = target_rows(run, vector)
+    if found and run.task.has_classes and found.target.back:
+        classes = found.target.back(run.trace.column(vector.values))
+        return found.rows.ids if np.array_equal(classes, run.truth(found.rows.ids)) else None
+    return found.rows.ids if found else None
 
 
 def _with_no_true_values(run: TracedRun, vector: ev.Vector, size: int) -> Iterator[_Candidate]:
@@ -137,9 +165,22 @@ def _with_no_true_values(run: TracedRun, vector: ev.Vector, size: int) -> Iterat
             yield _Candidate(vector, vector.values, found, true)
 
 
-def _is_a_librarys(run: TracedRun, values: Floats, order: int) -> bool:
-    """Whether these are a library model's predictions, a part of them, a blend or a vote."""
+def _is_worked_out_again(run: TracedRun, predicted: ev.Matrix) -> bool:
+    """Whether hand-written algebra gave a library's predictions, but for the last few bits."""
     trace = run.trace
+    outputs = {event.out.values for event in trace.events(ev.Predict)[-MAX_OUTPUTS:]}
+    if predicted.values in outputs or not hand_written_cell(run.text):
+        return False
+    values = trace.column(predicted.values)
+    same = [trace.column(array) for array in outputs if trace.length(array) == len(values)]
+    return any(np.allclose(values, out, rtol=LAST_BITS, atol=0) for out in same)
+
+
+def _is_a_librarys(run: TracedRun, predicted: ev.Matrix, order: int) -> bool:
+    """Whether these are a library model's predictions, a part of them, a blend or a vote."""
+    if _is_worked_out_again(run, predicted):
+        return False
+    trace, values = run.trace, given_values(run, predicted)
     events = [*trace.events(ev.Predict), *trace.events(ev.CrossValidation)]
     matrices = [(event.order, event.out) for event in (*events, *trace.events(ev.Forecast))]
     matrices += [(event.order, event.chances) for event in trace.events(ev.Predict)]
@@ -150,20 +191,7 @@ def _is_a_librarys(run: TracedRun, values: Floats, order: int) -> bool:
     if not is_classes and any(DistinctValues.of(out).share(values) == 1 for out in outputs):
         return True
     same = [out for out in outputs if len(out) == len(values)]
-    if not same or not np.isfinite(values).all():
-        return False
-    if any(keeps_order(values, out) for out in same):
-        return True
-    if is_classes:
-        votes = np.array([out for out in same if len(np.unique(out)) <= len(run.class_sizes)])
-        return len(votes) >= MIN_VOTERS and bool((votes == values).any(axis=0).all())
-    stacked = np.column_stack(same[: len(values) // 2])
-    blends = (stacked, np.exp(np.minimum(stacked, 50)))
-    return any(
-        np.std(residual(blend, parts)) < BLEND_GAP * np.std(blend)
-        for blend in (values, np.log1p(np.abs(values)))
-        for parts in blends
-    )
+    return any(keeps_order(values, out) for out in same) or is_blend(run, values, same)
 
 
 def _evaluation(run: TracedRun, candidate: _Candidate) -> TracedEvaluation | None:

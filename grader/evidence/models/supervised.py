@@ -103,6 +103,8 @@ def is_far_above(score: float, par: float) -> bool:
 def _best_turns(
     run: TracedRun, turns: list[TracedModel], evaluations: Evaluations, scorer: Scorer
 ) -> list[TracedModel]:
+    if len(turns) > MAX_TURNS_KEPT:
+        turns = [turn for turn in turns if evaluations.of(turn)] or turns
     if len(turns) <= MAX_TURNS_KEPT:
         return turns
     metric = run.task.main_metric

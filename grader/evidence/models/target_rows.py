@@ -1,5 +1,6 @@
 """Finds the rows of the data that a vector of true values is for, with no features to go by."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -18,7 +19,8 @@ MIN_EQUAL_SHARE = 0.9
 # Enough for a round trip through float32 and a scaler.
 TOLERANCE = 1e-4
 # These bound the time.
-MAX_ORDERS, MAX_STARTS = 6, 20
+MAX_ORDERS, MAX_SEEDS, MAX_STARTS = 6, 2, 20
+_SEED = re.compile(r"(?:random_state|seed|default_rng|RandomState)\s*[(=]\s*(\d{1,9})\b", re.I)
 _CURVES = (np.asarray, np.log, np.log1p)
 
 
@@ -89,7 +91,7 @@ def _guesses(run: TracedRun, true: ev.Matrix, given: Floats) -> Iterator[Rows]:
 
 
 def shuffled_orders(run: TracedRun) -> list[Ints]:
-    """The last variables that could be row numbers, as a split by hand leaves them."""
+    """The orders of a split by hand: variables of row numbers, and what each typed seed gives."""
     found: dict[ev.ArrayId, Ints] = {}
     for vector in reversed(run.trace.events(ev.Vector)):
         values = run.trace.column(vector.values.values)
@@ -97,7 +99,15 @@ def shuffled_orders(run: TracedRun) -> list[Ints]:
             in_range = 0 <= values.min() <= values.max() < len(run.par.target)
             if in_range and len(np.unique(values)) == len(values):
                 found[vector.values.values] = values.astype(np.int64)
-    return list(found.values())
+    seeds = dict.fromkeys(_SEED.findall("\n".join(run.text.code.values())))
+    return [
+        *found.values(),
+        *(
+            generator(int(seed)).permutation(len(run.par.target))
+            for seed in list(seeds)[:MAX_SEEDS]
+            for generator in (np.random.RandomState, np.random.default_rng)
+        ),
+    ]
 
 
 def _by_value(run: TracedRun, given: Floats, array: ev.ArrayId) -> Iterator[Rows]:
