@@ -66,10 +66,8 @@ def main() -> None:
         if options.fit:
             print(f"  weights: {weights(chosen, with_model)}")
         r, error = np.transpose([agreement(chosen, with_model, seed) for seed in range(DRAWS)])
-        print(
-            f"  {MARKED} at random: r = {r.mean():.3f} ({r.min():.3f} to {r.max():.3f}), ", end=""
-        )
-        print(f"mean error {error.mean():.2f} of {OUT_OF}")
+        spread = f"{r.mean():.3f} ({r.min():.3f} to {r.max():.3f})"
+        print(f"  {MARKED} at random: r = {spread}, mean error {error.mean():.2f} of {OUT_OF}")
         in_order, off = agreement(chosen, with_model, None)
         print(f"  the page's first {MARKED}: r = {in_order:.3f}, mean error {off:.2f}")
 

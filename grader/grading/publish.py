@@ -12,6 +12,7 @@ from grader.marks.adjustments import earlier_marks
 from grader.marks.csv_file import FLAG, SETTLED, Mark, blank_file
 from grader.marks.history import Loss, MarkChange, MarkKey
 from grader.marks.tracking import KEEP, Edit, Keep
+from grader.reports.leaderboard import leaderboards
 from grader.reports.pages import Pages
 from grader.reports.pairs import SimilarPair
 from grader.results.folder import Manifest, OutputFolder, Record
@@ -182,9 +183,9 @@ class Publisher:
 
     def write_index(self) -> None:
         # Rendered before the lock is taken: a large class would hold up the next mark.
-        page = self.pages.index(
-            list(map(self.naming_partners, self.results)), self.warnings, self.pairs
-        )
+        results = list(map(self.naming_partners, self.results))
+        boards = leaderboards(results, self.rubric)
+        page = self.pages.index(results, self.warnings, self.pairs, boards)
         with self.folder.lock():
             if self._stamp == self._manifest_stamp():
                 self.folder.write(self.folder.index_path, page)

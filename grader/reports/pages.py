@@ -18,6 +18,7 @@ from markupsafe import Markup, escape
 from grader.errors import InputError
 from grader.reports import feedback, overview, text
 from grader.reports.class_table import row_of
+from grader.reports.leaderboard import Leaderboard
 from grader.reports.notebook_html import cells_in
 from grader.reports.pairs import SimilarPair
 from grader.reports.wide_tables import with_printable_tables
@@ -176,6 +177,7 @@ class Pages:
         results: Sequence[Result],
         warnings: Sequence[str] = (),
         pairs: Sequence[SimilarPair] = (),
+        leaderboards: Sequence[Leaderboard] = (),
     ) -> str:
         cases = overview.cases_in(results)
         reasons = {case.result.student: case.reasons for case in cases}
@@ -188,6 +190,7 @@ class Pages:
             results=results,
             warnings=warnings,
             pairs=pairs,
+            leaderboards=leaderboards,
             cases=cases,
             causes=overview.by_cause(cases),
             columns=columns,

@@ -101,18 +101,18 @@ def _with_reference(
 def _passages(first: Fingerprint, second: Fingerprint, evidence: Set[int]) -> list[Passage]:
     """All the statements that both have, in order. Those outside `evidence` are common code."""
     matched: Counter[tuple[StatementSpan, StatementSpan]] = Counter()
-    uncommon: set[int] = set()
+    common_at: set[int] = set()
     for at, other, length in _stretches(first, second):
         size = length + NGRAM_SIZE - 1
         spans = first.spans[at : at + size], second.spans[other : other + size]
         matched.update(zip(*spans, strict=True))
         for start in range(at, at + length):
-            if first.ngrams[start] in evidence:
-                uncommon.update(range(start, start + NGRAM_SIZE))
-    uncommon_tokens = Counter(first.spans[at] for at in uncommon)
+            if first.ngrams[start] not in evidence:
+                common_at.update(range(start, start + NGRAM_SIZE))
+    common_tokens = Counter(first.spans[at] for at in common_at)
 
     def place(pair: tuple[StatementSpan, StatementSpan]) -> tuple[int, int, bool]:
-        return pair[0].cell, pair[1].cell, 2 * uncommon_tokens[pair[0]] <= pair[0].tokens
+        return pair[0].cell, pair[1].cell, 2 * common_tokens[pair[0]] > pair[0].tokens
 
     # A stretch can begin or end a token or two into statements that differ.
     alike = [pair for pair, tokens in matched.items() if 2 * tokens > pair[0].tokens]

@@ -3,6 +3,7 @@
 import contextlib
 
 import nbformat
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -32,3 +33,16 @@ def test_any_messages_give_valid_outputs(messages):
     notebook = nbformat.v4.new_notebook(cells=[cell])
     nbformat.validate(notebook)
     assert nbformat.reads(nbformat.writes(notebook).encode(), 4).cells[0].outputs == cell.outputs
+
+
+def test_charts_and_formulas_survive_the_run(execute):
+    pytest.importorskip("altair")
+    run = execute("""
+        import altair as alt, pandas as pd
+        from IPython.display import Math, display
+        display(Math(r"\\sqrt{2}"))
+        alt.Chart(pd.DataFrame({"a": [41, 42]})).mark_bar().encode(x="a")
+    """)
+    formula, chart = (output["data"] for output in run.cells[0].outputs)
+    assert "sqrt" in formula["text/latex"]
+    assert '{"a": 42}' in chart["application/vnd.vegalite.v5+json"]

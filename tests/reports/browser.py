@@ -1,4 +1,4 @@
-"""Fixtures that drive Chromium. A folder's conftest imports them."""
+"""Fixtures that drive Chromium and Firefox. A folder's conftest imports them."""
 
 import shutil
 
@@ -15,24 +15,69 @@ _NO_BACKGROUND_TRAFFIC = [
 ]
 
 
+SIZES = {"phone": {"width": 375, "height": 667}, "desktop": {"width": 1280, "height": 800}}
+
+
 # By module: Playwright keeps an event loop running, which would disturb tests that start kernels.
 @pytest.fixture(scope="module")
-def browser():
+def driver():
     playwright = pytest.importorskip("playwright.sync_api", reason="browser tests need Playwright")
-    program = next(filter(None, map(shutil.which, _NAMES)), None)
-    if program is None:
-        pytest.skip("browser tests need chromium on PATH")
     playwright.expect.set_options(timeout=30_000)
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program, args=_NO_BACKGROUND_TRAFFIC)
+        yield driver
 
 
-@pytest.fixture
-def page(browser):
+def _program(*names):
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"needs {names[0]}")
+
+
+@pytest.fixture(scope="module")
+def browser(driver):
+    return driver.chromium.launch(executable_path=_program(*_NAMES), args=_NO_BACKGROUND_TRAFFIC)
+
+
+@pytest.fixture(scope="module")
+def firefox(driver):
+    program = _program("firefox-esr", "firefox")
+    return driver.firefox.launch(channel="moz-firefox", executable_path=program)
+
+
+def _page_in(browser, **options):
     """`page.complaints` collects script errors and whatever the page's policy refused."""
-    with browser.new_context() as context:
+    with browser.new_context(**options) as context:
         page = context.new_page()
         page.complaints = []
         page.on("pageerror", lambda error: page.complaints.append(str(error)))
         page.on("console", lambda m: m.type == "error" and page.complaints.append(m.text))
         yield page
+
+
+@pytest.fixture
+def page(browser):
+    yield from _page_in(browser)
+
+
+@pytest.fixture(params=[f"{name}-{size}" for name in ("chromium", "firefox") for size in SIZES])
+def screen(request):
+    """A page in each browser, at each size."""
+    name, size = request.param.split("-")
+    browser = request.getfixturevalue("browser" if name == "chromium" else name)
+    yield from _page_in(browser, viewport=SIZES[size])
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def serious_findings(page):
+    """What axe finds wrong with the page's accessibility, in the light and the dark theme."""
+    axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
+    found = []
+    for theme in ("dark", "light"):
+        page.emulate_media(color_scheme=theme)
+        found += [
+            (theme, each["id"], [node["html"][:150] for node in each["nodes"][:3]])
+            for each in axe.run(page).response["violations"]
+            if each["impact"] in ("serious", "critical")
+        ]
+    return found

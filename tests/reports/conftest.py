@@ -1,3 +1,3 @@
-from tests.reports.browser import browser, page
+from tests.reports.browser import browser, driver, firefox, page, screen
 
-__all__ = ["browser", "page"]
+__all__ = ["browser", "driver", "firefox", "page", "screen"]

@@ -52,6 +52,55 @@ def test_an_output_is_shown_in_its_best_safe_form(data, expected):
     assert expected in render_notebook(shown(data))
 
 
+def markdown(source, **fields):
+    return render_notebook([Cell(number=1, kind="markdown", source=source, **fields)])
+
+
+@pytest.mark.parametrize(
+    ("source", "formulas"),
+    [
+        ("$y = a*x_1 + b*x_2$ and $ z $", 2),
+        ("$$\n\\begin{bmatrix}1 & 2 \\\\ 3 & 4\\end{bmatrix}\n$$", 1),
+        (r"\begin{aligned} a &= b \\ c &= d \end{aligned}", 1),
+        ("<center>$R^2$</center>", 1),
+        ("| $x|y$ | b |\n|---|---|\n| $2$ | 3 |", 2),
+        ("It costs $5 to $10.\n\nOr 7$ and 8$.", 0),
+        (r"From \$a to \$b", 0),
+        ("`$x$`\n\n```\n$y$\n```\n\n    $z$", 0),
+        (r"$\frac{$ $\def\a{\a\a}\a$", 0),
+    ],
+)
+def test_formulas_are_typeset_and_money_and_code_are_not(source, formulas):
+    html = markdown(source)
+    assert html.count("<math") == formulas
+    assert ("$" in html) == (not formulas)
+    assert "<mi>&amp;" not in html
+
+
+def test_text_in_a_formula_or_a_style_stays_text():
+    html = markdown(
+        r"$\text{<b onclick=f()>} \href{javascript:f()}{a} \style{position:fixed}{b}$"
+        '<img alt="$x$" src="x"> <p style="position:fixed;background:url(x);color:red">c</p>'
+    )
+    attributes = [pair for _, given in tags_in(html) for pair in given.items()]
+    assert "&lt;b" in html and ("style", "color:red") in attributes
+    assert [name for name, _ in attributes if name in ("style", "href", "onclick")] == ["style"]
+
+
+def test_one_picture_shown_many_times_stays_within_the_limit():
+    pictures = {"a": "data:image/png;base64," + "A" * 1_000_000}
+    html = markdown("![](attachment:a) " * 100, attachments=pictures)
+    assert 10_000_000 < len(html) < 13_000_000 and "too large" in html
+
+
+def test_a_table_is_printed_in_parts_that_each_name_their_rows():
+    head = '<tr><th></th><th colspan="30">mean</th></tr>'
+    body = "<tr><th>north</th>" + "".join(f"<td>{n}.12345</td>" for n in range(30))
+    printed = render_notebook(shown({"text/html": f"<table>{head}{body}"})).split("print-only")[1]
+    assert printed.count("<table>") == printed.count("north") > 2
+    assert printed.count("mean") == printed.count(".12345") == 30
+
+
 def test_an_error_is_shown_without_terminal_colours():
     error = {"ename": "KeyError", "evalue": "'<age>'", "traceback": ["\x1b[0;31mline 3\x1b[0m"]}
     html = with_outputs({"output_type": "error", **error})

@@ -1,4 +1,5 @@
 import math
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given, settings
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from grader.errors import InputError
 from grader.evidence.explained_error import ExplainedError
 from grader.reports import feedback, overview
+from grader.reports.leaderboard import leaderboards
 from grader.reports.pages import Axis, Pages
 from grader.results.result import Flag, Observed
 from tests.reports.samples import criterion, model, report, result, ungraded
@@ -65,6 +67,29 @@ def test_overrides_comments_lateness_and_practice_data_are_shown():
     assert "late: 2 points taken off" in html
     assert "simulated practice data" in html
     assert "simulated practice data" not in report(result())
+
+
+@pytest.mark.parametrize(
+    ("automatic", "given", "has_message", "has_hint"),
+    [(5, 5, True, True), (5, 8, False, False), (5, 3, False, True), (10, 4, False, False)],
+)
+def test_an_instructors_mark_keeps_only_what_agrees_with_it(
+    automatic, given, has_message, has_hint
+):
+    marked = criterion("leakage", given, 10, automatic_points=automatic, hint="Split first.")
+    html = report(result(criteria=[marked]))
+    assert ("Seen for leakage" in html, "Split first." in html) == (has_message, has_hint)
+
+
+@pytest.mark.parametrize(("metric", "order"), [("accuracy", "bca"), ("rmse", "abc")])
+def test_a_leaderboard_has_the_best_first_and_equal_scores_level(metric, order):
+    values = {"a": 0.5, "b": 0.9, "c": 0.9, "d": None}
+    results = [result(name, [criterion("file", 5, 5, value=v)]) for name, v in values.items()]
+    asked = SimpleNamespace(id="file", title="Forecast", check="predictions", metric=metric)
+    (board,) = boards = leaderboards(results, SimpleNamespace(criteria=[asked]))
+    assert "".join(each.student for _, each, _ in board.rows) == order
+    assert len({place for place, _, value in board.rows if value == 0.9}) == 1
+    assert "3 of 4 wrote a file" in Pages("Sample").index(results, leaderboards=boards)
 
 
 def test_a_score_of_zero_is_a_score():

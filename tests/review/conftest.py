@@ -2,10 +2,10 @@ import pytest
 
 from grader.results.result import Flag
 from grader.review.server import serving
-from tests.reports.browser import browser, page
+from tests.reports.browser import browser, driver, firefox, page, screen
 from tests.reports.samples import graded_folder, result, ungraded
 
-__all__ = ["browser", "page"]
+__all__ = ["browser", "driver", "firefox", "page", "screen"]
 
 
 @pytest.fixture

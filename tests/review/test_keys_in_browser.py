@@ -60,7 +60,7 @@ def test_words_in_the_points_box_change_nothing(page, served):
     before = marks(served)
     sentences = "just a full run. Unclear, and 5 is unfair", "4 small faults", "a fair job"
     words = "five", "full", "half", "no", "ok", "an", "accuracy", "score", "zero", "Fine", "été"
-    for text in (*words, *sentences, "2nd", "3rd", "1st", "fjord", "ajar", "yes", "do", "1/2"):
+    for text in (*words, *sentences, "22nd", "3rd", "1st", "fjord", "ajar", "yes", "do", "1/2"):
         keys(page, text + "\n")
         assert page.input_value("#points").replace(" ", "") == text.replace(" ", "")
         assert status(page).startswith("Not saved")

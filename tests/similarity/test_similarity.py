@@ -47,6 +47,17 @@ def test_a_copy_among_other_work_is_shown_as_each_side_wrote_it():
     assert passage.second_code.startswith("mine_0=pd.read_csv('insurance.csv')\nmine_0.head()")
 
 
+def test_a_pair_shows_all_that_it_shares_with_the_classs_code_set_apart():
+    lecture = own_work(1)
+    texts = {f"other{n}": f"{lecture}\n# %%\n{own_work(n)}" for n in range(2, 8)}
+    texts |= dict.fromkeys(("ada", "zed"), f"{lecture}\n# %%\n{ONE_BY_ONE}")
+    (pair,) = [each for each in pairs_in(texts) if each.first == "ada"]
+    assert {each.common for each in pair.passages if each.first_cell == 1} == {True}
+    shown = "\n".join(each.second_code for each in pair.passages)
+    lines = [line.strip() for line in ONE_BY_ONE.splitlines() if "=" in line or "(" in line]
+    assert len(lines) > 25 and [line for line in lines if line not in shown] == []
+
+
 def test_the_starter_is_not_shared_work():
     texts = {"ada": ONE_BY_ONE, "bob": ONE_BY_ONE, "cyd": ONE_BY_ONE + own_work(1)}
     assert len(pairs_in(texts)) == 3

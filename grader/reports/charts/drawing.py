@@ -6,11 +6,11 @@ import sys
 from typing import Any
 
 
-def _draw(kind: str, chart: dict[str, Any]) -> bytes:
+def draw(kind: str, chart: dict[str, Any]) -> bytes:
     if "plotly" in kind:
-        from grader.reports.charts.plotly_figure import draw
+        from grader.reports.charts import plotly_figure
 
-        return draw(chart)
+        return plotly_figure.draw(chart)
     import vl_convert
 
     if _names_a_file({key: value for key, value in chart.items() if key != "datasets"}):
@@ -28,7 +28,7 @@ def _names_a_file(part: object) -> bool:
 def main() -> None:
     for kind, source in json.load(sys.stdin):
         try:
-            png = _draw(kind, json.loads(source))
+            png = draw(kind, json.loads(source))
         except Exception:  # The chart is the student's, and can be wrong in any way.
             png = b""
         sys.stdout.buffer.write(base64.b64encode(png) + b"\n")

@@ -120,11 +120,8 @@ async function pressCharacter(key) {
   const isStray = isLetter ? !SHORTCUTS.test(key) : !/^[\d., #−-]$/.test(key);
   const isWord = held ? !confirms(key) : PART_OF_A_WORD.test(word.slice(-1) + key);
   if (isStray || isWord) return showWord(word + key);
-  if (held) {
-    const [letters, last] = [held + key, changes.at(-1)];
-    await finishWord();
-    justSaved = changes.at(-1) === last ? null : { letters, change: changes.at(-1), until: Date.now() + 4 * PAUSE_MS };
-  }
+  const [letters, lastChange] = [held + key, changes.at(-1)];
+  if (held) await finishWord();
   if (key === " ") {
     // After a number, it may be the start of "2 small errors".
     [word, wordAddress] = ["points" in editedFields() ? " " : "", shownAddress];
@@ -143,7 +140,9 @@ async function pressCharacter(key) {
     return say(what ? `${what}: press Enter` : "");
   }
   await runShortcut(key);
-  if (saves || justSaved?.letters.endsWith(word)) word = "";
+  if (changes.at(-1) !== lastChange || saves) word = "";
+  const change = /^[af]j$/.test(letters) && !word && changes.at(-1);
+  justSaved = change ? { letters, change, until: Date.now() + 4 * PAUSE_MS } : null;
 }
 
 function erase() {
