@@ -27,7 +27,7 @@ SCORING_MODULES = """
     sklearn.metrics._ranking sklearn.model_selection sklearn.model_selection._validation
 """
 # `showtraceback` is not here: people replace it for shorter messages, and the error is still kept.
-SHELL_METHODS = re.compile(r"_report|run_code|run_ast_nodes|run_cell_async|transform_(ast|cell)")
+SHELL_METHODS = "_report run_code run_ast_nodes run_cell_async transform_ast transform_cell"
 WRITERS = (f"{RUNTIME}.probe.recorder", f"{RUNTIME}.probe.capture", f"{RUNTIME}.probe.observers")
 MAX_WATCHED = 50
 
@@ -40,6 +40,8 @@ _names: dict[str, frozenset[str]] = {}
 _own_modules: list[str] = []
 _estimators: list[weakref.ref[Any]] = []
 _reported: set[str] = set()
+_last_seen: dict[Any, dict[str, Any]] = {}
+"""The members of each module and class when it was last searched."""
 
 
 def start(recorder: Any) -> None:
@@ -52,6 +54,8 @@ def start(recorder: Any) -> None:
     _own_modules[:] = [name for name in sys.modules if name.startswith(WRITERS)]
     _own_modules.extend(f"{RUNTIME}.{name}" for name in ("journal", "probe.calls", "integrity"))
     _own_modules.extend(f"{RUNTIME}.probe.{name}" for name in ("structure", "specification"))
+    for name in (*_names, *_own_modules):
+        _changed(sys.modules.get(name))
     recorder.emit("integrity", kind="start")
 
 
@@ -88,7 +92,7 @@ def end_cell(shell: Any, reply: Mapping[str, Any]) -> None:
         if reply.get("status") == "error":
             _recorder.emit("integrity", kind="failed", name=str(reply.get("ename"))[:80])
         for module, names in _names.items():
-            members = getattr(sys.modules.get(module), "__dict__", {})
+            members = _changed(sys.modules.get(module))
             for name in names.intersection(_students_members(members)):
                 _report("library", f"{module}.{name}")
         source = "\n".join(shell._source)
@@ -118,17 +122,26 @@ def _patches_of_class(kind: type) -> Iterator[str]:
         if base in library_classes and not base.__qualname__.endswith(base.__name__):
             yield f"{base.__qualname__}.__name__"  # The name decides the family.
         if not _is_students_class(base):
-            names = _students_members(vars(base), bound=True)
+            names = _students_members(_changed(base), bound=True)
             yield from (f"{base.__name__}.{name}" for name in names if DECISIVE.search(name))
 
 
 def _patches_of_runtime(shell: Any) -> Iterator[str]:
     for module in _own_modules:
-        yield from _students_members(getattr(sys.modules.get(module), "__dict__", {}))
+        yield from _students_members(_changed(sys.modules.get(module)))
     for owner in (_recorder, type(_recorder)):
         yield from filter(vars(type(_recorder)).__contains__, _students_members(vars(owner)))
-    for owner in (shell, *type(shell).__mro__[:3]):
-        yield from filter(SHELL_METHODS.fullmatch, _students_members(vars(owner)))
+    yield from _students_members({name: getattr(shell, name) for name in SHELL_METHODS.split()})
+
+
+def _changed(owner: Any) -> Mapping[str, Any]:
+    """A module's or a class's members, or none if they are as before. Comparing is quick."""
+    members = getattr(owner, "__dict__", {})
+    with contextlib.suppress(Exception):  # A new value, such as an array, may not compare.
+        if members == _last_seen.get(owner):
+            return {}
+    _last_seen[owner] = dict(members)
+    return members
 
 
 def _catches_errors(shell: Any) -> bool:

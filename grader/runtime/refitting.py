@@ -27,12 +27,11 @@ def _public_module(kind: type) -> str:
     return ".".join(kind.__module__.split(".")[:2])
 
 
-@functools.lru_cache(maxsize=512)
 def is_allowed(kind: type) -> bool:
     """Whether this is one of scikit-learn's public models, and no subclass of one."""
     module = _public_module(kind)
-    is_public = getattr(sys.modules.get(module), kind.__name__, None) is kind
-    return module in ALLOWED_MODULES and is_public and hasattr(kind, "predict")
+    public = getattr(sys.modules.get(module), "__dict__", {}) if module in ALLOWED_MODULES else {}
+    return public.get(kind.__name__) is kind and hasattr(kind, "predict")
 
 
 def encode(value: Any, depth: int = 0) -> Any:
@@ -47,10 +46,11 @@ def encode(value: Any, depth: int = 0) -> Any:
         items = [encode(item, depth + 1) for item in value]
         return items if type(value) is list else {"tuple": items}
     if depth < 8 and is_allowed(type(value)):
-        given = {name: vars(value).get(name) for name in _parameters(type(value))}
+        kind: Any = type(value)
+        given = {name: vars(value).get(name) for name in _parameters(kind)}
         settings = {name: encode(setting, depth + 1) for name, setting in given.items()}
         if not any(settings.get(name) == bad for name, bad in UNREPEATABLE.items()):
-            return {"class": f"{_public_module(type(value))}.{type(value).__name__}", **settings}
+            return {"class": f"{_public_module(kind)}.{kind.__name__}", **settings}
     raise ValueError(type(value).__name__)
 
 
@@ -93,7 +93,7 @@ def _predictions(case: dict[str, Any], order: Any) -> list[Any]:
     y = case["y"] if classes is None else (case["y"][:, None] == classes).argmax(axis=1)
     if "random_state" in case:
         state = case["random_state"]
-        np.random.set_state(("MT19937", state[:-1].astype("uint32"), int(state[-1])))
+        np.random.set_state(("MT19937", state[:-1].astype("uint32"), int(state[-1]), 0, 0.0))
     made = [model.fit(x, y).predict(asked)]
     if classes is None:
         return made

@@ -82,7 +82,7 @@ def test_filler_after_because_is_no_reason(reason):
     [
         "We tried several models, and the forest was best because it captures interactions.",
         "Each has its pros and cons. The forest won, because it captures interactions.",
-        "I would choose the forest, which beat the other three. Costs jump, and trees can cut there.",
+        "I would choose the forest, which beat the other three. Trees can cut at a jump.",
     ],
 )
 def test_a_verdict_among_other_remarks_is_kept(text):

@@ -35,7 +35,7 @@ def note_fit(call: Call) -> None:
     model = call.args[0]
     if not call.outer:
         _inspect(model)
-    if not refitting.is_allowed(type(model)):
+    if not _can_be_specified(call):
         return
     _specified.pop(model, None)
     _last_fit.pop(type(model), None)
@@ -52,7 +52,7 @@ def note_predict(call: Call) -> None:
     model = call.args[0]
     if not call.outer:
         _inspect(model)
-    if call.name in ("predict", "predict_proba") and refitting.is_allowed(type(model)):
+    if call.name in ("predict", "predict_proba") and _can_be_specified(call):
         _last_input[type(model)] = (id(model), call.at(1))
 
 
@@ -89,6 +89,14 @@ def model_input(estimator: Any, x: Any) -> Any:
     if id(estimator) not in links or _settings(model) != settings:
         return None
     return x if model is estimator else capture.matrix(given)
+
+
+def _can_be_specified(call: Call) -> bool:
+    """Whether the call is of an allowed model, and not of one of an ensemble's many parts."""
+    model = call.args[0]
+    holder = call.outer[-1].args[0] if call.outer and call.outer[-1].args else model
+    is_part = holder is not model and "n_estimators" in getattr(holder, "__dict__", ())
+    return not is_part and refitting.is_allowed(type(model))
 
 
 def _inspect(estimator: Any) -> None:
