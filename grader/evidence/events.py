@@ -241,7 +241,7 @@ class Vector(Event, frozen=True):
 
     event: Literal["vector"]
     name: Word
-    """The variable, or `frame[column]`."""
+    """The variable, `frame[column]` or, as given to a metric of its own, `function(parameter)`."""
     values: Matrix
 
 

@@ -30,8 +30,11 @@ def note(message: str) -> None:
     _write({"message": message})
 
 
-def error(kind: str, name: str, message: str, line: int | None, *, continued: bool) -> None:
-    _write({"kind": kind, "name": name, "message": message, "line": line, "continued": continued})
+def error(
+    kind: str, name: str, message: str, line: int | None, *, continued: bool, in_library: bool
+) -> None:
+    entry = {"kind": kind, "name": name, "message": message, "line": line}
+    _write({**entry, "continued": continued, "in_library": in_library})
 
 
 def message_of(error: BaseException) -> str:

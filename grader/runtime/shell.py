@@ -18,7 +18,9 @@ from IPython.core.error import UsageError
 
 from . import journal
 from .import_guards import guard_imports
+from .patching import RUNTIME
 from .probe.observers.programs import note_command
+from .probe.vectors import watch_metric_functions
 from .shims import commands
 
 RESERVE_BYTES = 32 * 2**20
@@ -49,6 +51,7 @@ class Shell(ZMQInteractiveShell):
         node = super().transform_ast(node)
         if isinstance(node, ast.Module):
             node.body = guard_imports(node.body)
+            watch_metric_functions(node.body)
         return ast.increment_lineno(node, self._line_offset) if self._line_offset else node
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
@@ -121,7 +124,7 @@ class Shell(ZMQInteractiveShell):
             kind = "limit"
         message = journal.message_of(error)
         line = self._line_of(error)
-        journal.error(kind, name, message, line, continued=continued)
+        journal.error(kind, name, message, line, continued=continued, in_library=_in_library(error))
         shown = [f"{name}: {message}"]
         if line and line <= len(self._source):
             shown.insert(0, f"Line {line}: {self._source[line - 1].strip()[:200]}")
@@ -161,3 +164,12 @@ class Shell(ZMQInteractiveShell):
 
     def _tee(self, channel: str) -> Any:
         return contextlib.nullcontext()  # IPython would keep a copy of all that is printed.
+
+
+def _in_library(error: BaseException) -> bool:
+    """Whether an error passed through an installed library, other than the kernel's own."""
+    return any(
+        "-packages" in frame.f_code.co_filename
+        and not str(frame.f_globals.get("__name__")).startswith((RUNTIME, "IPython", "ipykernel"))
+        for frame, _ in traceback.walk_tb(error.__traceback__)
+    )

@@ -23,6 +23,7 @@ X = np.random.default_rng(1).normal(size=(60, 3))
 y = X @ [1, 2, 3] + np.arange(60) % 3
 labels = np.where(y > 1, "yes", "no")
 """
+KERAS_BACKEND = "import os; os.environ['KERAS_BACKEND'] = 'torch'\n"
 X = np.random.default_rng(1).normal(size=(60, 3))
 Y = X @ [1, 2, 3] + np.arange(60) % 3
 
@@ -210,9 +211,119 @@ OPTIONAL = [each.package for each in all_adapters() if each.optional and each.ex
 
 @pytest.mark.parametrize("package", OPTIONAL)
 def test_the_examples_of_an_optional_library_are_recorded(execute, package):
-    if not importlib.util.find_spec(package):
-        pytest.skip(f"{package} is not installed")
-    run = execute(self_test.CODE.replace("run()", f"run([{package!r}], required=False)"))
+    needs(package)
+    if package == "keras":
+        needs("torch")
+    code = self_test.CODE.replace("run()", f"run([{package!r}], required=False)")
+    run = execute(KERAS_BACKEND + code)
     (report,) = self_test.run_self_test(lambda _: run)
     assert report.problems == report.untested == []
     assert Trace(run.trace).unobserved == ()
+
+
+def test_the_arguments_of_an_own_metric_are_recorded_a_few_times(trace_of):
+    trace = trace_of("""
+def rmse(true, made):
+    "Its docstring."
+    return np.sqrt(np.mean((true - made) ** 2))
+def run():
+    for step in range(100):
+        rmse(y[:40], y[:40] + step)
+    return rmse(y[40:], -y[40:])
+assert run() > 0 and rmse.__doc__ == "Its docstring."
+""")
+    made = [each for each in trace.events(ev.Vector) if each.name == "rmse(made)"]
+    assert 2 < len(made) < 20
+    assert np.array_equal(trace.column(made[-1].values.values), -Y[40:])
+
+
+def needs(package):
+    if not importlib.util.find_spec(package):
+        pytest.skip(f"{package} is not installed")
+
+
+def test_batches_add_up_to_one_fit_and_to_sets_of_predictions(trace_of):
+    needs("torch")
+    trace = trace_of(
+        """
+import copy, torch
+from torch import nn
+from torch.utils.data import DataLoader, TensorDataset
+rows, classes = torch.tensor(X).float(), torch.tensor(y > 1).long()
+train = DataLoader(TensorDataset(rows[:40], classes[:40]), 16, shuffle=True, num_workers=2)
+test = DataLoader(TensorDataset(rows[40:], classes[40:]), 8)
+net = nn.Sequential(nn.Linear(3, 4), nn.ReLU(), nn.Linear(4, 2))
+optimiser = torch.optim.SGD(net.parameters(), 0.1)
+net(rows)
+for epoch in range(3):
+    for given, true in train:
+        nn.CrossEntropyLoss()(net(given), true).backward()
+        optimiser.step()
+    for given, true in test:
+        nn.functional.cross_entropy(net(given), true)
+assert torch.get_num_threads() == 1 and torch.initial_seed() == 0
+""",
+        "copy.deepcopy(net)(rows[40:])",
+        """
+class Own(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layer = nn.Linear(3, 1)
+    def forward(self, given):
+        return self.layer(given)[:, 0]
+own, y_train = Own(), torch.tensor(y[:30]).float()
+((own.forward(rows[:30]) - y_train) ** 2).mean().backward()
+""",
+    )
+    fit, own = trace.events(ev.Fit)
+    x, y = trace.values(fit.x.values), trace.column(fit.y.values)
+    order, ours = np.argsort(x[:, 0]), np.argsort(X[:40, 0])
+    assert np.allclose(x[order], X[ours]) and np.array_equal(y[order], Y[ours] > 1)
+    last_epoch, copied = trace.events(ev.Predict)
+    assert last_epoch.fit == copied.fit == fit.id and last_epoch.x == copied.x
+    assert np.allclose(*(trace.values(each.scores.values) for each in (last_epoch, copied)))
+    assert [call.names for call in trace.events(ev.MetricCall)] == [["log_loss"]]
+    assert "RegressorMixin" in own.estimator.classes
+    assert np.allclose(trace.column(own.y.values), Y[:30])
+
+
+def test_keras_holds_out_its_validation_split(trace_of):
+    needs("keras")
+    needs("torch")
+    trace = trace_of(
+        KERAS_BACKEND,
+        """
+import keras
+net = keras.Sequential([keras.layers.Dense(1)])
+net.compile("sgd", "mse", metrics=["mae"])
+net.fit(X[:50], y[:50], validation_split=0.2, epochs=2, verbose=0)
+loss = net.evaluate(X[50:], y[50:], verbose=0)[0]
+net.predict(X[50:], verbose=0), net(X[50:])
+""",
+    )
+    (fit,) = trace.events(ev.Fit)
+    assert np.array_equal(trace.values(fit.x.values), X[:40])
+    predicted = [trace.values(each.x.values)[0, 0] for each in trace.events(ev.Predict)]
+    assert predicted == X[[40, 50, 50, 50], 0].tolist()
+    (*_, call) = (each for each in trace.events(ev.MetricCall) if each.names == ["mse"])
+    error = trace.values(call.first.values) - trace.values(call.second.values)
+    shown = trace.events(ev.Variables)[-1].numbers["loss"]
+    assert np.mean(error**2) == pytest.approx(shown, rel=1e-4)
+
+
+def test_forecasts_know_their_periods_and_a_walk_forward_is_one(trace_of):
+    needs("statsmodels")
+    trace = trace_of(
+        """
+from statsmodels.tsa.api import SARIMAX, AutoReg
+series = pd.Series(y, pd.date_range("2020-01-01", periods=60))
+fitted = SARIMAX(series[:50], order=(1, 0, 0)).fit(disp=False)
+fitted.predict(series.index[52], series.index[59])
+fitted.append(series[50:]).predict(50, 59)
+fitted.get_forecast(10)
+""",
+        "for end in range(48, 60, 2): AutoReg(y[end - 40 : end], 2).fit().forecast(2)",
+    )
+    assert [trace.length(fit.y.values) for fit in trace.events(ev.Fit)] == [50, 40]
+    found = [(f.start, trace.length(f.out.values), f.horizon) for f in trace.events(ev.Forecast)]
+    assert found == [(52, 8, None), (50, 10, 1), (50, 10, None), (40, 12, 2)]

@@ -82,6 +82,11 @@ def _advance(observation: Observation, value: Any) -> bool:
     return True
 
 
+def is_inside_call() -> bool:
+    """Whether an observed call, or an observer, is running."""
+    return bool(_stack.calls) or _stack.observing
+
+
 def quietly(work: Callable[[], object]) -> None:
     """Do the probe's own work: its calls are not observed, and its errors are faults."""
 

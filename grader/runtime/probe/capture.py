@@ -88,7 +88,7 @@ def matrix(value: Any, values: int | None = None) -> dict[str, Any] | None:
         described["sparse"] = True
     if (dtype := getattr(getattr(value, "dtype", None), "name", "float64")) != "float64":
         described["dtype"] = str(dtype)[:80]
-    shape = getattr(value, "shape", ())
+    shape: Any = getattr(value, "shape", ())
     if len(shape) == 2:
         described["names"] = names(value)
         if is_summed(value):

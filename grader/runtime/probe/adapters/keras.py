@@ -95,7 +95,7 @@ def _fit(call: Call) -> Observation:
     if call.name == "fit":
         network.fit()
         if held:
-            _emit_scores(model, *held, history.history)
+            _emit_scores(model, held[0], held[1], history.history)
 
 
 def _network(model: Any) -> Network | None:

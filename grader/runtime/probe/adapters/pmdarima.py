@@ -17,7 +17,7 @@ def _fit(call: Call) -> Observation:
     """The observer of `fit` and of `auto_arima`, which both return the model."""
     if call.by_student:
         fitted = yield
-        model = getattr(fitted, "model_", fitted)
+        model: Any = getattr(fitted, "model_", fitted)
         if hasattr(model, "arima_res_"):
             settings = {"order": model.order, "seasonal_order": model.seasonal_order}
             forecasts.note_fit(fitted, "ARIMA", settings, _series(model))

@@ -22,7 +22,7 @@ OTHER_METRICS = """
     fbeta_score cohen_kappa_score matthews_corrcoef zero_one_loss
 """
 SPLITTERS = """
-    BaseCrossValidator TimeSeriesSplit KFold StratifiedKFold StratifiedGroupKFold RepeatedKFold
+    BaseCrossValidator KFold StratifiedKFold StratifiedGroupKFold RepeatedKFold
     BaseShuffleSplit ShuffleSplit StratifiedShuffleSplit
 """
 DATA_SETS = "breast_cancer diabetes digits iris wine"

@@ -80,7 +80,9 @@ def _forecast(call: Call) -> Observation:
     if not call.by_student:
         return
     model, result = call.args[0].model, (yield)
-    values = getattr(result, "predicted_mean", result[0] if isinstance(result, tuple) else result)
+    values: Any = getattr(
+        result, "predicted_mean", result[0] if isinstance(result, tuple) else result
+    )
     if "forecast" in call.name:
         forecasts.note_forecast(model, values)
         return
@@ -107,6 +109,6 @@ from statsmodels.tsa.api import ARIMA, AutoReg, Holt
         "OLS(y, X).fit().predict(X)": "fit predict",
         "ARIMA(y, order=(1, 0, 0)).fit().get_forecast(3)": "fit forecast",
         "AutoReg(y, 2).fit().predict(40, 45)": "fit forecast",
-        "Holt(y).fit().forecast(3)": "fit forecast",
+        "Holt(y, initialization_method='estimated').fit().forecast(3)": "fit forecast",
     },
 )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from dataclasses import dataclass
 from types import FrameType
 from typing import Any
 
@@ -13,93 +12,16 @@ from .. import capture
 from ..adapter import SEED, Adapter
 from ..calls import Call, Observation, Observer, watch
 from ..fits import Notes
-from ..observers.networks import Network, stacked
+from ..observers.networks import Network
+from ..observers.passes import LOSSES, Pass, Passes
 from ..recorder import recorder
 
-# By function: the metric that it is, and whether it is one for classes.
-LOSSES = {
-    "mse_loss": ("mse", False),
-    "l1_loss": ("mae", False),
-    "smooth_l1_loss": ("", False),
-    "huber_loss": ("", False),
-    "binary_cross_entropy": ("log_loss", True),
-    "binary_cross_entropy_with_logits": ("log_loss", True),
-    "cross_entropy": ("log_loss", True),
-    "nll_loss": ("log_loss", True),
-}
 TARGET_NAME = re.compile(r"(^|_)(y|t)(b|s|_|$)|target|label", re.IGNORECASE)
 MAX_OPEN_PASSES, MAX_NODES, MAX_PASSES = 4, 200, 100_000
 WORKER_OPTIONS = ("num_workers", "prefetch_factor", "persistent_workers", "timeout")
 
 
-@dataclass(eq=False)
-class Pass:
-    """One forward pass of a whole network."""
-
-    watched: Watched
-    x: Any
-    out: Any
-    node: Any
-    """Its output's place in the graph of gradients, while a loss may still be sent back to it."""
-    site: tuple[Any, ...]
-    """The instructions that led to the call."""
-    loader: int
-    place: dict[str, int]
-    y: Any = None
-    loss: str = ""
-
-
-class Watched:
-    """A network's passes, until it is clear which of them it learns from."""
-
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self.passes: list[Pass] = []
-        self._training_sites: set[tuple[Any, ...]] = set()
-        self._latest: dict[tuple[Any, ...], list[list[Pass]]] = {}
-        """By site, the sets of rows that it last predicted. An epoch replaces the one before."""
-
-    def learn(self, used: Pass) -> None:
-        self.passes = [each for each in self.passes if each is not used]
-        self._group()
-        self._training_sites.add(used.site)
-        self.network.learn(used.x, used.y, classifies=LOSSES.get(used.loss, ("", False))[1])
-
-    def _group(self) -> None:
-        groups: dict[tuple[Any, ...], list[list[Pass]]] = {}
-        for each in self.passes if self.network.has_learned else ():
-            if each.node is not None and each.site in self._training_sites:
-                continue  # Its turn to be learned from is yet to come.
-            sets = groups.setdefault(each.site, [])
-            if not sets or not self._continues(sets[-1], each):
-                sets.append([])
-            sets[-1].append(each)
-        self._latest.update(groups)
-        self.passes = []
-
-    def _continues(self, batches: list[Pass], new: Pass) -> bool:
-        """Whether a batch is the next of one set of rows: all but its last are of one size."""
-        first, last = batches[0], batches[-1]
-        if new.loader != first.loader or new.out.shape[1] != first.out.shape[1]:
-            return False
-        if not len(new.x) <= len(first.x) == len(last.x):
-            return False
-        is_repeat = new.x.shape == first.x.shape and (new.x == first.x).all()
-        is_small = len(new.x) < 10  # Its few rows may be the data's own duplicates.
-        return is_small or (not is_repeat and self.network.knows(new.x) == self.network.knows(last.x))
-
-    def emit(self) -> None:
-        self._group()
-        latest, self._latest = self._latest, {}
-        for batches in (batches for sets in latest.values() for batches in sets):
-            x, out = (stacked([getattr(each, name) for each in batches]) for name in ("x", "out"))
-            metric = LOSSES.get(batches[0].loss, ("",))[0]
-            is_scored = metric and all(each.y is not None for each in batches)
-            y = stacked([each.y for each in batches]) if is_scored else None
-            self.network.emit_prediction(x, out, y, [metric], **batches[0].place)
-
-
-_watched: Notes[Watched] = Notes()
+_watched: Notes[Passes] = Notes()
 _by_shape: dict[tuple[Any, ...], Network] = {}
 """The network of each class and size that was last trained, which a copy is taken to be."""
 _shapes: Notes[tuple[Any, ...]] = Notes()
@@ -124,7 +46,7 @@ def _forward(call: Call) -> Observation:
         return
     site, rows = _site(caller()), _array(x)
     out = yield
-    if not (hasattr(out, "grad_fn") and len(watched.passes) < MAX_PASSES):
+    if not (hasattr(out, "grad_fn") and len(watched.waiting) < MAX_PASSES):
         return
     if x.ndim == 1 and out.numel() != len(rows):  # One row, with no batch around it.
         rows = rows.T
@@ -136,18 +58,18 @@ def _forward(call: Call) -> Observation:
         if len(_open) == MAX_OPEN_PASSES and _open[-1].node is not None:
             _open[-1].node = False  # This lets its graph go.
         _open.appendleft(made)
-        watched.passes.append(made)
+        watched.waiting.append(made)
         recorder.pending[watched] = watched.emit
 
 
-def _start(module: Any) -> Watched | None:
+def _start(module: Any) -> Passes | None:
     sizes = tuple(tuple(each.shape) for each in module.parameters())
     if not sizes:
         return None
     layers = tuple(size[0] for size in sizes if len(size) == 2)
     network = Network("TorchModule", {"hidden_layer_sizes": layers[:-1]})
     _shapes.set(network, (type(module), sizes))
-    return _watched.set(module, Watched(network))
+    return _watched.set(module, Passes(network))
 
 
 def _loaded(call: Call) -> Observation:

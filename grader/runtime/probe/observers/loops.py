@@ -6,6 +6,7 @@ trace holds all of such a loop's predictions, and only its first few training se
 
 from __future__ import annotations
 
+import math
 from collections import Counter, deque
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -20,6 +21,8 @@ from .predictions import class_scores, emit_prediction
 MIN_TURNS = 10
 # How many fits and transforms of one turn are remembered.
 MAX_RECENT = 12
+# No loop refits on more cells than this for each row, and holding them would cost memory.
+MAX_CELLS = 2_000_000
 WRAP = 2**64
 
 
@@ -48,13 +51,22 @@ _latest: deque[Loop] = deque(maxlen=1)
 
 
 def note_fit(call: Call, result: Any, *, recorded: bool) -> None:
-    _fits.appendleft(Fitted(call.args[0], call.at(1), call.at(2), recorded))
+    if _is_modest(call.at(1)):
+        _fits.appendleft(Fitted(call.args[0], call.at(1), call.at(2), recorded))
     if call.name == "fit_transform":
         note_transform(call, result)
 
 
 def note_transform(call: Call, result: Any) -> None:
-    _transforms.appendleft((call.args[0], call.at(1), result))
+    if _is_modest(call.at(1)) and _is_modest(result):
+        _transforms.appendleft((call.args[0], call.at(1), result))
+
+
+def _is_modest(table: Any) -> bool:
+    if hasattr(table, "tocsr"):
+        return bool(table.size <= MAX_CELLS)
+    is_plain = isinstance(table, (list, tuple)) or hasattr(table, "__array__")
+    return is_plain and math.prod(getattr(table, "shape", ())) <= MAX_CELLS
 
 
 def note_metrics(names: Sequence[str], rows: int) -> None:
@@ -68,14 +80,14 @@ def note_prediction(estimator: Any, row: Any, result: Any, method: str) -> None:
         return
     described = structure.describe(estimator)
     key = (*recorder.place().values(), method, repr(described))
+    loop = _loops.get(key)
+    if loop and loop.last_fit == fit_of(estimator):  # One model that predicts row after row.
+        return
     train, steps = _before_transformers(fitted.x, capture.rows(fitted.x))
     row = _before_transformers(row, capture.rows(fitted.x))[0]
     hashes, tested = hash_rows(train), hash_rows(row)
     total = (int(hashes.sum()) + int(tested[0])) % WRAP
     turn = Turn(row, result, total, int(hash_rows(train, fitted.y).sum()), tested[0] in hashes)
-    loop = _loops.get(key)
-    if loop and loop.last_fit == fit_of(estimator):  # One model that predicts row after row.
-        return
     if loop and not loop.goes_on_with(turn):
         loop.emit()
     if not loop or not loop.turns:

@@ -60,7 +60,9 @@ class Network:
             x = stacked([x for x, _ in self._batches])
             targets = [y for _, y in self._batches]
             y = None if any(each is None for each in targets) else np.vstack(targets)
-            self._classifies = self._has_class_loss or (y is not None and np.isin(y, (0, 1)).all())
+            self._classifies = self._has_class_loss or bool(
+                y is not None and np.isin(y, (0, 1)).all()
+            )
             estimator = described(
                 self._name, self._settings, classifies=self._classifies, base="NeuralNetwork"
             )

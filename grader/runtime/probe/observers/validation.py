@@ -86,7 +86,7 @@ def split(call: Call) -> Observation:
     result = yield
     test, train = result.pop(), result.pop()
     positions = recorder.array(train), recorder.array(test)
-    pieces = []
+    pieces: list[dict[str, Any]] = []
     for number, (array, table) in enumerate(zip(arrays, tables)):  # noqa: B905 - Python 3.9
         whole = recorder.array(table)
         pieces.append(
