@@ -29,7 +29,8 @@ def import_(
     rubric = imported.rubric
     questions, points = count(len(rubric.criteria), "question"), count(rubric.max_score, "point")
     by_hand = sum(criterion.points for criterion in rubric.criteria if criterion.by_hand)
-    print(f"{one_line(rubric.title)} ({questions}, {points}, {by_hand:g} of them marked by hand)")
+    points += f", {by_hand:g} of them marked by hand" if by_hand else ""
+    print(f"{one_line(rubric.title)} ({questions}, {points})")
     for path in imported.files[:LISTED_FILES]:
         print(f"  {one_line(str(path))}")
     if more := imported.files[LISTED_FILES:]:

@@ -17,8 +17,6 @@ from grader.grading.template import start_of
 from grader.importing.records import Question, SourceCell, SourceNotebook, title_from
 from grader.results.result import tidy
 
-_REQUIREMENTS = "requirements.txt"
-
 
 @dataclass
 class Draft:
@@ -28,7 +26,7 @@ class Draft:
     sources: Sequence[SourceNotebook]
     files: dict[str, bytes]
     hidden_files: dict[str, bytes]
-    requirements: list[str]
+    packages: dict[str, str]
 
     @property
     def has_solutions(self) -> bool:
@@ -57,8 +55,6 @@ def course_files(draft: Draft) -> tuple[Rubric, dict[str, bytes]]:
     name, folder = draft.name, f"assignments/{draft.name}"
     given = dict(draft.files)
     own_handout = given.pop("README.md", b"").decode("utf-8-sig", "replace")
-    if draft.requirements:
-        given.pop(_REQUIREMENTS, None)
     texts: dict[str, str] = {}
     criteria = [_criterion(draft, *each, texts) for each in draft.questions()]
     first = draft.sources[0]
@@ -73,7 +69,7 @@ def course_files(draft: Draft) -> tuple[Rubric, dict[str, bytes]]:
         "format": 1,
         "name": name,
         "title": title_from(next(headings, ""), name),
-        **({"requirements": _REQUIREMENTS} if draft.requirements else {}),
+        **({"packages": draft.packages} if draft.packages else {}),
         "template": {key: value for key, value in template.items() if value},
         "criteria": criteria,
     }
@@ -81,8 +77,6 @@ def course_files(draft: Draft) -> tuple[Rubric, dict[str, bytes]]:
     rubric = parse_rubric(text.encode(), f"made from {first.path}")
     texts[f"{folder}/starter.ipynb"] = _notebook(draft, "starter")
     texts[f"{folder}/README.md"] = _handout(rubric, own_handout)
-    if draft.requirements:
-        texts[f"{folder}/{_REQUIREMENTS}"] = "\n".join([*draft.requirements, ""])
     if draft.has_solutions:
         texts[f"reference/{name}.ipynb"] = _notebook(draft, "reference")
     files = {f"{folder}/{path}": content for path, content in given.items()}

@@ -18,7 +18,7 @@ from grader.importing import nbgrader, otter_distributed, otter_master
 from grader.importing.documents import Draft, course_files
 from grader.importing.hiding import move_outside
 from grader.importing.records import SourceNotebook, read_source
-from grader.importing.side_files import requirements, side_files
+from grader.importing.side_files import packages, side_files
 from grader.intake.collect import single
 from grader.intake.files import is_litter
 
@@ -77,7 +77,7 @@ def read_draft(source: Path, name: str) -> Draft:
     files = side_files(sources, whole_folder=in_course and nbgrader in readers)
     if len({each.before_each_cell for each in sources}) > 1:
         sources[0].note("its seed is used for all the notebooks.")
-    return Draft(name, sources, *files, requirements(sources))
+    return Draft(name, sources, *files, packages(sources))
 
 
 def _nothing_to_import(source: Path) -> str:
@@ -97,12 +97,7 @@ def _try_reference(draft: Draft, python: Path | None) -> Iterator[str]:
         examined = _graded(draft, python)
     except InputError as error:
         _move_inside(draft, keep=set())
-        if not draft.requirements:
-            yield f"The solutions could not be run. {error}"
-            return
-        lost, draft.requirements = draft.requirements, []
-        yield f"The requirements ({', '.join(lost)}) do not carry over. {error}"
-        yield from _try_reference(draft, python)
+        yield f"The solutions could not be run. {error}"
         return
     verdicts = examined.facts.verdicts if examined.facts else ()
     if _move_inside(draft, keep={v.test for v in verdicts if v.outcome == "passed"}):

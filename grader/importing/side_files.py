@@ -6,6 +6,10 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from urllib.parse import unquote
 
+from packaging.requirements import InvalidRequirement, Requirement
+from packaging.utils import canonicalize_name
+
+from grader.environments.packages import curated_packages
 from grader.errors import InputError
 from grader.importing.records import SourceNotebook
 from grader.intake import limits
@@ -58,28 +62,53 @@ def side_files(
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
-def requirements(sources: Sequence[SourceNotebook]) -> list[str]:
-    """The lines of the source's requirements, unless this environment meets them all."""
-    lines: list[str] = []
+def packages(sources: Sequence[SourceNotebook]) -> dict[str, str]:
+    """The source's requirements that the grader has no copy of, by their likely import name."""
+    listed = curated_packages().values()
+    known = {canonicalize_name(Requirement(each).name) for group in listed for each in group}
+    found = {}
     for source in sources:
-        wanted = source.requirements or "requirements.txt"
-        try:
-            if isinstance(wanted, str):
-                wanted = (source.path.parent / wanted).read_text("utf-8-sig").splitlines()
-        except (OSError, ValueError):
-            if source.requirements:
-                source.note(f"its requirements, {wanted!s:.100}, could not be read.")
-            continue
-        lines += (line.partition(" #")[0].strip() for line in wanted)
-    kept = [line for line in dict.fromkeys(lines) if line[:1] not in "#" and not _PEERS.match(line)]
-    return [] if all(map(_is_installed, kept)) else kept
+        lost = []
+        for line in _requirements(source):
+            try:
+                wanted = Requirement(line)
+            except InvalidRequirement:
+                lost.append(line)
+                continue
+            name = canonicalize_name(wanted.name)
+            module = name.replace("-", "_")
+            if wanted.url or wanted.marker or not module.isidentifier():
+                lost.append(line)
+            elif have := _installed(name):
+                lost += [] if wanted.specifier.contains(have, prereleases=True) else [line]
+            elif wanted.specifier or name not in known:
+                found[module] = line
+        if lost:
+            source.note(
+                f"these requirements do not carry over: {', '.join(lost):.500}. For exact "
+                "versions, give the rubric a `requirements` file that lists every package."
+            )
+    return found
 
 
-def _is_installed(line: str) -> bool:
+def _requirements(source: SourceNotebook) -> list[str]:
+    wanted = source.requirements or "requirements.txt"
     try:
-        return bool(re.fullmatch(r"[\w.-]+", line) and version(line))
+        if isinstance(wanted, str):
+            wanted = (source.path.parent / wanted).read_text("utf-8-sig").splitlines()
+    except (OSError, ValueError):
+        if source.requirements:
+            source.note(f"its requirements, {wanted!s:.100}, could not be read.")
+        return []
+    lines = (line.partition("#")[0].strip() for line in wanted)
+    return [line for line in lines if line and not _PEERS.match(line)]
+
+
+def _installed(name: str) -> str | None:
+    try:
+        return version(name)
     except PackageNotFoundError:
-        return False
+        return None
 
 
 def _files_in(folder: Path, path: Path) -> Iterator[tuple[str, Path]]:
