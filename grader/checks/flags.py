@@ -24,6 +24,8 @@ def raise_flags(facts: Facts) -> list[Flag]:
     if reached & {"linear", "logistic"}:  # Outputs name these loosely.
         reached |= {"linear", "logistic", "polynomial", "regularised"}
     reached |= {model.family for model in facts.models if not model.on_task}
+    if reached & {"own", "mlp"} and not facts.errors:  # Its author may call it anything.
+        reached |= facts.saved_scores.keys()
     unreached = sorted(facts.saved_scores.keys() - reached - {"other"})
     if unreached:
         names = listed(FAMILIES.label(family) for family in unreached)

@@ -13,7 +13,6 @@ from grader.assignment.rubric import Rubric
 from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.mismatches import advice, described
 from grader.checks.phrases import listed
-from grader.checks.split import Split
 from grader.checks.unevaluated import name_of, no_model, stopped_before
 from grader.definitions import FAMILIES, METRICS, metrics_for
 
@@ -98,7 +97,7 @@ def _earned_by(context: Context) -> Callable[[str | None], set[str]]:
         models = context.facts.evaluated(family)
         names = {name for model in models for name in model.metrics}
         is_untested = all(e.kind == "training" for model in models for e in model.evaluations)
-        if is_untested and any(not context.outcome_of(c).is_full for c in _splits(context)):
+        if is_untested and _has_cost_no_test(family, context):
             # Holding nothing out is one mistake, and has cost already.
             names |= {m.metric for model in models for m in model.mismatches}
         return names
@@ -106,8 +105,14 @@ def _earned_by(context: Context) -> Callable[[str | None], set[str]]:
     return earned_by
 
 
-def _splits(context: Context) -> list[Split]:
-    return [criterion for criterion in context.rubric.criteria_of(Split) if criterion.points]
+def _has_cost_no_test(family: str | None, context: Context) -> bool:
+    """Whether the split, or this family's score, has lost points."""
+    return any(
+        other.points and not context.outcome_of(other).is_full
+        for other in context.rubric.criteria
+        if other.check == "split"
+        or (other.check == "score" and family in (None, getattr(other, "family", None)))
+    )
 
 
 def _explained(facts: Facts, gaps: Sequence[_Gap]) -> tuple[list[str], list[Mismatch], list[_Gap]]:

@@ -177,10 +177,10 @@ def _absent(family: str, facts: Facts, hint: str) -> Outcome:
             "not by a model from the features."
         )
         return Outcome(0, message, hint, [cell], lines=facts.copied[:1])
-    if cell := stopped_before(facts, lambda call: _is_of(family, call)):
-        message = f"An error stopped cell {cell} before its {name} was trained."
-        hint = f"Mend the error in cell {cell}, and run the notebook from the top."
-        return Outcome(0, message, hint, [cell])
+    if stopped := stopped_before(facts, lambda call: _is_of(family, call)):
+        message = f"An error stopped cell {stopped} before its {name} was trained."
+        hint = f"Mend the error in cell {stopped}, and run the notebook from the top."
+        return Outcome(0, message, hint, [stopped])
     message = f"We saw no {name} trained in this run."
     failed = [error.cell for error in facts.errors][:1]
     if failed:
@@ -192,4 +192,6 @@ def _is_of(family: str, call: str) -> bool:
     """Whether a call of this name makes a model of the family."""
     record = FAMILIES[family]
     usual = [estimator.name for estimator in (*record.par.values(), *record.default.values())]
-    return call == "fit" if family == ANY else call in (*record.classes, *usual)
+    if family in (ANY, "own", "forecaster"):  # Their par is another family's estimator.
+        return family == ANY and call == "fit"
+    return call in (*record.steps, *record.classes) or (call in usual and not record.steps)

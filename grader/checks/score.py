@@ -22,7 +22,7 @@ from grader.checks.base import (
 from grader.checks.par_comparison import ParComparison, comparisons
 from grader.checks.phrases import family_title
 from grader.checks.unevaluated import NOT_WATCHED, name_of, never_held_out, untraced
-from grader.definitions import FAMILIES, METRICS, TASKS
+from grader.definitions import ANY, FAMILIES, METRICS, TASKS
 
 if TYPE_CHECKING:
     from grader.evidence.facts import FittedModel
@@ -84,15 +84,20 @@ class Score(Check):
         return f"Bring your {name}'s {metric}{rows} near par."
 
     def handout_note(self, rubric: Rubric) -> str:
+        families = [FAMILIES[each.family] for each in rubric.criteria_of(Score)]
+        standard = "a standard model of the same kind"
+        if rubric.data and rubric.data.time:
+            standard = "a plain forecast, made as far ahead as yours,"
+        elif all(family.name in (ANY, "own") for family in families):
+            standard = "a standard linear model"
         lines = [
             "**Par** is the silhouette of a standard K-means with as many clusters as yours. Both "
             "are measured on the standardised features."
             if rubric.task in CLUSTERING
-            else "**Par** is what a standard model of the same kind scores on the very rows that "
+            else f"**Par** is what {standard} scores on the very rows that "
             "you held out, so there is no need to hunt for a good seed.",
             "You need to come near par, not to beat it.",
         ]
-        families = [FAMILIES[each.family] for each in rubric.criteria_of(Score)]
         if any(family.needs_scaling for family in families):
             numeric = TASKS[rubric.task].has_numeric_target
             too = numeric and any(family.needs_scaled_target for family in families)

@@ -85,3 +85,31 @@ def test_a_metric_left_out_for_one_model_costs_part_of_its_share(mark):
 )
 def test_classification_metrics(mark, text, expected):
     assert metrics(mark, text, "cancer").observed.metrics == expected
+
+
+def test_a_metric_that_an_error_stopped_is_not_called_unwritten(mark):
+    result = mark(PREDICTED + "print(oops)\nprint(r2_score(d, p))", errors=True)
+    assert "An error stopped cell 3" in criterion(result, "metrics").message
+
+
+def test_an_svc_that_gives_only_decision_values_is_evaluated(mark):
+    text = """
+        a, b, c, d = split(X, y)
+        model = make_pipeline(StandardScaler(), SVC()).fit(a, c)
+        print(roc_auc_score(d, model.decision_function(b)))
+    """
+    result = mark(text, "cancer")
+    assert result.observed.metrics == ["roc_auc"]
+    assert criterion(result, "score-svm").status == "passed"
+
+
+def test_folds_made_and_averaged_by_hand_count(mark):
+    result = mark("""
+        found, V, t = [], X.values, y.values
+        for test in np.array_split(np.random.RandomState(0).permutation(len(V)), 4):
+            train = np.setdiff1d(np.arange(len(V)), test)
+            e = t[test] - make().fit(V[train], t[train]).predict(V[test])
+            found.append([1 - (e**2).mean() / t[test].var(), abs(e).mean(), (e**2).mean() ** 0.5])
+        print("%.3f %.0f %.0f" % tuple(np.mean(found, axis=0)))
+    """)
+    assert criterion(result, "metrics").status == "passed"

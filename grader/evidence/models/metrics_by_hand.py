@@ -234,7 +234,9 @@ def _values_by_evaluation(
         # The last turn also stands for the mean of all, and for all the folds put together.
         last, pooled = turns[0], Origin(turns).whole
         together = possible_values(run, pooled) if last.kind == "cv" else {}
-        more = {name: [own, together.get(name, [])] for name, own in values[last].items()}
+        more: dict[str, list[Floats]] = {
+            name: [own, together.get(name, own[:0])] for name, own in values[last].items()
+        }
         for name, own in own_values[last].items():
             each_turn = [own_values[each].get(name, np.array([])) for each in turns]
             if name != TABLE and all(len(turn) == len(own) for turn in each_turn):

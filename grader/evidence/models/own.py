@@ -1,6 +1,7 @@
 """Finds hand-written models. No call of theirs is seen, so each is known by its evaluation."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -36,6 +37,8 @@ MAX_TEST_SHARE = 0.5
 MIN_CORRELATION = 0.1
 # Two ways to solve one equation agree this closely. Rounding and float32 do not.
 LAST_BITS = 1e-9
+# After this many calls, the probe may have stopped recording a library model's predictions.
+LONG_LOOP = 40
 # These bound the time.
 MAX_CALLS, MAX_VECTORS, MAX_OUTPUTS = 60, 60, 100
 _TRAINS = re.compile(
@@ -65,11 +68,14 @@ class OwnModels:
 def find_own_models(run: TracedRun, evaluations: Evaluations) -> OwnModels:
     """The hand-written models whose predictions were scored, by a library or by hand."""
     found: dict[ev.ArrayId, TracedEvaluation] = {}
+    predictions_in = Counter(event.cell for event in run.trace.events(ev.Predict))
     models: dict[object, TracedModel] = {}
     copied: dict[ev.ArrayId, tuple[int, int]] = {}
     for candidate in (*_from_calls(run, evaluations), *_from_vectors(run)):
         array, event = candidate.predicted.values, candidate.event
-        each = None if array in found or array in copied else _evaluation(run, candidate)
+        if array in found or array in copied or predictions_in[event.cell] >= LONG_LOOP:
+            continue
+        each = _evaluation(run, candidate)
         if each is None or (isinstance(event, ev.Vector) and not _is_shown(run, each, evaluations)):
             continue
         target, rows = candidate.found.target, candidate.found.rows
@@ -181,8 +187,9 @@ def _is_a_librarys(run: TracedRun, predicted: ev.Matrix, order: int) -> bool:
     if _is_worked_out_again(run, predicted):
         return False
     trace, values = run.trace, given_values(run, predicted)
-    events = [*trace.events(ev.Predict), *trace.events(ev.CrossValidation)]
-    matrices = [(event.order, event.out) for event in (*events, *trace.events(ev.Forecast))]
+    matrices = [(event.order, event.out) for event in trace.events(ev.CrossValidation)]
+    matrices += [(event.order, event.out) for event in trace.events(ev.Forecast)]
+    matrices += [(event.order, event.out) for event in trace.events(ev.Predict)]
     matrices += [(event.order, event.chances) for event in trace.events(ev.Predict)]
     matrices += [(event.order, event.labels) for event in trace.events(ev.Fit)]
     arrays = [m.values for place, m in sorted(matrices, key=lambda m: m[0]) if m and place < order]

@@ -20,8 +20,6 @@ from grader.evidence.models.metrics_by_hand import (
 from grader.evidence.models.pairing import is_rescaled
 from grader.evidence.traced_run import TracedRun
 
-# Every prediction is compared with every true value, so the time grows with their product.
-MAX_BROADCAST_ROWS = 3000
 _SAYS_UNITS = re.compile(
     r"\blog|_log|scaled|standardi[sz]|normali[sz]|transformed|sqrt\W+scale", re.I
 )
@@ -79,9 +77,7 @@ def _wrong_scores(
     if not np.isfinite(truth).all():
         return
     ours = Predictions(target.back(labels))
-    if len(truth) <= MAX_BROADCAST_ROWS:
-        every = Predictions(np.tile(ours.labels, len(truth)))
-        yield "broadcast", run.scores(np.repeat(truth, len(truth)), every)
+    yield "broadcast", _of_every_pair(truth, ours.labels)
     yield "mispaired", run.scores(truth[np.argsort(rows.ids)], ours)
     # pandas lines a new Series up with the true values by their index, and drops the rest.
     if (shared := rows.ids < len(truth)).any():
@@ -89,6 +85,22 @@ def _wrong_scores(
     if run.task.has_numeric_target and is_rescaled(truth, target.forward(truth)):
         yield "mixed_units", run.scores(truth, Predictions(labels))
         yield "mixed_units", run.scores(target.forward(truth), ours)
+
+
+def _of_every_pair(truth: Floats, labels: Floats) -> dict[str, float]:
+    """The scores of every prediction against every true value, without forming the pairs."""
+    mse = truth.var() + labels.var() + (truth.mean() - labels.mean()) ** 2
+    ordered = np.sort(labels)
+    below, up_to = (ordered.searchsorted(truth, side) for side in ("left", "right"))
+    sums = np.concatenate([[0], np.cumsum(ordered)])
+    distances = truth * (2 * below - len(labels)) + sums[-1] - 2 * sums[below]
+    return {
+        "mse": mse,
+        "rmse": np.sqrt(mse),
+        "mae": distances.mean() / len(labels),
+        "r2": 1 - mse / truth.var(),
+        "accuracy": np.mean(up_to - below) / len(labels),
+    }
 
 
 def _in_other_units(run: TracedRun, evaluations: Evaluations) -> Iterator[TracedEvaluation]:

@@ -10,7 +10,7 @@ from grader.evidence import events as ev
 from grader.evidence.facts import Evaluation, FittedModel, Leak, Mismatch, Remark, RowSet, TaskFacts
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
 from grader.evidence.models.features import raw_columns
-from grader.evidence.models.fitted import TracedModel, loops, predict_calls
+from grader.evidence.models.fitted import FORECASTER, TracedModel, loops, predict_calls
 from grader.evidence.models.metrics_by_hand import name_pattern
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.summary import describe, split_fraction, values_tried
@@ -194,6 +194,8 @@ def _evaluation(
         for event in (model.event, evaluation.event)
     )
     tested = int((~evaluation.seen).sum()) if evaluation.kind == "holdout" else evaluation.size
+    if model.family == FORECASTER:  # Its last periods may lie beyond the data.
+        tested = int(evaluation.judged.sum())
     return Evaluation(
         cell=evaluation.event.cell,
         kind=evaluation.kind,
