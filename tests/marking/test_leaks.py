@@ -33,6 +33,12 @@ PREPROCESSING = {
         chosen = SelectKBest(k=4).fit(X, y > 9000).get_support()
         finish(*split(X.loc[:, chosen], y))
     """,
+    "features picked by correlation": """
+        together = X.assign(charges=y).corr()
+        strongest = together["charges"].abs().nlargest(4).index[1:]
+        a, b, c, d = train_test_split(X[strongest], y, random_state=0)
+        finish(a, b, c, d)
+    """,
     "z-scores by hand": "finish(*split((X - X.mean()) / X.std(), y))",
     "z-scores of logs by hand": """
         X["bmi"] = np.log(X.bmi)
@@ -105,6 +111,13 @@ LOOK_ALIKES = {
         scaler = MinMaxScaler().fit(a[["age", "children"]])
         for part in (a, b):
             part[["age", "children"]] = scaler.transform(part[["age", "children"]])
+        finish(a, b, c, d)
+    """,
+    "correlations for a plot, under a name that the features had": """
+        chosen = ["age", "bmi"]
+        Z = X[chosen]
+        chosen = X.assign(charges=y).corr()["charges"].nlargest(4).index
+        a, b, c, d = train_test_split(Z, y, random_state=0)
         finish(a, b, c, d)
     """,
     "all-row forest for importances": """
@@ -232,6 +245,10 @@ def test_a_leak_names_both_cells(mark, scaling):
         ("finish(*split(*RandomOverSampler().fit_resample(X.values, y)))", ["resampling"]),
         ("finish(*cut(*SMOTE().fit_resample(X, y)))", ["resampling"]),
         ("finish(*split(*RandomUnderSampler().fit_resample(X, y)))", []),
+        (
+            "a, b, c, d = split(X, y)\na, c = ClusterCentroids().fit_resample(a, c)\nfinish(a, b, c, d)",
+            [],
+        ),
         ("unused = SMOTE().fit_resample(X, y)\nfinish(*split(X, y))", []),
         ("a, b, c, d = split(X, y)\na, c = SMOTE().fit_resample(a, c)\nfinish(a, b, c, d)", []),
         (
@@ -256,7 +273,7 @@ def test_resamplers(mark, text, expected):
     imports = (
         "import imblearn.pipeline\n"
         "from imblearn.over_sampling import SMOTE, RandomOverSampler\n"
-        "from imblearn.under_sampling import RandomUnderSampler\n"
+        "from imblearn.under_sampling import ClusterCentroids, RandomUnderSampler\n"
     )
     result = mark(imports + text, "cancer")
     assert leaks(result) == expected

@@ -26,8 +26,10 @@ from grader.evidence.lineage.reference import row_set
 from grader.evidence.models.features import features_of
 
 _STATISTIC = re.compile(r"\b(?:nan)?(mean|median|mode)\b\s*[()'\"]|value_counts|most_common")
+_DRAWING = re.compile(r"choice\(.*(count|dropna)|dropna\(\)\.sample\(")
 _GAP_TEST = re.compile(r"\bis(null|na|nan)\(|replace\(\s*(np|numpy)\.n[aA][nN]|nan_to_num")
 _BY_GROUP = re.compile(r"groupby|pivot_table")
+FREQUENCIES = "frequencies"
 # Bounds the time on a wide table.
 MAX_COLUMNS = 40
 
@@ -38,7 +40,7 @@ class Fill:
 
     statement: Statement
     statistic: str
-    """"mean", "median" or "mode"; empty where it fills with a constant."""
+    """"mean", "median", "mode" or "frequencies"; empty where it fills with a constant."""
     by_group: bool
     own: bool
     """The statistic is that of the very table that is filled."""
@@ -104,13 +106,22 @@ class FillDetector:
         ):
             fill = fill or computed[-1 if only_test else 0]
             only_test = only_test and test_groups == "own"
-        elif fill and not (fill.by_group or self._names(fill, column)):
+        elif fill and not (
+            fill.by_group or fill.statistic == FREQUENCIES or self._names(fill, column)
+        ):
             return None
         return self._described(case, fill, column, only_test) if fill else None
 
     def _described(self, case: Case, fill: Fill, column: int, only_test: bool) -> Leak:
-        statistic = f"{'group ' if fill.by_group else ''}{fill.statistic}"
-        name, own = self._data.names[column], only_test and fill.own
+        statistic = (
+            f"group {fill.statistic}s"
+            if fill.by_group and fill.statistic != FREQUENCIES
+            else fill.statistic
+        )
+        name, own = (
+            self._data.names[column],
+            only_test and fill.own and case.evaluation.kind != "cv",
+        )
         if own and fill.sizes and len(case.predicted) not in fill.sizes:
             own = False
         rows = "the test rows themselves" if own else f"rows that include {case.test_words}"
@@ -121,7 +132,7 @@ class FillDetector:
         else:
             advice = (
                 f"Work out the {statistic} after the split, from the training rows alone, and "
-                "fill the gaps of both parts with it."
+                "fill the gaps of both parts from that."
             )
         what = f"the gaps in `{name}` were filled in by hand with the {statistic} of {rows}"
         reached = case.unseen if own else None
@@ -158,9 +169,7 @@ class FillDetector:
             for fill in self._fills
             for name in self._data.names
             if fill.by_group and name != self._data.names[column]
-            if re.search(
-                naming(name), self._source.behind(fill.statement.code, fill.statement, set())
-            )
+            if re.search(naming(name), self._source.behind(fill.statement.code, fill.statement))
         ]
         keys = list(dict.fromkeys(keys))
         if not keys:
@@ -220,13 +229,14 @@ class FillDetector:
                 continue
             table, value = parts
             sizes = frozenset(look.table.rows for look in looks if statement.holds(look))
-            code = self._source.behind(value, statement, {table})
+            code = self._source.behind(value, statement, table)
             found = _STATISTIC.search(code)
             own = re.search(rf"(?<![\w.]){table}\b", code) is not None
             own = own and not re.search(r"train|\[\s*:\s*\w|\.i?loc\[", code.replace(table, ""))
             by_group = bool(_BY_GROUP.search(code + statement.code))
             if not (sizes and sizes <= elsewhere):
                 statistic = (found[1] or "mode") if found else ""
+                statistic = FREQUENCIES if _DRAWING.search(code) else statistic
                 fills.append(Fill(statement, statistic, by_group, own, sizes))
         return fills
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.evidence.facts import Leak
-from grader.evidence.leaks import contamination, filling, future, preprocessing, tuning
+from grader.evidence.leaks import contamination, correlation, filling, future, preprocessing, tuning
 from grader.evidence.leaks.finding import FORECASTER, Case, Detector, Finding, LeakSearch
 from grader.evidence.leaks.source import Source
 from grader.evidence.leaks.target import GROUP_MEANS, TargetLeakDetector
@@ -49,6 +49,7 @@ DETECTORS: tuple[Detector, ...] = (
     preprocessing.fitted_on_test,
     preprocessing.by_hand,
     filling.filled_by_hand,
+    correlation.chosen_by_correlation,
     tuning.searched_on_test,
     future.trained_on_later_rows,
 )
@@ -109,10 +110,16 @@ def _settled(search: LeakSearch) -> list[tuple[Case, Leak]]:
 
 
 def _one_for_each_cause(found: Sequence[Leak]) -> list[Leak]:
-    leaks: dict[tuple[str, int], Leak] = {}
+    """One leak for each faulty line. Beside a graver leak in preparation, a mild one is noise."""
+    leaks: dict[tuple[str, int, int], Leak] = {}
     for leak in sorted(found, key=lambda leak: not leak.sure):
-        leaks.setdefault((leak.kind, leak.cell), leak)
-    for kind, cell in list(leaks):
-        if kind != "preprocessing_cv":
-            leaks.pop(("preprocessing_cv", cell), None)
-    return sorted(leaks.values(), key=lambda leak: leak.cell)
+        # A cell that fits many models on the same wrong rows makes one mistake.
+        leaks.setdefault((leak.kind, leak.cell, leak.line * (leak.kind != "train_on_test")), leak)
+    grave = [leak for leak in leaks.values() if leak.kind != "preprocessing_cv"]
+    mild = [
+        leak
+        for leak in leaks.values()
+        if leak.kind == "preprocessing_cv"
+        and not any(other.kind == "preprocessing" or other.cell == leak.cell for other in grave)
+    ]
+    return sorted([*grave, *mild], key=lambda leak: (leak.cell, leak.line))

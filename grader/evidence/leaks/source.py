@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,6 +42,11 @@ class Statement:
         targets = self.node.targets if isinstance(self.node, ast.Assign) else []
         parts = [part for each in targets for part in getattr(each, "elts", [each])]
         return {base_name(part) for part in parts}
+
+    @property
+    def value(self) -> str:
+        """The code after an assignment's `=`."""
+        return re.split(r"(?<![=!<>])=(?!=)", self.code, maxsplit=1)[-1]
 
     def holds(self, event: ev.Event) -> bool:
         return event.cell == self.cell and self.line <= event.line <= self.end
@@ -84,18 +90,48 @@ class Source:
         names = set(_NAME.findall(statement.code))
         return [each for each in self.statements if each.function in names]
 
-    def behind(self, code: str, statement: Statement, skip: set[str]) -> str:
-        """Some code of a statement, with the assignments that its variables come from."""
-        earlier = [
-            s for s in self.statements if (s.cell, s.line) < (statement.cell, statement.line)
-        ]
-        latest = {name: each for each in earlier for name in each.assigned}
-        found, seen = [code], set(skip)
-        for _ in range(MAX_STEPS_BACK):
-            names = set(_NAME.findall(found[-1])) - seen
-            seen |= names
-            found.append(" ".join(latest[name].code for name in sorted(names & latest.keys())))
-        return " ".join(found)
+    def makers(
+        self, code: str, statement: Statement, skip: str = "", steps: int = MAX_STEPS_BACK
+    ) -> list[Statement]:
+        """The assignments that some code of a statement takes its variables from, but `skip`."""
+        found: list[Statement] = []
+        pending = [(code, statement)]
+        for _ in range(steps):
+            latest = (
+                self._assignment(name, user)
+                for text, user in pending
+                for name in sorted(set(_NAME.findall(text)) - {skip})
+            )
+            new = [each for each in dict.fromkeys(latest) if each and each not in found]
+            found += new
+            pending = [(each.value, each) for each in new]
+        return found
+
+    def behind(self, code: str, statement: Statement, skip: str = "") -> str:
+        """Some code of a statement, with the code that its variables come from."""
+        return " ".join([code, *(each.value for each in self.makers(code, statement, skip))])
+
+    def reads(self, statement: Statement, earlier: Statement) -> bool:
+        """Whether a statement uses a variable that an earlier one set."""
+        return bool(earlier.assigned & set(_NAME.findall(statement.value)))
+
+    @cached_property
+    def _assignments(self) -> dict[str, list[Statement]]:
+        found = defaultdict(list)
+        for statement in self.statements:
+            for name in statement.assigned:
+                found[name].append(statement)
+        return dict(found)
+
+    def _assignment(self, name: str, user: Statement) -> Statement | None:
+        """The statement that last set a variable before `user`, in its function or outside any."""
+        for each in reversed(self._assignments.get(name, [])):
+            if each.function in ("", user.function) and (each.cell, each.line) < (
+                user.cell,
+                user.line,
+            ):
+                return each
+        return None
 
 
 def base_name(node: ast.AST) -> str:

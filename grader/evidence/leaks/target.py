@@ -144,7 +144,7 @@ class TargetLeakDetector:
     def _windows(self) -> list[float]:
         """The whole numbers in the code, those beside a window first."""
         code = " ".join(each.code for each in self._lagging)
-        code += " ".join(self._source.behind(each.code, each, set()) for each in self._lagging)
+        code += " ".join(self._source.behind(each.code, each) for each in self._lagging)
         return [float(number) for number in re.findall(r"\b\d{1,4}\b", code)] + [3, 7, 12, 14, 30]
 
     def _suspects_in(self, root: ArrayId) -> list[Suspect]:

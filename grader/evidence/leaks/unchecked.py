@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from grader.evidence import events as ev
 from grader.evidence.leaks.finding import provenance
 from grader.evidence.leaks.preprocessing import learner_name
@@ -40,6 +42,8 @@ def _unchecked(run: TracedRun, each: TracedEvaluation) -> Iterator[str]:
         ):
             yield f"what the {name} in cell {fit.cell} learned from the test rows"
     for root in sorted(behind.roots):
+        if name := _filled_unevenly(run, root):
+            yield f"which rows the values in the gaps of `{name}` were learned from"
         values = run.trace.values(root)
         followed = lineage.sources(root).any(axis=1) | history.copied_columns(root)
         followed[list(run.trace.texts(root))] = True
@@ -52,3 +56,16 @@ def _unchecked(run: TracedRun, each: TracedEvaluation) -> Iterator[str]:
         for event in run.trace.events(ev.Transform)
     ):
         yield "a transformer whose fit was not seen"
+
+
+def _filled_unevenly(run: TracedRun, root: ev.ArrayId) -> str:
+    """A column whose gaps were filled by hand with several values, as from neighbours or groups."""
+    rows, data = run.lineage.rows(root), run.lineage.data
+    if rows is None:
+        return ""
+    values, gaps = run.trace.values(root)[rows.sure], np.isnan(data.values[rows.ids[rows.sure]])
+    own = run.lineage.sources(root) & ~run.history.copied_columns(root)[:, np.newaxis]
+    for column, source in np.argwhere(own & gaps.any(axis=0)).tolist():
+        if own[column].sum() == 1 and np.ptp(values[gaps[:, source], column]) > 0:
+            return str(data.names[source])
+    return ""

@@ -123,15 +123,21 @@ def _edited(true: Floats, given: Floats, kept: Mask) -> TargetTransform:
 def class_target(true: Floats, given: Floats) -> TargetTransform | None:
     """The class that each given label stands for, however the labels are spelt or numbered."""
     known = np.isfinite(true) & np.isfinite(given)
+    # An undersampler may replace every row of a class by made-up prototypes.
+    made_up = np.setdiff1d(given[np.isfinite(given)], given[known])
     true, given = true[known], given[known]
     labels, which = np.unique(given, return_inverse=True)
-    if not 2 <= len(labels) <= len(np.unique(true)):
+    if not 1 + (len(made_up) != 1) <= len(labels) <= len(np.unique(true)):
         return None
     classes = np.array(
         [np.bincount(true[which == i].astype(int)).argmax() for i in range(len(labels))]
     )
     if np.mean(classes[which] == true) < MIN_CLASS_AGREEMENT or len(set(classes)) < len(labels):
         return None
+    if len(made_up) == 1:
+        place = np.searchsorted(labels, made_up[0])
+        unused = np.setdiff1d(np.arange(len(labels) + 1), classes)[0]
+        labels, classes = np.insert(labels, place, made_up[0]), np.insert(classes, place, unused)
 
     def back(values: Floats) -> Floats:
         place = DistinctValues(labels).codes(values)

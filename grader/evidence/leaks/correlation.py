@@ -1,0 +1,59 @@
+"""Detects features that the code picks by their correlation with the target over all rows."""
+
+import re
+from collections.abc import Iterator
+
+from grader.evidence import events as ev
+from grader.evidence.leaks.by_hand import MIN_TEST_SHARE
+from grader.evidence.leaks.finding import Finding, LeakSearch
+from grader.evidence.leaks.source import Statement, naming
+
+# From a split back to the correlations: the features, their names, a threshold, and a few more.
+MAX_STEPS_BACK = 6
+
+
+def chosen_by_correlation(search: LeakSearch) -> Iterator[Finding]:
+    """Examines the features that were split first. Columns that are typed out are no leak."""
+    trace = search.run.trace
+    for split in trace.events(ev.Split)[:1]:
+        whole = split.pieces[0].whole.values
+        rows, statement = search.run.lineage.rows(whole), _correlating(search, split)
+        if rows is None or statement is None:
+            return
+        roots = search.run.history.of(whole, split.order).roots
+        for case in search.prepared_tests():
+            is_behind = roots <= search.provenance(case).roots
+            if is_behind and case.unseen.share_among(rows) >= MIN_TEST_SHARE:
+                leak = case.leak(
+                    "preprocessing",
+                    statement,
+                    "features were chosen by their correlation with the target in all rows, "
+                    f"{case.test_words} included",
+                    "Split first, and choose the features by the training rows' correlations.",
+                    "feature selection",
+                )
+                yield Finding(case, leak)
+
+
+def _correlating(search: LeakSearch, split: ev.Split) -> Statement | None:
+    """The statement whose correlations with the target decide what a split is given."""
+    trace, data, source = search.run.trace, search.run.lineage.data, search.source
+    length = trace.length(split.pieces[0].whole.values)
+    looks = [
+        look
+        for look in trace.events(ev.Inspection)
+        if look.kind == "correlation" and look.order < split.order and look.table.rows >= length
+    ]
+    if not looks or data.target is None:
+        return None
+    splitting = source.of(split, r"train_test_split\(")
+    given = re.search(r"train_test_split\(\s*([^,]+)", splitting.code)
+    behind = source.makers(given[1] if given else "", splitting, steps=MAX_STEPS_BACK)
+    for statement in (each for each in behind if any(map(each.holds, looks))):
+        users = (
+            each for each in behind if (each.cell, each.line) >= (statement.cell, statement.line)
+        )
+        uses = (each for each in users if each is statement or source.reads(each, statement))
+        if any(re.search(naming(data.names[data.target]), each.code) for each in uses):
+            return statement
+    return None
