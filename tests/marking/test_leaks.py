@@ -246,7 +246,8 @@ def test_a_leak_names_both_cells(mark, scaling):
         ("finish(*cut(*SMOTE().fit_resample(X, y)))", ["resampling"]),
         ("finish(*split(*RandomUnderSampler().fit_resample(X, y)))", []),
         (
-            "a, b, c, d = split(X, y)\na, c = ClusterCentroids().fit_resample(a, c)\nfinish(a, b, c, d)",
+            "a, b, c, d = split(X, y)\na, c = ClusterCentroids().fit_resample(a, c)\n"
+            "finish(a, b, c, d)",
             [],
         ),
         ("unused = SMOTE().fit_resample(X, y)\nfinish(*split(X, y))", []),
