@@ -39,7 +39,9 @@ _SCORED_ON_OWN_ROWS = "the model was fitted on the rows that it is then scored o
 def oversampled_before_split(search: LeakSearch) -> Iterator[Finding]:
     """Finds copies or blends of one row on both sides of a split."""
     run = search.run
-    for case in (case for case in search.cases if case.evaluation.kind != "training"):
+    for case in search.cases:
+        if case.evaluation.kind == "training" and not _is_test_part(run, case):
+            continue
         fit, event, rows = case.evaluation.model.event, case.evaluation.event, case.predicted
         tested, trained = (run.history.of(e.x.values, e.order).fits for e in (event, fit))
         samplers = [e for e in run.trace.events(ev.Resample) if e.fit in tested & trained]

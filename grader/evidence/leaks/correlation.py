@@ -21,9 +21,10 @@ def chosen_by_correlation(search: LeakSearch) -> Iterator[Finding]:
         if rows is None or statement is None:
             return
         roots = search.run.history.of(whole, split.order).roots
-        for case in search.prepared_tests():
+        spoilt = (finding.case for finding in search.findings if finding.contaminates)
+        for case in [*search.real_tests(), *spoilt]:
             is_behind = roots <= search.provenance(case).roots
-            if is_behind and case.unseen.share_among(rows) >= MIN_TEST_SHARE:
+            if is_behind and case.predicted.share_among(rows) >= MIN_TEST_SHARE:
                 leak = case.leak(
                     "preprocessing",
                     statement,

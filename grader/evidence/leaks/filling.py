@@ -224,10 +224,8 @@ class FillDetector:
         looks = [look for look in self._trace.events(ev.Inspection) if look.kind == "gaps"]
         elsewhere = {len(table) for table in self._data.others} - {len(self._data)}
         fills = []
-        for statement in self._source.statements:
-            if (parts := self._parts(statement)) is None:
-                continue
-            table, value = parts
+        parts = ((s, *part) for s in self._source.statements for part in self._parts(s))
+        for statement, table, value in parts:
             sizes = frozenset(look.table.rows for look in looks if statement.holds(look))
             code = self._source.behind(value, statement, table)
             found = _STATISTIC.search(code)
@@ -240,29 +238,25 @@ class FillDetector:
                 fills.append(Fill(statement, statistic, by_group, own, sizes))
         return fills
 
-    def _parts(self, statement: Statement) -> tuple[str, str] | None:
-        """The variable that a statement fills, and the code of the value that it fills it with."""
-        node = statement.node
-        is_kept = isinstance(node, ast.Assign | ast.Return) or "inplace" in statement.code
-        if node is None or not (is_kept or re.search(r"fit|split", statement.code)):
-            return None
-        calls = [
-            call
-            for call in (ast.walk(node) if "fillna" in statement.code else ())
-            if isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "fillna"
-        ]
-        if calls:
-            given = [*calls[0].args, *(keyword.value for keyword in calls[0].keywords)]
-            return base_name(calls[0].func), " ".join(map(ast.unparse, given))
-        if not isinstance(node, ast.Assign):
-            return None
-        table, value = base_name(node.targets[0]), ast.unparse(node.value)
-        if not isinstance(node.targets[0], ast.Name) and _GAP_TEST.search(statement.code):
-            return table, value
-        # A function that is applied to each row, and returns a statistic for a gap.
-        applied = self._source.called_by(statement) if ".apply(" in statement.code else []
-        returned = " ".join(each.code for each in applied)
-        return (table, returned) if _STATISTIC.search(returned) else None
+    def _parts(self, statement: Statement) -> Iterator[tuple[str, str]]:
+        """Each variable that a statement fills, with the code of the value that fills it."""
+        node, code = statement.node, statement.code
+        is_kept = isinstance(node, ast.Assign | ast.Return) or re.search("inplace|fit|split", code)
+        if node is None or not is_kept:
+            return
+        if "fillna" in code:
+            for call in ast.walk(node):
+                if isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "fillna":
+                    given = [*call.args, *(keyword.value for keyword in call.keywords)]
+                    yield base_name(call.func), " ".join(map(ast.unparse, given))
+        elif isinstance(node, ast.Assign):
+            table = base_name(node.targets[0])
+            if not isinstance(node.targets[0], ast.Name) and _GAP_TEST.search(code):
+                yield table, statement.value
+            elif ".apply(" in code:  # A function may return a statistic for each gap.
+                returned = " ".join(each.code for each in self._source.called_by(statement))
+                if _STATISTIC.search(returned):
+                    yield table, returned
 
 
 def _filled_part(statement: Statement) -> str:

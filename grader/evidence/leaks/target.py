@@ -103,11 +103,13 @@ class TargetLeakDetector:
         if target is None:
             return None
         for root in sorted(history.of(event.x.values, event.order).roots):
-            if root not in self._suspects:
-                self._suspects[root] = self._suspects_in(root)
-            for suspect in self._suspects[root]:
-                if not self._is_stacked(suspect, root, event, test) and self._reaches(
-                    suspect, features_of(fit, train, history)
+            for suspect in self._suspects_of(root):
+                # Where the training rows were put together apart, they have a column like it.
+                roots = history.of(fit.x.values, fit.order).roots - {root}
+                alike = (s for r in roots for s in self._suspects_of(r) if s.route == suspect.route)
+                if not self._is_stacked(suspect, root, event, test) and any(
+                    self._reaches(each, features_of(fit, train, history))
+                    for each in (suspect, *alike)
                 ):
                     what, advice = _MESSAGES[suspect.route]
                     is_future = suspect.route == "ahead" and self._data.dataset.time
@@ -146,6 +148,11 @@ class TargetLeakDetector:
         code = " ".join(each.code for each in self._lagging)
         code += " ".join(self._source.behind(each.code, each) for each in self._lagging)
         return [float(number) for number in re.findall(r"\b\d{1,4}\b", code)] + [3, 7, 12, 14, 30]
+
+    def _suspects_of(self, root: ArrayId) -> list[Suspect]:
+        if root not in self._suspects:
+            self._suspects[root] = self._suspects_in(root)
+        return self._suspects[root]
 
     def _suspects_in(self, root: ArrayId) -> list[Suspect]:
         rows, data = self._lineage.rows(root), self._data

@@ -7,6 +7,9 @@ from grader.evidence import events as ev
 from grader.evidence.leaks.by_hand import MIN_TEST_SHARE
 from grader.evidence.leaks.finding import Case, Finding, LeakSearch
 
+# A statement that only shows something.
+_SHOWING = re.compile(r"(print|display)\(|[\w.]+$")
+
 
 def searched_on_test(search: LeakSearch) -> Iterator[Finding]:
     """Examines the search, if any, whose best settings a tested model was given."""
@@ -46,7 +49,7 @@ def _chooser(
         # A model with the defaults may have the best settings by chance.
         typed = "|".join(rf"\b{re.escape(name)}['\"]?\s*[=:]" for name in chosen)
         since = source.before(fit)[len(source.before(event)) :]
-        taken = (s for s in since if s.assigned or ".fit(" in s.code or "set_params" in s.code)
+        taken = (s for s in since if not _SHOWING.match(s.code))
         if any(re.search(rf"best_params_|best_estimator_|{typed}", s.code) for s in taken):
             return event
     return None
