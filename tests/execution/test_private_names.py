@@ -6,7 +6,7 @@ import re
 from grader.execution.kernel_command import PACKAGE, RUNTIME
 
 # Documented in spite of the underscore, or our own package.
-NOT_PRIVATE = {"_exit", "_getframe", "_make", "_replace", "_grader_runtime"}
+NOT_PRIVATE = {"_exit", "_getframe", "_make", "_replace", "_source", "_grader_runtime"}
 # Endings from which the code builds public names.
 ENDINGS = {"_lower", "_upper", "_offdiag", "_port"}
 

@@ -142,6 +142,19 @@ train_test_split(texts.str.split(), shuffle=False)
     assert trace.texts(split.pieces[0].test)[0][-1] == "café w59 x59 y59 z59"
 
 
+def test_a_large_matrix_of_zeros_stays_small_and_its_parts_say_so(trace_of):
+    trace = trace_of("""
+from sklearn.naive_bayes import MultinomialNB
+dummies = np.eye(100)[np.arange(21_000) % 100]
+train, test, known, _ = train_test_split(dummies, np.arange(21_000) % 2)
+MultinomialNB().fit(train, known).predict(test)
+""")
+    (split,), (fit,), (predict,) = (trace.events(kind) for kind in (ev.Split, ev.Fit, ev.Predict))
+    assert (fit.x.values, predict.x.values) == (split.pieces[0].train, split.pieces[0].test)
+    assert trace.values(fit.x.values).shape == (15_750, 2)
+    assert fit.x.width == predict.x.width == 100 and fit.specification is None
+
+
 def test_resampled_rows_keep_their_origins(trace_of):
     pytest.importorskip("imblearn")
     trace = trace_of("""
@@ -160,7 +173,8 @@ for resampler in (over_sampling.SMOTE(), under_sampling.RandomUnderSampler(), co
 
 def test_vectors_are_recorded_when_they_change(trace_of):
     trace = trace_of(
-        "own = X @ [1, 1, 1]; short = y[:3]", "own *= 2; t = pd.DataFrame({'pred': -y})"
+        "own = X @ [1, 1, 1]; short = y[:3]; huge = [10**400] * 20",
+        "own *= 2; t = pd.DataFrame({'pred': -y})",
     )
     found = [(each.cell, each.name) for each in trace.events(ev.Vector)]
     assert found == [(1, "y"), (2, "own"), (3, "t[pred]"), (3, "own")]

@@ -12,6 +12,8 @@ MAX_COLUMNS = wide.MAX_COLUMNS
 SAMPLE_ROWS = 30
 MAX_CLASSES = 20
 
+_narrowed_parts: set[int] = set()
+
 
 def is_pandas(value: Any) -> bool:
     return hasattr(value, "iloc") and hasattr(value, "index")
@@ -91,11 +93,17 @@ def matrix(value: Any, values: int | None = None) -> dict[str, Any] | None:
     shape: Any = getattr(value, "shape", ())
     if len(shape) == 2:
         described["names"] = names(value)
-        if is_summed(value):
+        if described["values"] in _narrowed_parts or is_summed(value):
             described |= {"width": shape[1], "names": []}
         elif shape[1] > wide.MAX_COLUMNS:
             described["width"] = shape[1]
     return described
+
+
+def note_summed_part(part: Any, number: int) -> None:
+    """Let these rows of a summed matrix stand for `part`, which alone might keep other columns."""
+    recorder.alias(numbers(part), number)
+    _narrowed_parts.add(number)
 
 
 def is_summed(value: Any) -> bool:

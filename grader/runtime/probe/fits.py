@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 from ..patching import Function, replace
 from .recorder import recorder
 
-STATE_KEY = "_fit_number"
+STATE_KEY = "fit number"
 
 T = TypeVar("T")
 

@@ -72,7 +72,10 @@ def _record(variables: dict[str, Any], *, again: bool) -> None:
         found.sort(key=lambda each: not PREDICTION.search(each[0]))
     written = 0
     for name, vector in found:
-        values = capture.numbers(vector)
+        try:
+            values = capture.numbers(vector)
+        except (ArithmeticError, TypeError, ValueError, RuntimeError):  # Such as huge integers.
+            continue
         digest = hash(values.tobytes())
         if _hashes.get(name) == digest and not again:
             continue

@@ -8,7 +8,7 @@ from typing import Any
 MAX_COLUMNS = 128
 VERY_WIDE, VERY_WIDE_COLUMNS = 512, 64
 # A matrix of more cells is narrowed if it is mostly zeros, however few its columns.
-MAX_CELLS = 1_000_000
+MAX_CELLS = 2_000_000
 # A matrix is mostly zeros below the first share, and a column well filled above the second.
 MAX_FILLED, MIN_FILLED = 0.1, 0.05
 SAMPLE_ROWS, CHUNK_CELLS = 200, 2_000_000

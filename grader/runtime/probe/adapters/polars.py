@@ -12,7 +12,7 @@ from ..observers.inspections import emit_counts, emit_look, inspection, load
 
 GAPS = """
     null_count drop_nulls drop_nans fill_null fill_nan interpolate
-    is_null is_not_null is_nan has_nulls count
+    is_null is_not_null is_nan has_nulls
 """
 TABLE_METHODS = {
     **dict.fromkeys(GAPS.split(), inspection("gaps")),
@@ -64,6 +64,7 @@ ADAPTER = Adapter(
             **{f"Series.{name}": observer for name, observer in TABLE_METHODS.items()},
             **{f"DataFrame.{name}": observer for name, observer in TABLE_METHODS.items()},
             **{f"DataFrame.{name}": _query for name in ["select", "with_columns", "filter"]},
+            "DataFrame.count": inspection("gaps"),
             "DataFrame.corr": inspection("correlation"),
             "LazyFrame.collect": _collect,
             "Series.value_counts": _count,

@@ -88,7 +88,8 @@ def _fit(call: Call) -> Observation:
     if "BaseSearchCV" in described["classes"]:  # refit=False leaves no model
         return
     inner = inner_data(estimator, call.notes["inputs"])
-    data["specification"] = specification.of(estimator)
+    is_whole = "width" not in (inner.get("x") or data["x"])
+    data["specification"] = specification.of(estimator) if is_whole else None
     recorder.emit("fit", id=number, estimator=described, inner=inner, **data)
     if call.name == "fit_transform":
         _emit_transform(call, data["x"], result, fit=number, estimator=described)

@@ -48,7 +48,7 @@ class OutOfFold:
             inner=inner_data(estimator, inputs),
             metrics=sorted(call.notes.get("metrics", ())),
             out=out,
-            specification=specification.of(estimator),
+            specification=None if "width" in x else specification.of(estimator),
             **self._class_scores(),
         )
 
@@ -96,9 +96,8 @@ def split(call: Call) -> Observation:
                 "test": recorder.array(table[test], (whole, positions[1])),
             }
         )
-        if "width" in pieces[-1]["whole"]:  # A part may be narrowed to other columns.
-            for side, name in enumerate(("train", "test")):
-                recorder.alias(capture.numbers(result[2 * number + side]), pieces[-1][name])
+        for side, name in enumerate(("train", "test") if capture.is_summed(array) else ()):
+            capture.note_summed_part(result[2 * number + side], pieces[-1][name])
     seeded = call.kwargs.get("random_state") is not None or not call.kwargs.get("shuffle", True)
     recorder.emit("split", pieces=pieces, train=positions[0], test=positions[1], seeded=seeded)
 
