@@ -113,6 +113,7 @@ def _entries(cases: list[Case]) -> list[dict[str, Any]]:
 
 class _Dumper(yaml.SafeDumper):
     def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> Any:
+        value = value.encode(errors="replace").decode()
         return super().represent_scalar(tag, value, "|" if "\n" in value else style)
 
 
