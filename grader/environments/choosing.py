@@ -9,6 +9,7 @@ from grader.environments.library_sets import LibrarySet, likeliest_first
 from grader.evidence.errors import explain_errors
 from grader.evidence.errors.explaining import suspect_errors
 from grader.evidence.errors.silent_changes import silent_changes
+from grader.evidence.explained_error import ExplainedError
 from grader.execution.run import CellError, Note, OtherRun, Run
 from grader.intake.notebook import Notebook
 
@@ -132,7 +133,7 @@ def _what_to_modernise(notebook: Notebook, first: _Attempt, best: _Attempt) -> l
     pairs = zip(first.run.errors, explain_errors(first.run, notebook), strict=True)
     cured = [each for error, each in pairs if each.follows is None and error.place not in still]
     found = [
-        Note(cell=each.cell, message=each.explanation if each.environment else each.message)
+        Note(cell=each.cell, message=each.explanation if each.environment else _failed(each))
         for each in cured
     ]
     found += [note for note in first.silent if note not in best.silent]
@@ -142,3 +143,8 @@ def _what_to_modernise(notebook: Notebook, first: _Attempt, best: _Attempt) -> l
         Note(cell=note.cell, message=f"{start}, at no cost to you. {note.message}")
         for note in {note.message: note for note in reversed(found)}.values()
     ][::-1][:_MOST_NOTES]
+
+
+def _failed(error: ExplainedError) -> str:
+    first_line = error.message.partition("\n")[0]
+    return f"On the usual ones it stops with {first_line}"

@@ -3,7 +3,6 @@
 import functools
 import re
 from collections.abc import Iterable, Mapping
-from pathlib import PurePosixPath
 
 from grader.environments.library_sets import read_data
 from grader.execution.job import Job
@@ -32,13 +31,20 @@ def listed_packages(of_rubric: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
 
 
 def imported_by(job: Job) -> set[str]:
-    """The top-level modules that the notebook and its Python files import, less its own."""
+    """The top-level modules that the notebook imports, itself or through its own, less those.
+
+    A script that merely lies beside it counts for nothing. One that runs in another way asks for
+    its packages by failing.
+    """
     sources = [cell.source for cell in job.notebook.cells if cell.kind == "code"]
-    sources += [job.files[n].decode(errors="replace") for n in job.files if n.endswith(".py")]
-    found = set()
-    for source in sources:
-        for module, several in _IMPORT.findall(_COMMENT.sub("", source)):
-            found |= {module} if module else set(re.findall(r"(?:^|,)\s*(\w+)", several))
+    unread = {name for name in job.files if name.endswith(".py")}
+    found: set[str] = set()
+    while sources:
+        for source in sources:
+            for module, several in _IMPORT.findall(_COMMENT.sub("", source)):
+                found |= {module} if module else set(re.findall(r"(?:^|,)\s*(\w+)", several))
+        used = {name for name in unread if _module_of(name) in found}
+        sources, unread = [job.files[name].decode(errors="replace") for name in used], unread - used
     return found - _own_modules(job)
 
 
@@ -51,5 +57,8 @@ def asked_for(errors: Iterable[CellError], job: Job) -> set[str]:
 
 
 def _own_modules(job: Job) -> set[str]:
-    paths = [PurePosixPath(name) for name in job.files if name.endswith(".py")]
-    return {path.parts[0].removesuffix(".py") for path in paths}
+    return {_module_of(name) for name in job.files if name.endswith(".py")}
+
+
+def _module_of(file: str) -> str:
+    return file.partition("/")[0].removesuffix(".py")

@@ -58,10 +58,11 @@ def test_every_listed_requirement_can_be_read_and_names_no_address():
     assert not [each for found in lists for each in found if Requirement(each).url]
 
 
-def test_imports_are_found_in_cells_and_modules_but_not_in_comments():
+def test_imports_are_found_in_cells_and_used_modules_but_not_in_comments():
     source = "import a.b as x, c\n# import d\nx = 1; from e.f import g\nif x: import own"
     notebook = Notebook(name="a", cells=[Cell(number=1, kind="code", source=source)])
-    assert imported_by(Job(notebook, {"own.py": b"import h"})) == {"a", "c", "e", "h"}
+    files = {"own.py": b"import h, inner", "inner/a.py": b"import own", "unused.py": b"import i"}
+    assert imported_by(Job(notebook, files)) == {"a", "c", "e", "h"}
 
 
 def test_a_notebook_gets_the_listed_packages_that_it_imports_and_no_others(
