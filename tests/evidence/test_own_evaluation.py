@@ -243,6 +243,20 @@ def test_a_long_loops_unrecorded_predictions_are_no_hand_written_model():
     assert [model.family for model in run.facts().models] == ["linear"]
 
 
+def test_a_rule_of_thumb_beside_a_real_model_is_no_model():
+    run = predicted()
+    call(run, "r2", Y[TEST], np.where(X[TEST, 0] > 50, 120, 80))
+    assert [model.family for model in run.facts().models] == ["linear"]
+
+
+def test_a_score_by_hand_may_be_of_corrected_predictions():
+    run, corrected = predicted(), FITTED[TEST] * 1.04
+    run.code("print(f())", f"MAE {np.abs(Y[TEST] - corrected).mean():.3f}")
+    assert run.facts().metrics == {}
+    run.emit("vector", name="p", values=run.matrix(corrected))
+    assert run.facts().metrics == {"mae": 2}
+
+
 def test_a_blend_of_two_models_is_no_third():
     run, rough = predicted(), (FITTED[TEST] + NOISE).round(-1)
     run.predict(run.fit(TRAIN, TREE), TEST, rough)

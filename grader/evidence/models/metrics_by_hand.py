@@ -4,6 +4,7 @@ import functools
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
 
 import numpy as np
 
@@ -13,7 +14,8 @@ from grader.definitions.formulas import confusion, scores_by_class
 from grader.evidence import events as ev
 from grader.evidence.facts import Remark
 from grader.evidence.models.evaluations import NEGLIGIBLE, Evaluations, TracedEvaluation
-from grader.evidence.models.origins import Origin
+from grader.evidence.models.origins import Origin, is_made_from
+from grader.evidence.models.pairing import pairing_of
 from grader.evidence.models.scoring import converted
 from grader.evidence.text import Text
 from grader.evidence.traced_run import TracedRun
@@ -32,7 +34,7 @@ DIGITS_OF_A_RATIO = 5
 FEW_NUMBERS = 16
 # How far a few rows that were taken for their twins move a score, as a share of it.
 NEARLY = 0.05
-MAX_THRESHOLDS = 12
+MAX_THRESHOLDS, MAX_VECTORS = 12, 12
 _CHOOSES = re.compile(r"[<>]|thr|cut|^\s*for\b", re.IGNORECASE)
 # A line that has no name for its number: digits and signs, or what numpy prints around them.
 _NAMES = re.compile(r"(?<![a-z.])(?!np\b|float|array|tensor|e[-+]\d)[a-z]", re.IGNORECASE)
@@ -105,7 +107,7 @@ def _at_chosen_thresholds(run: TracedRun, each: TracedEvaluation) -> Iterator[Tr
         value
         for variables in run.trace.events(ev.Variables)
         for name, value in variables.numbers.items()
-        if _THRESHOLD.search(name)
+        if _THRESHOLD.search(name) or value in scores
     ]
     thresholds = [value for value in dict.fromkeys([*named, *typed[::-1]]) if 0 < value < 1]
     if target and target.back:
@@ -257,6 +259,8 @@ def possible_values(
         return {}
     truth = run.truth(evaluation.rows.ids)
     scales = [(truth, converted(evaluation.predicted, target.back))] if target.back else []
+    if run.task.has_numeric_target:
+        scales += [(truth, adjusted) for adjusted in _adjusted(run, evaluation, truth)]
     if run.task.has_numeric_target and not in_data_units:
         scales.append((target.forward(truth), evaluation.predicted))
     found: dict[str, list[float]] = defaultdict(list)
@@ -276,6 +280,19 @@ def possible_values(
             for name, value in _scores(run, true[unseen], predicted[unseen]).items():
                 found[name] += value if name != TABLE else []
     return {name: np.array(values) for name, values in found.items()}
+
+
+def _adjusted(run: TracedRun, each: TracedEvaluation, truth: Floats) -> Iterator[Predictions]:
+    """The predictions as later variables hold them: turned back, corrected, rounded or clipped."""
+    trace = run.trace
+    later = (v.values.values for v in trace.events(ev.Vector) if v.order > each.event.order)
+    same = (array for array in later if trace.length(array) == each.size)
+    for array in islice(same, MAX_VECTORS if each.held_out else 0):
+        values = trace.column(array)
+        if array not in each.outputs and is_made_from(values, each.predicted):
+            pairing = pairing_of(run, each, truth, values)
+            if pairing and not pairing.fault:
+                yield Predictions(values)
 
 
 def _scores(run: TracedRun, true: Floats, predicted: Predictions) -> dict[str, list[float]]:

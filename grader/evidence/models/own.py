@@ -10,6 +10,7 @@ import numpy as np
 from grader.assignment.scores import Floats, Ints
 from grader.definitions import METRICS, Predictions
 from grader.evidence import events as ev
+from grader.evidence.lineage.columns import follows
 from grader.evidence.lineage.reference import DistinctValues
 from grader.evidence.models.copied import are_copied
 from grader.evidence.models.evaluations import MIN_TEST_ROWS, Evaluations, TracedEvaluation
@@ -79,6 +80,8 @@ def find_own_models(run: TracedRun, evaluations: Evaluations) -> OwnModels:
         if each is None or (isinstance(event, ev.Vector) and not _is_shown(run, each, evaluations)):
             continue
         target, rows = candidate.found.target, candidate.found.rows
+        if evaluations.all and _is_baseline(run, each.predicted.labels, rows.ids):
+            continue
         labels = target.back(each.predicted.labels) if target.back else each.predicted.labels
         if _is_given_twice(run, event) or (each.held_out and are_copied(run, rows.ids, labels)):
             copied[array] = (event.cell, event.line)
@@ -92,6 +95,15 @@ def find_own_models(run: TracedRun, evaluations: Evaluations) -> OwnModels:
 def hand_written_cell(text: Text) -> int | None:
     """The first cell whose code looks like a model's training, written by hand."""
     return next((cell for cell, code in text.code.items() if _TRAINS.search(code)), None)
+
+
+def _is_baseline(run: TracedRun, labels: Floats, ids: Ints) -> bool:
+    """Whether this is a rule of thumb that nothing trained: by one column, or a series' past."""
+    data = run.lineage.data
+    return not hand_written_cell(run.text) and (
+        run.par.dataset.periods is not None
+        or any(follows(labels[:, np.newaxis], data.values[ids, k])[0] for k in data.features)
+    )
 
 
 def _is_given_twice(run: TracedRun, call: ev.Event) -> bool:
