@@ -14,8 +14,10 @@ from grader.definitions import METRICS, Predictions
 from grader.evidence import events as ev
 from grader.evidence.facts import Mismatch, MismatchCause, Remark
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
+from grader.evidence.models.metrics_by_hand import DIGITS_NAMED_ELSEWHERE
 from grader.evidence.models.origins import Origin, given_values, origin_of
 from grader.evidence.models.pairing import Pairing, is_target, pairing_of
+from grader.evidence.text import Text
 from grader.evidence.traced_run import TracedRun
 
 # A metric is given recent predictions. Looking further back would make long loops quadratic.
@@ -117,7 +119,8 @@ def _credited(
     is_one_set = len(owners) == 1 and (origin.positions is None or owners[0] is not whole)
     if pairing.labels is not None and is_one_set and owners[0].size == compared.size:
         owners = [ledger.derived(whole, owners[0].with_classes(pairing.labels))]
-    names = _names(run, call, pairing)
+    names = metrics_of(run, call)
+    names += ["rmsle"] if "rmse" in names and pairing.logged else []
     is_hard = len(np.unique(given)) <= len(run.class_sizes)
     is_hard &= run.trace.values(predicted.values).shape[1] == 1
     mismatches = list(_mismatches(run, call, names, pairing, true is not call.first, is_hard))
@@ -143,7 +146,7 @@ def _mispairing(run: TracedRun, evaluation: TracedEvaluation, true: Floats) -> P
     return Pairing("mispaired", run.truth(rows.ids), ours)
 
 
-def _names(run: TracedRun, call: ev.MetricCall, pairing: Pairing) -> list[str]:
+def metrics_of(run: TracedRun, call: ev.MetricCall) -> list[str]:
     """The metrics that a call gives. A curve gives its area only if the notebook asks for that."""
     code = "\n".join(run.text.code.values())
     names = [
@@ -151,9 +154,16 @@ def _names(run: TracedRun, call: ev.MetricCall, pairing: Pairing) -> list[str]:
         for name in call.names
         if call.value is not None or re.search(METRICS[name].area_pattern, code)
     ]
-    if "mse" in names and _ROOT.search(run.text.line(call.cell, call.line)):
-        names.append("rmse")
-    return [*names, "rmsle"] if "rmse" in names and pairing.logged else names
+    return [*names, "rmse"] if "mse" in names and _is_root_taken(run.text, call) else names
+
+
+def _is_root_taken(text: Text, call: ev.MetricCall) -> bool:
+    """Whether the call's line takes a square root, or its cell shows the root of its result."""
+    if _ROOT.search(text.line(call.cell, call.line)):
+        return True
+    shown = text.shown(call.cell)
+    roots = shown.showing(np.sqrt(np.abs([] if call.value is None else [call.value])))
+    return bool((roots & (shown.digits >= DIGITS_NAMED_ELSEWHERE)).any())
 
 
 def _mismatches(

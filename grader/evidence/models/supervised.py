@@ -11,6 +11,7 @@ from grader.evidence.facts import Evaluation, FittedModel, Leak, Mismatch, Remar
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
 from grader.evidence.models.features import raw_columns
 from grader.evidence.models.fitted import FORECASTER, TracedModel, loops, predict_calls
+from grader.evidence.models.metric_calls import metrics_of
 from grader.evidence.models.metrics_by_hand import name_pattern
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.summary import describe, split_fraction, values_tried
@@ -81,7 +82,7 @@ def _metrics_seen(
     }
     for call in run.trace.events(ev.MetricCall):
         if call.second.values in of_other_targets:
-            yield from ((call.cell, name) for name in call.names)
+            yield from ((call.cell, name) for name in metrics_of(run, call))
 
 
 def selection_remarks(models: Sequence[TracedModel], evaluations: Evaluations) -> Iterator[Remark]:
