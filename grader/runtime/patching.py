@@ -90,7 +90,10 @@ def caller() -> FrameType:
 
 def called_by_student() -> bool:
     """Whether the notebook or a module handed in with it called the patched function."""
-    frame = caller()
+    return is_students(caller())
+
+
+def is_students(frame: FrameType) -> bool:
     file = frame.f_code.co_filename
     is_library = "site-packages" in file or "dist-packages" in file or file.startswith(NOT_STUDENTS)
     return frame.f_globals.get("__name__") == "__main__" or not is_library

@@ -16,9 +16,8 @@ from typing import Any
 from ipykernel.zmqshell import ZMQInteractiveShell
 from IPython.core.error import UsageError
 
-from . import journal
+from . import journal, tracebacks
 from .import_guards import guard_imports
-from .patching import RUNTIME
 from .probe.observers.programs import note_command
 from .probe.vectors import watch_metric_functions
 from .shims import commands
@@ -83,6 +82,7 @@ class Shell(ZMQInteractiveShell):
         return result
 
     async def run_code(self, code_obj: Any, result: Any = None, **kwargs: Any) -> Any:
+        tracebacks.cells[code_obj.co_filename] = (journal.cell, self._source)
         try:
             return await super().run_code(code_obj, result, **kwargs)
         finally:
@@ -124,8 +124,9 @@ class Shell(ZMQInteractiveShell):
             kind = "limit"
         message = journal.message_of(error)
         line = self._line_of(error)
-        journal.error(kind, name, message, line, continued=continued, in_library=_in_library(error))
-        shown = [f"{name}: {message}"]
+        in_library = tracebacks.in_library(error)
+        journal.error(kind, name, message, line, continued=continued, in_library=in_library)
+        shown = [*tracebacks.inner_lines(error), f"{name}: {message}"]
         if line and line <= len(self._source):
             shown.insert(0, f"Line {line}: {self._source[line - 1].strip()[:200]}")
         self.kernel.show_error(name, message, shown)
@@ -164,12 +165,3 @@ class Shell(ZMQInteractiveShell):
 
     def _tee(self, channel: str) -> Any:
         return contextlib.nullcontext()  # IPython would keep a copy of all that is printed.
-
-
-def _in_library(error: BaseException) -> bool:
-    """Whether an error passed through an installed library, other than the kernel's own."""
-    return any(
-        "-packages" in frame.f_code.co_filename
-        and not str(frame.f_globals.get("__name__")).startswith((RUNTIME, "IPython", "ipykernel"))
-        for frame, _ in traceback.walk_tb(error.__traceback__)
-    )

@@ -29,6 +29,17 @@ def test_cells_count_from_one_and_run_on_after_an_error(execute):
     assert {"python", "pandas", "scikit-learn"} <= set(run.versions)
 
 
+def test_a_traceback_goes_down_to_the_students_own_failing_line(execute):
+    helper = b"import json\ndef read(text):\n    return json.loads(text)\n"
+    deeper = "def deeper(n):\n    return deeper(n - 1) if n else helper.read('?')"
+    run = execute(["import helper", deeper, "x = 1\ndeeper(50)"], {"helper.py": helper})
+    assert run.cells[2].outputs[0]["traceback"][:-1] == [
+        "Line 2: deeper(50)",
+        "Cell 2, line 2, in deeper: return deeper(n - 1) if n else helper.read('?')",
+        "helper.py, line 3, in read: return json.loads(text)",
+    ]
+
+
 def test_a_failed_import_costs_only_its_own_name(execute):
     run = execute("""
         import no_such_package, json

@@ -48,12 +48,16 @@ def _record(chart: Any, data: Any, channels: dict[str, Any], *, paired: bool) ->
     mark = own.get("mark")
     kind = MARKS.get(mark if isinstance(mark, str) else _set(mark).get("type", ""))
     if kind and capture.is_table(data):
-        if kind == "bar" and any(_set(channel).get("bin") for channel in channels.values()):
+        if kind == "bar" and any(_is_binned(channel) for channel in channels.values()):
             kind = "histogram"
         shown = ["color"] if kind == "heatmap" else ["x", "y", "theta", "color"]
         columns = [plotted(data, _field(channels.get(name))) for name in shown]
         columns = [column for column in columns if capture.is_table(column)][:2]
         emit_plot("pair" if paired and kind == "scatter" else kind, columns or [data])
+
+
+def _is_binned(channel: Any) -> bool:
+    return _set(channel).get("bin") not in (None, False)
 
 
 def _field(channel: Any) -> str | None:
@@ -69,7 +73,7 @@ ADAPTER = Adapter(
     imports="""
 import altair, pandas
 chart = altair.Chart(pandas.DataFrame({'y': y, 'label': labels}))
-bins = chart.mark_bar().encode(altair.X('y', bin=True))
+bins = chart.mark_bar().encode(altair.X('y', bin={}))
 box = chart.mark_boxplot().encode(x='label:N', y='y')
 """,
     examples={

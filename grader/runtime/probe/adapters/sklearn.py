@@ -23,7 +23,7 @@ OTHER_METRICS = """
 """
 SPLITTERS = """
     BaseCrossValidator KFold StratifiedKFold StratifiedGroupKFold RepeatedKFold
-    BaseShuffleSplit ShuffleSplit StratifiedShuffleSplit
+    GroupKFold BaseShuffleSplit ShuffleSplit StratifiedShuffleSplit
 """
 DATA_SETS = "breast_cancer diabetes digits iris wine"
 
