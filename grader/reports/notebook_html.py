@@ -41,6 +41,7 @@ _STYLES = {
 _PASTED_PICTURE = re.compile(r"data:image/([\w+*-]+);base64,([A-Za-z0-9+/=]+)")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+", re.ASCII)
 _CELL_START = re.compile(r'(?=<section class="cell" id="cell-(\d+)")')
+_BODY = '<section class="body">'
 _INTERACTIVE = "An interactive output, which this page cannot show."
 
 
@@ -63,7 +64,7 @@ def render_notebook(cells: list[Cell]) -> str:
         parts.append(
             f'<section class="cell" id="cell-{cell.number}" tabindex="-1">'
             f'<span class="number" title="Cell {cell.number}">{cell.number}</span>'
-            f'<section class="body">{"".join(body)}</section></section>'
+            f"{_BODY}{''.join(body)}</section></section>"
         )
     return "\n".join(parts)
 
@@ -72,6 +73,11 @@ def cells_in(notebook_html: str) -> dict[int, str]:
     """The HTML of each cell of a rendered notebook, by the cell's number."""
     _, *pieces = _CELL_START.split(notebook_html)
     return dict(zip(map(int, pieces[::2]), pieces[1::2], strict=True))
+
+
+def with_preface(cell_html: str, html: str) -> str:
+    """A cell with something above its source, where a link to the cell shows it."""
+    return cell_html.replace(_BODY, _BODY + html, 1)
 
 
 class _MarkdownPictures:

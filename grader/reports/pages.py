@@ -19,7 +19,7 @@ from grader.errors import InputError
 from grader.reports import feedback, overview, text
 from grader.reports.class_table import row_of
 from grader.reports.leaderboard import Leaderboard
-from grader.reports.notebook_html import cells_in
+from grader.reports.notebook_html import cells_in, with_preface
 from grader.reports.pairs import SimilarPair
 from grader.reports.wide_tables import with_printable_tables
 from grader.results.result import Result
@@ -163,13 +163,14 @@ class Pages:
         errors = {error.cell: error for error in reversed(result.errors)}
         modelled = {model.cell for model in feedback.models_of(result).listed}
         for number in cells.keys() & {*criteria, *errors, *modelled}:
-            cells[number] += self._render(
+            said = self._render(
                 "cell_feedback.html",
                 number=number,
                 criteria=criteria.get(number, []),
                 error=errors.get(number),
                 has_model=number in modelled,
             )
+            cells[number] = with_preface(cells[number], said)
         return Markup("".join(cells.values()) or notebook_html)
 
     def index(

@@ -5,7 +5,7 @@ from collections import defaultdict
 from html import unescape
 from typing import NamedTuple
 
-PAGE_WIDTH = 88
+PAGE_WIDTH = 100
 """The characters of a printed table that fit across A4 or Letter."""
 WIDEST_COLUMN = 40
 """Characters. The style sheet wraps a longer cell."""

@@ -39,7 +39,18 @@ def browser(driver):
 @pytest.fixture(scope="module")
 def firefox(driver):
     program = _program("firefox-esr", "firefox")
-    return driver.firefox.launch(channel="moz-firefox", executable_path=program)
+    # Playwright never sees a page load that Back takes from Firefox's memory.
+    settings = {"browser.sessionhistory.max_total_viewers": 0}
+    firefox = driver.firefox.launch(
+        channel="moz-firefox", executable_path=program, firefox_user_prefs=settings
+    )
+    try:
+        firefox.new_context().close()
+    except Exception as error:
+        if "unknown command" not in str(error):
+            raise
+        pytest.skip("this Playwright is too new for this Firefox")
+    return firefox
 
 
 def _page_in(browser, **options):

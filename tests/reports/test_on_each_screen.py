@@ -108,7 +108,7 @@ def test_feedback_quotes_the_line_stands_at_its_cell_and_leads_back(screen, addr
     link = fix.locator(".cell-link")
     assert link.bounding_box()["height"] >= (44 if screen.viewport_size["width"] < 600 else 24)
     link.press("Enter")
-    assert "scaler.transform(X_test)" in screen.inner_text(":target + .beside")
+    assert "scaler.transform(X_test)" in screen.inner_text(":target .beside")
     screen.keyboard.press("Tab")
     assert "Back to Leakage" in screen.evaluate("document.activeElement.textContent")
     screen.keyboard.press("Enter")
@@ -116,7 +116,7 @@ def test_feedback_quotes_the_line_stands_at_its_cell_and_leads_back(screen, addr
     assert screen.evaluate("document.activeElement.id") == "criterion-leakage"
 
 
-def test_the_report_tells_one_story_in_either_theme(screen, address, tmp_path):
+def test_the_report_tells_one_story(screen, address, tmp_path):
     screen.goto(address)
     text = screen.inner_text("main")
     assert "Marked by your instructor: 2 points" in text
@@ -126,9 +126,13 @@ def test_the_report_tells_one_story_in_either_theme(screen, address, tmp_path):
     screen.goto((tmp_path / "late.html").as_uri())
     text = screen.inner_text("main")
     assert "22 points taken off the 100" in text and "No points lost" not in text
+
+
+def test_the_report_follows_the_systems_theme(page, address):
+    page.goto(address)
     for theme, paper in (("dark", "rgb(20, 24, 30)"), ("light", "rgb(255, 255, 255)")):
-        screen.emulate_media(color_scheme=theme)
-        assert style(screen.locator("body"), "backgroundColor") == paper
+        page.emulate_media(color_scheme=theme)
+        assert style(page.locator("body"), "backgroundColor") == paper
 
 
 def test_nothing_is_missing_from_the_printed_report(page, address, tmp_path):
@@ -147,7 +151,7 @@ def test_nothing_is_missing_from_the_printed_report(page, address, tmp_path):
     assert not [line for line in last_lines if re.sub(r"^[\s\d]*", "", line) in headings]
 
 
-NAMES = ["Łukasz Nowak", "Søren Berg", "Ece Yılmaz", "Đức Tran", "Mei Lin"]
+NAMES = ["Łukasz Nowak", "Søren Berg", "Ece Y\u0131lmaz", "Đức Tran", "Mei Lin"]
 
 
 @pytest.fixture(scope="module")

@@ -25,13 +25,20 @@ def draw(chart: dict[str, Any]) -> bytes:
     height = min(max(layout.get("height") or 450, 300), 1500)
     figure = Figure(figsize=(7, height / 110), dpi=100)
     legend = {}
+    scales: defaultdict[str, list[Any]] = defaultdict(list)
     for (x, y, _), traces in panels.items():
-        axes = _panel(figure, layout, x, y, traces)
+        axes = _panel(figure, layout, x, y, traces, scales)
         handles, names = axes.get_legend_handles_labels()
         legend.update(zip(names, handles, strict=True))
+    for name, sharing in scales.items():
+        limits = [getattr(axes, f"get_{name[0]}lim")() for axes in sharing]
+        for axes in sharing if len(sharing) > 1 else ():
+            axes.set(**{f"{name[0]}lim": (min(map(min, limits)), max(map(max, limits)))})
     for note in layout.get("annotations", ()):
         if note.get("xref") == note.get("yref") == "paper":
-            figure.text(note["x"], note["y"], _plain(note.get("text", "")), ha="center")
+            figure.text(
+                note["x"], note["y"], _plain(note.get("text", "")), ha="center", va="bottom"
+            )
     figure.suptitle(_title(layout), x=0, y=1.1, ha="left", fontsize=12)
     if len(legend) > 1:
         shown = list(legend)[:_MAX_LEGEND]
@@ -43,7 +50,15 @@ def draw(chart: dict[str, Any]) -> bytes:
     return png.getvalue()
 
 
-def _panel(figure: Figure, layout: dict[str, Any], x: str, y: str, traces: list[Trace]) -> Any:
+def _panel(
+    figure: Figure,
+    layout: dict[str, Any],
+    x: str,
+    y: str,
+    traces: list[Trace],
+    scales: dict[str, list[Any]],
+) -> Any:
+    """Draw one panel. `scales` collects the panels that share each axis."""
     across, up = (layout.get(f"{name[0]}axis{name[1:]}", {}) for name in (x, y))
     domain = traces[0].get("domain", {})
     left, right = domain.get("x") or across.get("domain", (0, 1))
@@ -63,6 +78,7 @@ def _panel(figure: Figure, layout: dict[str, Any], x: str, y: str, traces: list[
     for kind in dict.fromkeys(trace.get("type", "scatter") for trace in traces):
         DRAWERS[kind](axes, [t for t in traces if t.get("type", "scatter") == kind], layout)
     for name, axis in (("x", across), ("y", up)):
+        scales[axis.get("matches", x if name == "x" else y)].append(axes)
         axes.set(**{f"{name}label": _title(axis)})
         if axis.get("type") == "log":
             axes.set(**{f"{name}scale": "log"})
