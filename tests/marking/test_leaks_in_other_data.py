@@ -124,6 +124,20 @@ CASES = {
         "finish(encode(a), encode(b), a.late, b.late)",
         None,
     ),
+    "the training rows' medians by a group that the data does not show": (
+        "trips",
+        "d['dear'] = d.fare > 25\na, b = split(d)\nages = a.groupby('dear').age.median()\n"
+        "for part in (a, b):\n    part['age'] = part.age.fillna(part.dear.map(ages))\n"
+        "finish(encode(a), encode(b), a.late, b.late)",
+        None,
+    ),
+    "all rows' group means after the split": (
+        "trips",
+        "a, b = split(d)\nages = d.groupby('zone').age.mean()\n"
+        "for part in (a, b):\n    part['age'] = part.age.fillna(part.zone.map(ages))\n"
+        "finish(encode(a), encode(b), a.late, b.late)",
+        ("preprocessing", "map(ages)"),
+    ),
     "constants, and a mean in a column that no model gets": (
         "trips",
         "d['age'] = d.age.fillna(d.age.mean())\nd['port'] = d.port.fillna('south')\n"
@@ -202,6 +216,19 @@ CASES = {
         "series",
         "in_order(a=d.heat.rolling(7, center=True).mean())",
         ("future", "center=True"),
+    ),
+    "a centred window, sliced by hand": (
+        "series",
+        "d = d.assign(m=d.heat.rolling(3, center=True).mean()).dropna()\n"
+        "finish(d[['m']][:600], d[['m']][600:], d.heat[:600], d.heat[600:])",
+        ("future", "center=True"),
+    ),
+    "a forecaster": (
+        "series",
+        "from statsmodels.tsa.arima.model import ARIMA\n"
+        "ahead = ARIMA(d.heat[:750], order=(1, 0, 0)).fit().forecast(50)\n"
+        "print(mean_absolute_error(d.heat[750:], ahead))",
+        None,
     ),
     "a window that ends today": (
         "series",

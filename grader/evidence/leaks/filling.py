@@ -5,47 +5,28 @@ fills them with a statistic. Where the training rows' statistic is the same, or 
 that the data does not show, the statement's place and its table tell which rows it is from.
 """
 
-import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from grader.assignment.scores import Floats, Ints
 from grader.evidence import events as ev
 from grader.evidence.events import ArrayId
 from grader.evidence.facts import Leak
 from grader.evidence.leaks.by_hand import CLOSE, MIN_TEST_SHARE, ONLY_TEST_SHARE
+from grader.evidence.leaks.fills import FREQUENCIES, Fill, find_fills
 from grader.evidence.leaks.finding import Case, Finding, LeakSearch
-from grader.evidence.leaks.source import Statement, base_name, naming
+from grader.evidence.leaks.source import naming
 from grader.evidence.lineage.columns import affine_between
 from grader.evidence.lineage.lineage import Rows
 from grader.evidence.lineage.reference import row_set
 from grader.evidence.models.features import features_of
 
-_STATISTIC = re.compile(r"\b(?:nan)?(mean|median|mode)\b\s*[()'\"]|value_counts|most_common")
-_DRAWING = re.compile(r"choice\(.*(count|dropna)|dropna\(\)\.sample\(")
-_GAP_TEST = re.compile(r"\bis(null|na|nan)\(|replace\(\s*(np|numpy)\.n[aA][nN]|nan_to_num")
-_BY_GROUP = re.compile(r"groupby|pivot_table")
-FREQUENCIES = "frequencies"
-# Bounds the time on a wide table.
-MAX_COLUMNS = 40
-
-
-@dataclass(frozen=True)
-class Fill:
-    """A statement that fills gaps."""
-
-    statement: Statement
-    statistic: str
-    """"mean", "median", "mode" or "frequencies"; empty where it fills with a constant."""
-    by_group: bool
-    own: bool
-    """The statistic is that of the very table that is filled."""
-    sizes: frozenset[int]
-    """The numbers of rows of the tables that it was seen to fill."""
+# These bound the time.
+MAX_COLUMNS, MAX_SPLITS = 40, 4
 
 
 def filled_by_hand(search: LeakSearch) -> Iterator[Finding]:
@@ -83,39 +64,51 @@ class FillDetector:
         if not computed or not self._reaches(case, column):
             return None
 
-        test = case.unseen
-        only_test = rows.share_among(test) > ONLY_TEST_SHARE
-        unfair = [np.arange(len(self._data)), row_set(case.trained.real, test.real), test.real]
-        unfair += [rows.real] if test.share_among(rows) > MIN_TEST_SHARE else []
-        theirs = [self._statistics(column, each) for each in unfair] + self._joined(column)
-        in_folds = isinstance(case.evaluation.event, ev.CrossValidation)
-        fair = self._statistics(column, row_set() if in_folds else case.trained.real)
+        only_test = rows.share_among(case.unseen) > ONLY_TEST_SHARE
         fill = self._by_place(case, root, rows, computed)
         affine = None if column in self._data.text else affine_between(known, values[:, 0])
-        if not np.ptp(values[gaps], axis=0).any():
-            value = affine.invert(values[gaps, 0])[0] if affine else np.nan
-            is_fair, is_unfair = _is_among(value, fair), _is_among(value, np.concatenate(theirs))
-            if is_fair and not is_unfair:
-                return None
-            if is_unfair and not is_fair and not in_folds:
-                fill = fill or computed[-1 if only_test else 0]
-            elif not _looks_filled_with(np.concatenate(theirs), known, values):
-                return None
-        elif affine and (
-            test_groups := self._from_groups(case, rows, column, affine.invert(values[gaps, 0]))
-        ):
+        filled = affine.invert(values[gaps, 0]) if affine else np.full(gaps.sum(), np.nan)
+        fair, unfair = self._candidates(case, rows)
+        if np.ptp(values[gaps], axis=0).any():
+            ids = rows.ids[rows.sure][gaps]
+            is_fair, is_unfair = (
+                any(
+                    self._holds_group_averages(each, column, ids, filled, computed) for each in sets
+                )
+                for sets in (fair, unfair)
+            )
+            name = self._data.names[column]
+            fits = fill and (fill.groups or fill.statistic == FREQUENCIES or fill.names(name))
+        else:
+            ours = np.concatenate([np.array([]), *(self._statistics(column, r) for r in fair)])
+            theirs = np.concatenate(
+                [self._statistics(column, r) for r in unfair] + self._joined(column)
+            )
+            is_fair, is_unfair = _is_among(filled[0], ours), _is_among(filled[0], theirs)
+            fits = _looks_filled_with(theirs, known, values)
+        if is_unfair and not is_fair and fair:
             fill = fill or computed[-1 if only_test else 0]
-            only_test = only_test and test_groups == "own"
-        elif fill and not (
-            fill.by_group or fill.statistic == FREQUENCIES or self._names(fill, column)
-        ):
+        elif (is_fair and not is_unfair) or not fits:
             return None
         return self._described(case, fill, column, only_test) if fill else None
+
+    def _candidates(self, case: Case, rows: Rows) -> tuple[list[Ints], list[Ints]]:
+        """The sets of rows that a statistic may be of: those without test rows, and those with."""
+        test = case.unseen
+        unfair = [np.arange(len(self._data)), row_set(case.trained.real, test.real), test.real]
+        unfair += [rows.real] if test.share_among(rows) > MIN_TEST_SHARE else []
+        if isinstance(case.evaluation.event, ev.CrossValidation):
+            return [], unfair  # Every row is a test row in some fold.
+        # The model may have got only some of the training rows, beside validation rows.
+        splits = self._trace.events(ev.Split)[:MAX_SPLITS]
+        parts = filter(None, (self._lineage.rows(split.pieces[0].train) for split in splits))
+        clear = [part.real for part in parts if test.share_among(part) < MIN_TEST_SHARE]
+        return [case.trained.real, *clear], unfair
 
     def _described(self, case: Case, fill: Fill, column: int, only_test: bool) -> Leak:
         statistic = (
             f"group {fill.statistic}s"
-            if fill.by_group and fill.statistic != FREQUENCIES
+            if fill.groups and fill.statistic != FREQUENCIES
             else fill.statistic
         )
         name, own = (
@@ -160,32 +153,22 @@ class FillDetector:
             return fills[0] if not holds_both or max(fills[0].sizes, default=0) >= both else None
         return None
 
-    def _from_groups(self, case: Case, rows: Rows, column: int, filled: Floats) -> str:
-        """Whose group means or medians the gaps hold, if not the training rows': "all" or "own"."""
-        table, ids = self._data.dataset.table, rows.ids[rows.sure]
-        gaps = ids[np.isnan(self._data.values[ids, column])]
-        keys = [
-            name
-            for fill in self._fills
-            for name in self._data.names
-            if fill.by_group and name != self._data.names[column]
-            if re.search(naming(name), self._source.behind(fill.statement.code, fill.statement))
+    def _holds_group_averages(
+        self, chosen: Ints, column: int, ids: Ints, filled: Floats, fills: list[Fill]
+    ) -> bool:
+        """Whether the gaps in the rows `ids` hold the `chosen` rows' averages by group."""
+        data, groups = self._data, " ".join(fill.groups for fill in fills)
+        named = [
+            k
+            for k, name in enumerate(data.names)
+            if name in groups and re.search(naming(name), groups)
         ]
-        keys = list(dict.fromkeys(keys))
-        if not keys:
-            return ""
-
-        def holds_those_of(chosen: Ints) -> bool:
-            kept = table.iloc[:, column].where(np.isin(np.arange(len(table)), chosen))
-            groups = kept.groupby([table[key] for key in keys])
-            made = (groups.transform(how).to_numpy(float)[gaps] for how in ("mean", "median"))
-            return any(np.allclose(filled, each, rtol=CLOSE) for each in made)
-
-        if holds_those_of(case.trained.real):
-            return ""
-        if holds_those_of(np.arange(len(table))):
-            return "all"
-        return "own" if holds_those_of(case.unseen.real) else ""
+        if not named or np.isnan(filled).any():
+            return False
+        kept = pd.Series(data.values[:, column]).where(np.isin(np.arange(len(data)), chosen))
+        grouped = kept.groupby([data.values[:, k] for k in named])
+        made = (grouped.transform(how).to_numpy(float)[ids] for how in ("mean", "median"))
+        return any(np.allclose(filled, each, rtol=CLOSE) for each in made)
 
     def _reaches(self, case: Case, column: int) -> bool:
         """Whether the model got the column, which a ColumnTransformer may leave out."""
@@ -203,70 +186,23 @@ class FillDetector:
         others = [] if column in data.text else data.others
         return [_centres(np.r_[data.values[:, column], t.values[:, column]], False) for t in others]
 
-    def _names(self, fill: Fill, column: int) -> bool:
-        return bool(re.search(naming(self._data.names[column]), _filled_part(fill.statement)))
-
     def _fills_of(self, column: int, until: ev.Event) -> list[Fill]:
         """The statements that fill a column by name or, failing those, that name no column."""
         end = (until.cell, until.line or float("inf"))
         fills = [f for f in self._fills if (f.statement.cell, f.statement.line) <= end]
-        named = [fill for fill in fills if self._names(fill, column)]
+        named = [fill for fill in fills if fill.names(self._data.names[column])]
         return named or [fill for fill in fills if fill in self._unnamed]
 
     @cached_property
-    def _unnamed(self) -> set[Fill]:
-        any_column = re.compile("|".join(map(naming, self._data.names)))
-        return {f for f in self._fills if not any_column.search(_filled_part(f.statement))}
+    def _unnamed(self) -> list[Fill]:
+        return [fill for fill in self._fills if not any(map(fill.names, self._data.names))]
 
     @cached_property
     def _fills(self) -> list[Fill]:
-        """Every statement that fills gaps, but for those that only fill another file's."""
-        looks = [look for look in self._trace.events(ev.Inspection) if look.kind == "gaps"]
+        """Every filling of gaps, but for those that only fill another file's."""
         elsewhere = {len(table) for table in self._data.others} - {len(self._data)}
-        fills = []
-        parts = ((s, *part) for s in self._source.statements for part in self._parts(s))
-        for statement, table, value in parts:
-            sizes = frozenset(look.table.rows for look in looks if statement.holds(look))
-            code = self._source.behind(value, statement, table)
-            found = _STATISTIC.search(code)
-            own = re.search(rf"(?<![\w.]){table}\b", code) is not None
-            own = own and not re.search(r"train|\[\s*:\s*\w|\.i?loc\[", code.replace(table, ""))
-            by_group = bool(_BY_GROUP.search(code + statement.code))
-            if not (sizes and sizes <= elsewhere):
-                statistic = (found[1] or "mode") if found else ""
-                statistic = FREQUENCIES if _DRAWING.search(code) else statistic
-                fills.append(Fill(statement, statistic, by_group, own, sizes))
-        return fills
-
-    def _parts(self, statement: Statement) -> Iterator[tuple[str, str]]:
-        """Each variable that a statement fills, with the code of the value that fills it."""
-        node, code = statement.node, statement.code
-        is_kept = isinstance(node, ast.Assign | ast.Return) or re.search("inplace|fit|split", code)
-        if node is None or not is_kept:
-            return
-        if "fillna" in code:
-            for call in ast.walk(node):
-                if isinstance(call, ast.Call) and getattr(call.func, "attr", "") == "fillna":
-                    given = [*call.args, *(keyword.value for keyword in call.keywords)]
-                    yield base_name(call.func), " ".join(map(ast.unparse, given))
-        elif isinstance(node, ast.Assign):
-            table = base_name(node.targets[0])
-            if not isinstance(node.targets[0], ast.Name) and _GAP_TEST.search(code):
-                yield table, statement.value
-            elif ".apply(" in code:  # A function may return a statistic for each gap.
-                returned = " ".join(each.code for each in self._source.called_by(statement))
-                if _STATISTIC.search(returned):
-                    yield table, returned
-
-
-def _filled_part(statement: Statement) -> str:
-    """The code that says what is filled: not the groups that the value is worked out by."""
-    if isinstance(statement.node, ast.Assign):
-        target = statement.node.targets[0]
-        if isinstance(target, ast.Subscript | ast.Attribute):
-            chosen = getattr(getattr(target, "slice", None), "elts", [target])[-1]
-            return ast.unparse(chosen)
-    return re.sub(r"groupby\([^()]*\)", "", statement.code)
+        fills = find_fills(self._source, self._trace)
+        return [fill for fill in fills if not (fill.sizes and fill.sizes <= elsewhere)]
 
 
 def _centres(column: Floats, is_label: bool) -> Floats:
