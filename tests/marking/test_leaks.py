@@ -202,7 +202,10 @@ def test_preprocessing_costs_half(mark, case):
     result = mark(PREPROCESSING[case])
     assert leaks(result) == ["preprocessing"]
     assert criterion(result, "leakage").points == 5
-    assert (standing(result, "score-linear"), standing(result, "split")) == ("passed", "passed")
+    # Where columns are left out the score is below par, and the leak may be why.
+    drops_columns = any(word in case for word in ("PCA", "selector"))
+    assert standing(result, "score-linear") == ("review" if drops_columns else "passed")
+    assert standing(result, "split") == "passed"
 
 
 @pytest.mark.parametrize("case", ALL_TEN)
