@@ -106,7 +106,7 @@ def fit_and_predict(
             rows = matrix(held[part])
             found[part, 0] = model.predict(rows)
             if task.has_classes:
-                found[part, 1:] = _class_scores(model, rows, found.shape[1] - 1)
+                found[part, 1:] = class_scores(model, rows, found.shape[1] - 1)
     return found
 
 
@@ -140,7 +140,7 @@ def _prepared(features: Features, task: Task, family: Family, fitted: Ints) -> t
     return matrix, make_pipeline(*steps, pipeline.build(0))
 
 
-def _class_scores(model: Any, rows: Any, classes: int) -> Floats:
+def class_scores(model: Any, rows: Any, classes: int) -> Floats:
     """Probabilities if the model gives them, else decision values; NaN if it gives neither."""
     if hasattr(model, "predict_proba"):
         given, lowest = model.predict_proba(rows), 0.0

@@ -1,6 +1,7 @@
 """The text of a new assignment: its rubric, its handout and its starter."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +12,14 @@ import yaml
 from grader.assignment.dataset import Dataset
 from grader.assignment.rubric import Rubric
 from grader.authoring.drafting import Draft
+from grader.authoring.questions import questions_of, wording
 from grader.authoring.schema import FILE_NAME
+from grader.authoring.solution import Solution
 from grader.checks.base import Step, checks_of
-from grader.definitions import TASKS
+from grader.definitions import task_named
 from grader.results.result import tidy
+
+_EMPTY_CELL = ("code", "# Your code here")
 
 
 def rubric_text(draft: Draft) -> str:
@@ -28,7 +33,7 @@ def rubric_text(draft: Draft) -> str:
     return _render("rubric.yaml", rubric=draft.rubric, criteria=criteria, schema=FILE_NAME)
 
 
-def handout_text(rubric: Rubric, dataset: Dataset) -> str:
+def handout_text(rubric: Rubric, dataset: Dataset | None) -> str:
     checks = checks_of(rubric)
     return _render(
         "handout.md",
@@ -41,13 +46,25 @@ def handout_text(rubric: Rubric, dataset: Dataset) -> str:
     )
 
 
-def starter_text(rubric: Rubric) -> str:
-    """The starter notebook. It is made from the rubric, so none of the solution slips in."""
-    opening = "The handout (`README.md`) describes the data and lists the points."
+def starter_text(rubric: Rubric, solution: Solution) -> str:
+    """The starter notebook. Of the solution it has only questions and functions' signatures."""
+    opening = "The handout (`README.md`) describes the work and lists the points."
     cells = [("markdown", f"# {rubric.title}\n\n{opening} Add as many cells as you like.")]
     for number, (heading, text) in enumerate(_steps(rubric).items(), 1):
-        cells.append(("markdown", f"## {number}. {heading}\n\n{text}"))
-        cells += [] if heading is Step.DISCUSS else [("code", "# Your code here")]
+        # With no task, numbers belong to the questions.
+        cells.append(("markdown", f"## {f'{number}. ' if rubric.task else ''}{heading}\n\n{text}"))
+        cells += [] if heading is Step.DISCUSS else [_EMPTY_CELL]
+    parts = [(each.cell, [("code", each.stub)]) for each in solution.functions]
+    for question in questions_of(solution.facts):
+        asked = [("markdown", wording(question, solution.facts.cells))]
+        has_stub = any(each.cell in question.cells for each in solution.functions)
+        parts.append((question.cells.start - 1, asked if has_stub else [*asked, _EMPTY_CELL]))
+    parts.sort(key=lambda part: part[0])
+    return notebook_text([*cells, *(cell for _, part in parts for cell in part)])
+
+
+def notebook_text(cells: Sequence[tuple[str, str]]) -> str:
+    """A notebook file with these cells, each a kind and a source."""
     code: dict[str, Any] = {"outputs": [], "execution_count": None}
     notebook = {
         "cells": [
@@ -94,5 +111,5 @@ def _render(name: str, rubric: Rubric, **values: Any) -> str:
     )
     environment.filters.update(yaml=_yaml, points=tidy)
     return environment.get_template(f"{name}.jinja").render(
-        values, rubric=rubric, task=TASKS[rubric.task]
+        values, rubric=rubric, task=task_named(rubric.task)
     )

@@ -10,17 +10,29 @@ import numpy as np
 from grader.assignment.dataset import Dataset
 from grader.assignment.par import Par
 from grader.assignment.pipelines import Pipeline, encode, filled, reproducibly
+from grader.assignment.predicting import Features, class_scores, fit_and_predict, unknown
 from grader.assignment.scores import Floats, Ints, score_of
 from grader.authoring.variations import default_pipelines, solution_pipelines
 from grader.checks.model import Model, meets
 from grader.checks.score import Score
-from grader.definitions import FAMILIES, METRICS, Lazy, Metric, Predictions, column_kind, task_named
+from grader.definitions import (
+    ANY,
+    FAMILIES,
+    METRICS,
+    Lazy,
+    Metric,
+    Predictions,
+    column_kind,
+    task_named,
+)
 from grader.evidence.clustering import cluster_scores
 from grader.evidence.facts import Facts, FittedModel
 
 PASS_RATE = 0.99
 # Harmless choices that no pipeline covers, such as dropping a weak column, cost about this much.
 LEAST_MARGIN = 0.02
+# The same harm, as a share of an error.
+LEAST_SHARE = 0.1
 
 # The work for one pipeline, in values learned from. It is no clock, so every machine agrees.
 BUDGET = 2_000_000
@@ -29,6 +41,8 @@ SLOW_BUDGET = 250_000
 FEWEST_COLUMNS = 30
 FEWEST_FITS, MOST_FITS = 4, 120
 FEWEST_ROWS, MOST_ROWS = 2000, 10_000
+# Each fit to a text learns its vocabulary again.
+TEXT_FITS = 8
 TEST_SETS = 600
 # A second look takes this many fits, and so is for data of at most this many values.
 RECOUNTS, MOST_RECOUNTED = 400, 50_000
@@ -66,7 +80,8 @@ class ScoreSpread:
 def margin_for(spreads: list[ScoreSpread]) -> float:
     """The tightest round margin that passes them all, with a little for the estimate's error."""
     widest = max((spread.gap((1 + PASS_RATE) / 2) for spread in spreads), default=0)
-    return rounded_up(max(widest, LEAST_MARGIN))
+    is_share = any(spread.metric.margin == "share" for spread in spreads)
+    return rounded_up(max(widest, LEAST_SHARE if is_share else LEAST_MARGIN))
 
 
 def rounded_up(margin: float) -> float:
@@ -75,11 +90,12 @@ def rounded_up(margin: float) -> float:
 
 def best_model(facts: Facts, family: str, metric: str) -> tuple[FittedModel, float] | None:
     """The solution's model that a `score` criterion rests on, and how far it falls short of par."""
+    relative = METRICS[metric].relative
     chosen = [
         (model, METRICS[metric].shortfall(found.scores[metric], found.par[family][metric]))
         for model in facts.evaluated(family)
         for evaluation in model.evaluations
-        for found in evaluation.score_sets[-1:]
+        for found in (evaluation.score_sets[:1] if relative else evaluation.score_sets[-1:])
         if evaluation.is_honest and metric in found.scores.keys() & found.par.get(family, {})
     ]
     # A polynomial model counts as linear too, but it is the plain one that students will write.
@@ -100,12 +116,18 @@ class Calibration:
         self.target = np.log(self.par.target) if logged else self.par.target
         known = np.flatnonzero(np.isfinite(self.target) | self.task.finds_clusters)
         self._rows = np.sort(np.random.default_rng(0).permutation(known)[:MOST_ROWS])
+        self._has_text = any(dataset.kinds[name].learner for name in dataset.features)
         self._classes = int(np.nanmax(self.target)) + 1 if self.task.has_classes else 0
 
     def spreads(
         self, family: str, metric: str, solution: Facts | None, required: Sequence[Model] = ()
     ) -> list[ScoreSpread]:
-        """Measure the solution's settings, and the defaults unless the rubric rules them out."""
+        """Measure the solution's settings, and the defaults unless the rubric rules them out.
+
+        A series has one split and no seeds, and `any` has no defaults: neither gives a spread.
+        """
+        if self.dataset.time or family == ANY:
+            return []
         pipelines = self._defaults(family, required)
         best = best_model(solution, family, metric) if solution else None
         if self.task.finds_clusters:
@@ -118,7 +140,11 @@ class Calibration:
             pipelines += [pipeline for pipeline in own if pipeline not in pipelines]
             found = [s for pipeline in pipelines for s in self._measure(pipeline, family, metric)]
         reshaped = best and any(len(each.score_sets) > 1 for each in best[0].evaluations)
-        if reshaped and not self.logged and np.nanmin(self.target) > 0:
+        if (
+            reshaped
+            and not (self.logged or METRICS[metric].relative)
+            and np.nanmin(self.target) > 0
+        ):
             # The solution's own settings were chosen for that scale alone.
             found = [s for s in found if s.pipeline.label not in {each.label for each in own}]
             for spread in self._on_logarithm().spreads(family, metric, solution, required):
@@ -135,7 +161,7 @@ class Calibration:
             return self._on_logarithm().recount(spread, family, metric)
         pipeline, share, size = spread.pipeline, spread.share, len(self._rows)
         features = self._features(pipeline)
-        is_large = size > FEWEST_ROWS or features.size > MOST_RECOUNTED
+        is_large = size > FEWEST_ROWS or features.numbers.size > MOST_RECOUNTED or self._has_text
         if share is None or pipeline.family.slow or is_large:
             return spread
         par, random = self.par.predictions(family, self.target), np.random.default_rng(1)
@@ -144,7 +170,7 @@ class Calibration:
             for seed in range(RECOUNTS):
                 test, train = np.split(random.permutation(self._rows), [math.ceil(share * size)])
                 with contextlib.suppress(ValueError):  # A split with one class.
-                    predicted = self._fit(pipeline, features, train, test, seed)
+                    predicted = self._fit(pipeline, features, train, test, seed, metric)
                     pairs += self._compare(predicted, par, [test], metric)
         if not pairs:
             return spread
@@ -167,17 +193,20 @@ class Calibration:
     def _on_logarithm(self) -> "Calibration":
         return Calibration(self.dataset, self.task.name, effort=self.effort, logged=True)
 
-    def _features(self, pipeline: Pipeline) -> Floats:
-        return filled(encode(self.dataset, codes=pipeline.codes))
+    def _features(self, pipeline: Pipeline) -> Features:
+        if self._has_text and self.task.supervised:
+            return Features.of(self.dataset, self.dataset.features)
+        return Features(filled(encode(self.dataset, codes=pipeline.codes)))
 
     def _measure(
         self, pipeline: Pipeline, family: str, metric: str, fits: int | None = None
     ) -> list[ScoreSpread]:
         features = self._features(pipeline)
-        rows, affordable = self._affordable(pipeline, features.shape[1])
+        rows, affordable = self._affordable(pipeline, features.numbers.shape[1])
+        affordable = min(affordable, TEXT_FITS) if features.texts else affordable
         fits, quicker = fits or affordable, _capped(pipeline)
         if self.task.finds_clusters:
-            comparisons = self._cluster(quicker, features, fits, metric)
+            comparisons = self._cluster(quicker, features.numbers, fits, metric)
         else:
             par = self.par.predictions(family, self.target)
             comparisons = self._predict(quicker, features, rows, fits, par, metric)
@@ -206,7 +235,7 @@ class Calibration:
     def _predict(
         self,
         pipeline: Pipeline,
-        features: Floats,
+        features: Features,
         rows: int,
         fits: int,
         par: Predictions,
@@ -223,7 +252,7 @@ class Calibration:
             train = train[: int(rows * (1 - share))]
             if len(np.unique(self.target[train])) < 2:
                 continue
-            predicted = self._fit(pipeline, features, train, held, seed)
+            predicted = self._fit(pipeline, features, train, held, seed, metric)
             draws = math.ceil(TEST_SETS / fits) if share == 0.2 else 0
             tenths = [random.permutation(held)[: math.ceil(size / 10)] for _ in range(draws)]
             yield from ((share, *pair) for pair in self._compare(predicted, par, [held], metric))
@@ -239,13 +268,27 @@ class Calibration:
                 yield None, ours[metric], theirs[metric]
 
     def _fit(
-        self, pipeline: Pipeline, features: Floats, train: Ints, test: Ints, seed: int
+        self,
+        pipeline: Pipeline,
+        features: Features,
+        train: Ints,
+        test: Ints,
+        seed: int,
+        metric: str,
     ) -> Predictions:
         """Predictions for all rows, which are NaN outside `test`."""
-        model = pipeline.build(features.shape[1], seed).fit(features[train], self.target[train])
-        labels = np.full(len(self.target), np.nan)
-        labels[test] = model.predict(features[test])
-        return Predictions(labels)
+        task, found = self.task, unknown(self.task, self.target)
+        needs_scores = METRICS[metric].needs == "scores"
+        if features.texts:  # Texts are prepared as for par, so only the estimator differs.
+            family = replace(pipeline.family, par={task.name: pipeline.estimator})
+            found[test] = fit_and_predict(features, task, family, self.target, train, test)
+        else:
+            numbers = features.numbers
+            model = pipeline.build(numbers.shape[1], seed).fit(numbers[train], self.target[train])
+            found[test, 0] = model.predict(numbers[test])
+            if needs_scores:
+                found[test, 1:] = class_scores(model, numbers[test], self._classes)
+        return Predictions(found[:, 0], found[:, 1:] if needs_scores else None)
 
     def _compare(
         self, predicted: Predictions, par: Predictions, tests: Iterable[Ints], metric: str

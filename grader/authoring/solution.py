@@ -1,30 +1,30 @@
 """Runs a teacher's solution, and works out from it what the task and its data are."""
 
 import contextlib
-import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-import numpy as np
-import pandas as pd
 
 from grader.assignment.data import make_dataset
 from grader.assignment.dataset import Dataset
 from grader.assignment.rubric import DataSpec
 from grader.assignment.table import read_file
+from grader.authoring.data_files import other_files
+from grader.authoring.functions import TestedFunction, tested_functions
+from grader.authoring.questions import questions_of
+from grader.authoring.unused_columns import not_features
 from grader.definitions import TASKS, Task, column_kind
 from grader.errors import InputError
 from grader.evidence import events as ev
 from grader.evidence.errors import explain_errors
 from grader.evidence.facts import Facts
 from grader.evidence.gathering import gather_facts
-from grader.evidence.lineage.columns import is_varied
 from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Lineage
-from grader.evidence.lineage.reference import DataTable, spaced
+from grader.evidence.lineage.reference import DataTable
 from grader.evidence.models import kinds
 from grader.evidence.trace import Trace
-from grader.execution.job import Job
+from grader.execution.job import Job, Selection, Suite
 from grader.execution.run import Run
 from grader.grading.options import Options
 from grader.grading.pipeline import make_executor
@@ -33,7 +33,9 @@ from grader.intake.notebook import Notebook
 from grader.intake.reading import Unreadable, read_notebook
 
 MAX_CLASSES = 100
-MAX_FITS_READ = 60
+# A hand-written model of a target with more values than this is taken for a regression.
+USUAL_CLASSES = 10
+TEST_SECONDS = 10
 
 Fits = list[ev.Fit | ev.CrossValidation]
 
@@ -45,40 +47,100 @@ class Solution:
     content: bytes
     files: dict[str, bytes]
     """What it needs beside it, apart from the data."""
-    task: str
-    spec: DataSpec
-    dataset: Dataset
+    task: str | None
+    """None for questions and functions alone."""
+    spec: DataSpec | None
+    dataset: Dataset | None
     facts: Facts
+    functions: Sequence[TestedFunction]
+    suite: Suite | None
+    """The tests of `functions`."""
+    notes: Sequence[str]
 
 
-def study(path: Path, data: Path, target: str | None, python: Path | None = None) -> Solution:
-    """Run a solution on its data. One that fails, leaks or models nothing raises InputError."""
-    saved = read_file(data)
-    spec = DataSpec(file=f"{data.stem[:150]}.csv", target=target or None)
-    dataset = make_dataset(saved, str(data), spec, None)
-    content, notebook, files = _read(path)
-    files = {name: file for name, file in files.items() if file != saved}
+def study(
+    path: Path,
+    data: Sequence[Path],
+    target: str | None,
+    time: str | None,
+    test_file: str,
+    python: Path | None = None,
+) -> Solution:
+    """Run a solution. One that fails, leaks or does nothing to mark raises InputError."""
+    if not data and (target or time):
+        raise InputError("--target and --time name columns of the data, so give --data too.")
+    content, notebook, beside = _read(path)
+    code = "\n".join(cell.source for cell in notebook.cells if cell.kind == "code")
+    others = other_files(data, beside, code, target)
+    spec = dataset = None
+    if data:
+        files = {"files": list(others.handed_out)}
+        keys = {"file": f"{data[0].stem[:150]}.csv", "target": target or None, "time": time}
+        spec = DataSpec.model_validate(keys | files)
+        saved = read_file(data[0])
+        dataset = make_dataset(saved, str(data[0]), spec, None, others=others.handed_out)
+    functions = tested_functions(notebook.cells)
+    tests = "\n\n".join(function.tests for function in functions).encode()
+    suite = Suite({test_file: tests}, (Selection(test_file, TEST_SECONDS),)) if tests else None
+    job = Job(notebook, others.kept, dataset.files if dataset else {}, suite=suite)
     with contextlib.closing(make_executor(Options(python=python))) as executor:
-        run = executor.run(Job(notebook, files, data_files={dataset.file_name: dataset.content}))
+        run = executor.run(job)
     _require_clean_run(path, run, notebook)
 
-    history = History(Lineage(Trace(run.trace), DataTable(dataset)))
-    for task, fits in _tasks(history.trace, dataset):
-        ignore = _not_features(dataset, history, fits)
-        spec = DataSpec(file=spec.file, target=dataset.target, ignore=ignore)
-        narrowed = make_dataset(dataset.content, str(data), spec, task)
-        facts = gather_facts(notebook, run, task, narrowed, [])
-        if facts.evaluated():
-            _require_honest_scores(path, facts)
-            return Solution(content, files, task, spec, narrowed, facts)
-    if target is None:
+    facts = gather_facts(notebook, run, None, dataset, [])
+    plain = Solution(
+        content, others.kept, None, spec, dataset, facts, functions, suite, others.notes
+    )
+    has_questions = bool(functions or questions_of(facts))
+    for solution in _as_modelling(plain, notebook, run, code):
+        is_a_series = solution.spec and solution.spec.time and not time
+        if is_a_series and not _keeps_to_time(solution.facts):
+            continue
+        _require_honest_scores(path, solution.facts)
+        return solution
+    if has_questions and not target:
+        return plain
+    if not target:
         raise InputError(
-            f"{path} clusters nothing from {data}. If it predicts a column, name it with --target."
+            f"{path} has nothing to mark: no question headings, no function with an assert, and "
+            "no clustering. If it predicts a column, give --data and name the column with --target."
         )
     raise InputError(
-        f"{path} does not train and evaluate a model that predicts {dataset.target} from {data}. "
+        f"{path} does not train and evaluate a model that predicts {target} from {data[0]}. "
         "Check --data and --target, and that the solution scores its models on test rows."
     )
+
+
+def _as_modelling(plain: Solution, notebook: Notebook, run: Run, code: str) -> Iterator[Solution]:
+    """Each way to read the run as a task in which it evaluates a model, the likeliest first."""
+    spec, whole = plain.spec, plain.dataset
+    if spec is None or whole is None:
+        return
+    history = History(Lineage(Trace(run.trace), DataTable(whole)))
+    dates = [name for name in whole.features if whole.kinds[name].name == "time"]
+    for task, fits in _tasks(history.trace, whole):
+        guesses = [*dates[:1], None] if task.supervised else [None]
+        for time in [whole.time] if whole.time else guesses:
+            ignore = not_features(replace(whole, time=time), history, fits, code)
+            keys = {"target": whole.target, "time": time, "ignore": ignore}
+            narrowed = spec.model_copy(update=keys)
+            try:
+                dataset = make_dataset(
+                    whole.content, spec.file, narrowed, task.name, others=whole.other_files
+                )
+            except InputError:
+                if time is None:
+                    raise
+                continue  # Dates with gaps, say, order no series.
+            facts = gather_facts(notebook, run, task.name, dataset, [])
+            if facts.evaluated():
+                yield replace(plain, task=task.name, spec=narrowed, dataset=dataset, facts=facts)
+
+
+def _keeps_to_time(facts: Facts) -> bool:
+    """Whether the solution treats its rows as a series, by testing on the later ones."""
+    held_out = (each.held_out for model in facts.evaluated() for each in model.evaluations)
+    return any(held_out) and not any(leak.kind == "future" for leak in facts.leaks)
 
 
 def _read(path: Path) -> tuple[bytes, Notebook, dict[str, bytes]]:
@@ -115,20 +177,25 @@ def _require_honest_scores(path: Path, facts: Facts) -> None:
         )
 
 
-def _tasks(trace: Trace, dataset: Dataset) -> list[tuple[str, Fits]]:
+def _tasks(trace: Trace, dataset: Dataset) -> list[tuple[Task, Fits]]:
     """The tasks that the solution's models suggest, likeliest first, each with its fits."""
     fits: dict[Task, Fits] = {}
     events: Fits = [*trace.events(ev.Fit), *trace.events(ev.CrossValidation)]
     for event in events:
-        classes = set(event.estimator.classes)
-        task = next((t for t in TASKS.values() if classes & set(t.classes)), TASKS["regression"])
+        task = kinds.task_of(event.estimator)
         if kinds.family_of(event.estimator) and _suits(task, dataset):
             fits.setdefault(task, []).append(event)
 
     def rank(task: Task) -> tuple[bool, int]:
         return task.finds_clusters, -len({tuple(fit.estimator.classes) for fit in fits[task]})
 
-    return [(task.name, fits[task]) for task in sorted(fits, key=rank)]
+    found = [(task, fits[task]) for task in sorted(fits, key=rank)]
+    if dataset.target is None:
+        return found
+    # A hand-written model has no fit, and a network's classes do not say what it predicts.
+    has_classes = dataset.table[dataset.target].nunique() <= USUAL_CLASSES
+    rest = [t for t in TASKS.values() if t.supervised and t not in fits and _suits(t, dataset)]
+    return found + [(t, []) for t in sorted(rest, key=lambda t: t.has_classes != has_classes)]
 
 
 def _suits(task: Task, dataset: Dataset) -> bool:
@@ -136,38 +203,3 @@ def _suits(task: Task, dataset: Dataset) -> bool:
         return not task.supervised
     target = dataset.table[dataset.target]
     return target.nunique() <= MAX_CLASSES if task.has_classes else not column_kind(target).is_label
-
-
-def _not_features(dataset: Dataset, history: History, fits: Fits) -> list[str]:
-    """Ids, and the columns that the solution leaves out: par must not learn from them either."""
-    lineage, data = history.lineage, history.lineage.data
-    used = np.zeros(len(data.names), dtype=bool)
-    made_from_others = False
-    for position in spaced(len(fits), MAX_FITS_READ):
-        for root in history.of(fits[position].x.values, fits[position].order).roots:
-            grid = lineage.sources(root)
-            used |= grid.any(axis=0)
-            # A ratio, say, follows no single column, so any of them may be behind it.
-            values = history.trace.values(root)
-            unexplained = _is_rich(values) & ~grid.any(axis=1) & ~history.copied_columns(root)
-            made_from_others |= lineage.rows(root) is not None and bool(unexplained.any())
-    clear = _is_rich(data.values) & ~used & used.any() & (not made_from_others)
-    unused = {data.names[k] for k in np.flatnonzero(clear)}
-    names = [name for name in dataset.features if name in unused or _is_id(dataset.table[name])]
-    return names if len(names) < len(dataset.features) else []
-
-
-def _is_rich(values: np.ndarray) -> np.ndarray:
-    """The columns that vary enough for their absence from a model to be certain."""
-    parts = np.array_split(values[np.random.default_rng(0).permutation(len(values))[:400]], 2)
-    return np.asarray(np.all([is_varied(np.nan_to_num(part)) for part in parts], axis=0))
-
-
-def _is_id(column: pd.Series) -> bool:
-    distinct = column.nunique()
-    if column_kind(column).is_label:
-        return bool(distinct > max(30, 0.9 * len(column)))
-    if not pd.api.types.is_integer_dtype(column) or distinct < 0.95 * len(column):
-        return False
-    named = re.search(r"(?i:^|[\W_])(?i:id|index|key)$|[a-z]I[dD]$|^(?i:id)[\W_]", str(column.name))
-    return bool(named or (column.diff().iloc[1:] == 1).all())

@@ -1,11 +1,11 @@
 """`grader validate`: whether an assignment is fit to hand out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from grader.assignment.catalog import builtin_course
+from grader.authoring.finding import Finding
+from grader.authoring.refuting import refute
 from grader.checks.base import checks_of
 from grader.checks.model import Model
 from grader.checks.score import Score
@@ -20,14 +20,6 @@ from grader.results.result import CriterionResult, Result
 
 # Margins aim at 99 of 100 seeds. The rate is estimated, so only a clear miss is a fault.
 LEAST_PASS_RATE = 0.97
-
-
-@dataclass(frozen=True)
-class Finding:
-    """One thing that validation found."""
-
-    level: Literal["ok", "note", "fault"]
-    message: str
 
 
 def validate_assignment(
@@ -49,7 +41,9 @@ def validate_assignment(
         else:
             yield Finding("note", "There is no starter, so none was run.")
         yield from _handout(checker)
-        yield from _margins(checker, solution.facts if solution else None)
+        facts = solution.facts if solution else None
+        yield from refute(checker, facts)
+        yield from _margins(checker, facts)
 
 
 def _graded(checker: Checker, path: Path) -> Examined:
@@ -126,7 +120,8 @@ def _margins(checker: Checker, facts: Facts | None) -> Iterator[Finding]:
         required = [model for model in models if model.family == criterion.family]
         spreads = calibration.spreads(criterion.family, criterion.metric, facts, required)
         if not spreads:
-            yield Finding("note", f"`{criterion.id}`: there was no model to try on many seeds.")
+            why = "a series has only one split" if loaded.dataset.time else "it names no one model"
+            yield Finding("note", f"`{criterion.id}` was not tried on many seeds: {why}.")
             continue
         spreads.sort(key=lambda spread: spread.passing(criterion))
         for position, spread in enumerate(spreads):

@@ -39,7 +39,7 @@ def solution_pipelines(model: FittedModel, task: Task) -> list[Pipeline]:
     Empty for a class that is not in the same module as a family's own estimators.
     """
     family, path = FAMILIES[model.family], _import_path(model.estimator)
-    if path is None:
+    if path is None or not model.training_seen:
         return []
     settings = {}
     for name, default in Lazy(path)().get_params(deep=False).items():

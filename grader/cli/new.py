@@ -13,10 +13,17 @@ def new(
     solution: Annotated[
         Path, typer.Option("--from", metavar="NOTEBOOK", help="Your solution, as you wrote it.")
     ],
-    data: Annotated[Path, typer.Option(metavar="FILE", help="The data, as a CSV file.")],
+    data: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="The data, as a CSV file. Repeat it for further files."),
+    ] = None,
     target: Annotated[
         str | None,
         typer.Option(metavar="COLUMN", help="The column to predict; for clustering, any labels."),
+    ] = None,
+    time: Annotated[
+        str | None,
+        typer.Option(metavar="COLUMN", help="The column that orders a series, if it is no date."),
     ] = None,
     python: arguments.Python = None,
 ) -> None:
@@ -25,12 +32,11 @@ def new(
     from grader.reports.text import count, one_line
 
     typer.echo("Running the solution and measuring margins. This can take a minute.", err=True)
-    created = create_assignment(name, solution, data, target, python=python)
+    created = create_assignment(name, solution, data or [], target, time=time, python=python)
     rubric = created.rubric
     criteria = count(len(rubric.criteria), "criterion", "criteria")
-    print(
-        f"{one_line(rubric.title)} ({rubric.task}, {criteria}, {count(rubric.max_score, 'point')})"
-    )
+    about = filter(None, (rubric.task, criteria, count(rubric.max_score, "point")))
+    print(f"{one_line(rubric.title)} ({', '.join(about)})")
     for path in created.files:
         print(f"  {one_line(str(path))}")
     for note in created.notes:

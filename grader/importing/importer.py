@@ -1,6 +1,5 @@
 """`grader import`: reads a source, tries its solutions, and writes all of it or nothing."""
 
-import re
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,8 +7,7 @@ from pathlib import Path
 
 from grader.assignment.rubric import Rubric
 from grader.authoring import schema
-from grader.authoring.creating import _require_free as require_free
-from grader.authoring.creating import _write_all as write_all
+from grader.authoring.writing import require_free, require_name, write_all
 from grader.errors import InputError
 from grader.grading.checker import Checker
 from grader.grading.options import Options
@@ -35,8 +33,7 @@ class Imported:
 def import_assignment(
     source: Path, name: str, *, course: Path = Path(), python: Path | None = None
 ) -> Imported:
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}", name):
-        raise InputError(f"{name!r:.80} cannot be a name. Use up to 64 letters, digits, - and _.")
+    require_name(name)
     require_free([course / "rubrics" / f"{name}.yaml"])
     draft = read_draft(source, name)
     require_free([course / path for path in course_files(draft)[1]])

@@ -6,7 +6,7 @@ import pytest
 
 import grader
 from grader.assignment.catalog import find_assignment
-from grader.authoring import creating
+from grader.authoring import writing
 from grader.authoring.creating import create_assignment
 from grader.authoring.validating import validate_assignment
 from grader.errors import InputError
@@ -125,7 +125,7 @@ def test_a_failed_write_takes_back_the_earlier_ones(tmp_path):
     (tmp_path / "rubrics").write_bytes(b"a file, where a folder is needed")
     files = {tmp_path / "assignments/a/README.md": b"", tmp_path / "rubrics/a.yaml": b""}
     with pytest.raises(InputError, match="Nothing was kept"):
-        creating._write_all(files)
+        writing.write_all(files)
     assert list(tmp_path.iterdir()) == [tmp_path / "rubrics"]
 
 
