@@ -37,10 +37,10 @@ def calendar(columns: pd.DataFrame) -> pd.DataFrame:
     for _, column in columns.items():
         days = (column - column.min()) / pd.Timedelta(days=1)
         is_monthly = days.drop_duplicates().sort_values().diff().min() >= 28
-        cycles = [column.dt.month] if is_monthly else [column.dt.dayofweek, column.dt.hour]
+        cycles = [column.dt.month] if is_monthly else [column.dt.day_of_week, column.dt.hour]
         parts += [days, *(pd.get_dummies(cycle, drop_first=True) for cycle in cycles)]
         if not is_monthly and days.max() > 365:
-            angle = 2 * np.pi * column.dt.dayofyear / 365.25
+            angle = 2 * np.pi * column.dt.day_of_year / 365.25
             parts += [np.sin(angle), np.cos(angle)]
     return pd.DataFrame(np.column_stack(parts).astype(float), index=columns.index)
 
