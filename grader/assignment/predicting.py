@@ -28,6 +28,8 @@ MAX_SLOW_TEXT_ROWS = 5000
 WIDE = 300
 CHOSEN_COLUMNS = 100
 ROWS_AT_ONCE = 5000
+# Word weights are mostly zero, and a bell curve fitted to them does worse than chance.
+_FOR_WORDS = {"GaussianNB": Lazy("sklearn.naive_bayes.BernoulliNB")}
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,8 @@ def _prepared(features: Features, task: Task, family: Family, fitted: Ints) -> t
         parts = [sparse.csr_matrix(step.transform(values[rows])) for values, step in sources]
         return sparse.hstack(parts, format="csr")
 
-    pipeline = replace(pipeline, scaler=None, polynomial=False)
+    estimator = _FOR_WORDS.get(pipeline.estimator.name, pipeline.estimator)
+    pipeline = replace(pipeline, estimator=estimator, scaler=None, polynomial=False)
     if "cv" in pipeline.estimator().get_params():  # Leaving one out takes rows squared.
         estimator = Lazy(pipeline.estimator.path, **pipeline.estimator.keywords | {"cv": 3})
         pipeline = replace(pipeline, estimator=estimator)

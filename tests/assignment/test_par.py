@@ -84,7 +84,7 @@ def test_par_reads_messages_and_gives_class_scores(family):
     par = par_of(pd.DataFrame({"message": messages, "y": spam}), "classification")
     found = par.predictions(family, train=np.arange(150))[150:]
     assert par.dataset.kinds["message"].name == "text"
-    assert roc_auc_score(spam[150:], found.scores[:, 1]) > 0.85
+    assert roc_auc_score(spam[150:], found.scores[:, 1]) > 0.95
     assert (found.labels == spam[150:]).mean() >= 0.9
 
 
