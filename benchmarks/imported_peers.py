@@ -55,6 +55,9 @@ def otter_master(task):
 
 def otter(task):
     os.chdir(SOURCE)
+    for path in Path("tests").glob("*.py"):  # otter 7 refuses the files of older versions.
+        if "OK_FORMAT" not in (text := path.read_text()):
+            path.write_text(f"OK_FORMAT = True\n{text}")
     files = [name for name in task["files"] if not name.startswith("tests/")]
     otter_command("generate", "-o", ROOT / "autograder.zip", *files)
     return otter_grades(ROOT / "autograder.zip")
@@ -71,6 +74,8 @@ def otter_grades(autograder):
     start, points = time.perf_counter(), {}
     for student in STUDENTS:
         graded = grade_submission(str(next(student.glob("*.ipynb"))), str(autograder), quiet=True)
+        if not graded.results:
+            sys.exit(f"otter could not grade {student.name}: {graded.summary()}")
         points[student.name] = {name: each.score for name, each in graded.results.items()}
     return time.perf_counter() - start, points
 

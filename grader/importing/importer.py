@@ -103,7 +103,9 @@ def _try_reference(draft: Draft, python: Path | None) -> Iterator[str]:
     if result.status != "graded":
         yield f"The solutions could not be run. {result.message}"
     for failure in [each for each in result.errors if each.follows is None][:3]:
-        yield f"Cell {failure.cell} of the reference fails: {failure.message}"
+        lacks_package = failure.message.startswith("ModuleNotFoundError")
+        advice = ". List its package under `packages` in the rubric." if lacks_package else ""
+        yield f"Cell {failure.cell} of the reference fails: {failure.message}{advice}"
     for each in result.criteria:
         if not each.manual and each.status != "passed":
             loss = f"earns {each.points:g} of {each.max_points:g}"

@@ -53,7 +53,7 @@ def read(source: SourceNotebook) -> None:
 def _tests(source: SourceNotebook, code: str) -> Iterator[OtterTests]:
     """Every question's tests. Those with nothing hidden also stay with the starter."""
     own = mapping(source.metadata.get("otter"))
-    visible = {}
+    visible: dict[str, object] = {}
     for name, entry in mapping(own.get("tests")).items():
         tests = read_tests(source, entry, f"the entry {name!r:.70} in its metadata")
         if tests and tests.cases:

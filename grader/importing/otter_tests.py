@@ -43,13 +43,14 @@ def question_of(source: SourceNotebook, tests: OtterTests, title: str) -> Questi
 
 def _points(source: SourceNotebook, tests: OtterTests) -> list[float]:
     """Each test's points. Those that state none share what is left of the question's."""
-    total, given, of = tests.points, [case.points for case in tests.cases], f"`{tests.name}`"
+    total: object = tests.points
+    given, of = [case.points for case in tests.cases], f"`{tests.name}`"
     if isinstance(total, dict):
         total = source.points(total.get("each", 1), of) * len(given)
     elif isinstance(total, list):
         if len(total) != len(given):
             source.refuse(f"{of} lists {len(total)} points for {len(given)} tests.")
-        total, given = None, total
+        given, total = total, None
     stated = [None if points is None else source.points(points, of) for points in given]
     taken = sum(filter(None, stated))
     left = (0 if taken else 1) if total is None else source.points(total, of) - taken
