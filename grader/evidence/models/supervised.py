@@ -228,7 +228,8 @@ def _too_good(
         enough = evaluation.judged.sum() >= MIN_ROWS_FOR_TOO_GOOD
         if enough and is_far_above(score, max(own, default=USUAL_BEST)):
             strong = scorer.best_par(evaluation, metric)
-            best = max([*own, 1.0 if strong is None else strong])
+            every = [par.get(metric, 1.0) for par in pars.values()]
+            best = max([*every, 1.0 if strong is None else strong])
             if is_far_above(score, best):
                 yield (
                     f"{model.estimator} in cell {fact.cell} has a held-out "
