@@ -67,7 +67,10 @@ class CellTests(Check):
                 "Hand in every notebook of the assignment, under its own name.",
             )
         cells = [ran[0][1].cell] if ran[0][1].cell else []
-        remarks = ["Hidden tests will also be run when this is graded."] if self.withheld else []
+        first = next(
+            (each for each in context.rubric.criteria_of(CellTests) if each.withheld), None
+        )
+        remarks = ["Some questions also have hidden tests, not run here."] if first is self else []
         lost = [(each, verdict) for each, verdict in ran if verdict.outcome != "passed"]
         earned = ran[-1][1].earned
         if not lost and earned is not None and earned < self.points:

@@ -178,6 +178,12 @@ def test_a_value_that_may_be_there_by_chance_is_for_review(examine):
     assert (found["q1"], found["q4"], found["q8"]) == ("review",) * 3
 
 
+def test_labels_and_steps_within_a_question_do_not_untie_it(examine):
+    cells = ["## Q1", "# Answer: 7\nprint('Answer:', df.site.nunique())", "## Q8", "## 1. Mode"]
+    found = statuses(examine(*cells, "it = df.nests.mode()[0] - 2", "print(it)"))
+    assert (found["q1"], found["q8"]) == ("passed", "review")
+
+
 def test_a_draft_has_each_question_and_its_value(examine):
     drafted = {each.id: each.value for each in solved_questions(examine(*SHOWN).facts)}
     expected = {id: value for id, (_, value) in QUESTIONS.items()} | {"q2": 31.7591}

@@ -15,8 +15,12 @@ if TYPE_CHECKING:
 Section = Literal["own", "other", "none"]
 
 _NUMBER = r"(\d{1,3}(?:[._-]\d{1,2}(?!\d))?(?:[ ._-]?\(?[a-h](?![a-z])(?! [a-z]))?)(?!\d)"
-_KINDS = "q|qn|ques|question|problem|exercise|ex|task|answer|ans|a|pregunta|aufgabe|frage"
-_NUMBERED = re.compile(rf"[\W_]{{0,20}}(?:{_KINDS})[ ._#:-]{{0,3}}{_NUMBER}", re.IGNORECASE)
+_KINDS = "q|qn|ques|question|problem|exercise|ex|task|pregunta|aufgabe|frage"
+# "Answer 3:" and `answer_3` give a question's number, but "Answer 3" may give its value.
+_ANSWER = r"(?:answer|ans)(?=_?\d| \d{1,2}[a-h]?[:)])|a(?=\d{1,2}[:)])"
+_NUMBERED = re.compile(
+    rf"[\W_]{{0,20}}(?:{_KINDS}|{_ANSWER})[ ._#-]{{0,3}}{_NUMBER}", re.IGNORECASE
+)
 _BARE_NUMBER = re.compile(rf"[ *]*{_NUMBER}[.):]?(?:\s|\*|$)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(.*)")
 _FILLER_WORDS = (
@@ -75,6 +79,13 @@ class Heading:
 
 def headings(cells: Sequence[RunCell]) -> Iterator[Heading]:
     """The numbered questions, and the other headings that are not inside one."""
+    found = list(_headings(cells, bare_numbers=False))
+    # Where questions are called so, a heading with only a number is a step within one.
+    is_numbered = sum(bool(heading.number) for heading in found) > 1
+    return iter(found) if is_numbered else _headings(cells, bare_numbers=True)
+
+
+def _headings(cells: Sequence[RunCell], *, bare_numbers: bool) -> Iterator[Heading]:
     level = 0  # Of the open question's heading. 7 is that of plain text or a comment.
     for cell in cells:
         lines = cell.source.splitlines()
@@ -84,7 +95,7 @@ def headings(cells: Sequence[RunCell]) -> Iterator[Heading]:
                 continue
             depth = len(marked[1]) if marked and cell.kind != "code" else 7
             number = number_of(re.sub(r"<[^<>]{1,80}>", "", line[:300]))
-            if number is None and marked and depth <= (level or 6) and depth < 7:
+            if bare_numbers and not number and marked and depth <= min(level or 6, 6):
                 bare = _BARE_NUMBER.match(marked[2])
                 number = _plain(bare[1]) if bare else None
             if number or (depth < 7 and (depth <= level or not level)):
@@ -123,10 +134,17 @@ class Question:
         enough = shared >= min(2, len(set(words_of(self.title))) or 1)
         return enough and all(shared >= len(found & set(r.words)) for r in self.rivals)
 
+    @cached_property
+    def statistic(self) -> str | None:
+        """The one that it asks for."""
+        return next((word for word in self.words if word in _STATISTICS), None)
+
     def asks_otherwise(self, text: str) -> bool:
         """Whether a text names statistics, but not the one that the question asks for."""
-        asked = next((word for word in self.words if word in _STATISTICS), None)
+        asked = self.statistic
         named = set(words_of(text)).intersection(_STATISTICS)
+        if re.search("sqrt|squared|error", text):  # That mean is part of a metric.
+            named -= {"mean"} - {asked}
         return bool(asked and named and asked not in named)
 
     def section(self, parts: Sequence[Heading], cell: int, line: int) -> Section:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -10,7 +11,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from grader.checks.answers.lines import Line, Number, blocks_of
-from grader.checks.answers.questions import Question, Section, headings, number_of
+from grader.checks.answers.questions import Question, Section, headings, number_of, words_of
 
 if TYPE_CHECKING:
     from grader.evidence.facts import Facts
@@ -57,7 +58,7 @@ class Work:
         self.blocks = blocks_of(facts)
         self.headings = list(headings(facts.cells))
         self.lines = [line for block in self.blocks for line in block]
-        self.numbers = {number.value for line in self.lines for number in line.numbers}
+        self.numbers = sorted({number.value for line in self.lines for number in line.numbers})
         self.has_data = bool(facts.data.rows)
 
 
@@ -132,8 +133,10 @@ class Search:
 
     def _is_meant(self, value: Any, line: Line, match: _Match) -> bool:
         """Whether a number stands where it does as the answer."""
-        near = sum(abs(other - value) <= abs(value) / 10 for other in self.work.numbers)
-        label = f"{line.name} {line.text[: match.start]}"
+        low, high = sorted((0.9 * value, 1.1 * value))
+        near = bisect(self.work.numbers, high) - bisect(self.work.numbers, low)
+        before = max((n.end for n in line.numbers if n.end <= match.start), default=0)
+        label = f"{line.name} {line.text[before if line.typed else 0 : match.start]}"
         code = " ".join(each.code for each in line.statements)
         if max(near, 1) * 5 < MAX_CHANCE * match.rarity:
             # A highest value is also one of the data's, and so in any listing of its rows.
@@ -145,7 +148,8 @@ class Search:
             return match.rarity >= RARE_ALONE
         section, crowd = self._section(line), line.crowd
         if crowd > FEW:
-            small = crowd <= SMALL_TABLE and match.rarity >= RARE_IN_TABLE
+            is_asked_row = self.question.statistic in words_of(label)  # As in `describe()`.
+            small = (crowd <= SMALL_TABLE or is_asked_row) and match.rarity >= RARE_IN_TABLE
             row_is_named = len(line.numbers) == 1 and self._names_row(label, code, section)
             return (section == "own" and small) or (row_is_named and crowd <= SMALL_TABLE)
         if self._is_rounded_from_another(value, line, match):
@@ -154,9 +158,8 @@ class Search:
             return True
         if section == "other":
             return float(value).is_integer() and self.question.is_named_by(label)
-        return match.rarity >= RARE_ALONE or (
-            self.question.is_named_by(f"{label} {code}") and not line.table
-        )
+        tied = label if line.table else f"{label} {code}"
+        return match.rarity >= RARE_ALONE or self.question.is_named_by(tied)
 
     def _names_row(self, label: str, code: str, section: Section) -> bool:
         """Whether a row's label, such as `describe`'s "unique", picks it out for the question."""

@@ -77,6 +77,7 @@ class Follower:
 
     def __init__(self) -> None:
         self._names: dict[str, Flow] = {}
+        self._origins: dict[str, str] = {}
         self._functions: dict[str, ast.FunctionDef] = {}
         self._calling: list[str] = []
         self._returned: list[Flow] = []
@@ -171,6 +172,10 @@ class Follower:
     def _note(self, node: Any, flow: Flow, name: str = "") -> None:
         line = self._line if self._calling else node.lineno
         code = ast.unparse(node)[:500]
+        if name:
+            self._origins[name] = code
+        else:  # A variable that is shown as it is stands for the code that set it.
+            code = " ".join([code, *(self._origins.get(each, "") for each in _shown_names(node))])
         self._found.append(Statement(line, code, flow, name, self._repeated, self._chosen))
 
     def _absorb(self, flow: Flow) -> Flow:
@@ -268,6 +273,17 @@ class Follower:
         self._names, self._returned = outer
         # With several ways out, such as a recursion's base case, the function decides.
         return returned[0] if len(returned) == 1 else self._absorb(_joined(returned))
+
+
+def _shown_names(node: ast.AST) -> list[str]:
+    match node:
+        case ast.Name(name):
+            return [name]
+        case ast.Call(args=parts) if _called(node) in _PASSES_ON:
+            return [name for part in parts for name in _shown_names(part)]
+        case ast.Expr() | ast.JoinedStr() | ast.FormattedValue() | ast.Tuple():
+            return [name for part in ast.iter_child_nodes(node) for name in _shown_names(part)]
+    return []
 
 
 def _called(node: ast.AST) -> str:
