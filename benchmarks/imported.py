@@ -30,6 +30,8 @@ from grader.importing import nbgrader, otter_master
 from grader.importing.importer import read_draft
 
 NAME = "imported"
+ROUNDING = 0.00501
+"""Our points have two decimals."""
 OFFLINE = ("unshare", "--net", "--map-root-user")
 
 
@@ -80,7 +82,7 @@ class Comparison:
             own = ours[student.lower()]
             for id, source, question in tested:
                 key = f"{source.path.stem}/" * (self.tool == "nbgrader") + question.name
-                if key not in points or abs(points[key] - own[id]) > 0.005:
+                if key not in points or abs(points[key] - own[id]) > ROUNDING:
                     differences += 1
                     print(f"  {student}, {id}: {self.tool} {points.get(key)}, ours {own[id]}")
             total = sum(own[id] for id, _, _ in tested)

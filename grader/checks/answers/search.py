@@ -164,7 +164,8 @@ class Search:
     def _names_row(self, label: str, code: str, section: Section) -> bool:
         """Whether a row's label, such as `describe`'s "unique", picks it out for the question."""
         named = self.question.is_named_by
-        return section != "other" and named(f"{label} {code}") and not named(code)
+        is_about_it = section == "own" or not set(words_of(code)).isdisjoint(self.question.words)
+        return is_about_it and section != "other" and named(f"{label} {code}") and not named(code)
 
     def _is_rounded_from_another(self, value: float, line: Line, match: _Match) -> bool:
         """Whether the variable behind a rounded number holds a wrong value."""
