@@ -174,7 +174,6 @@ class FittedModel(BaseModel, frozen=True):
     """The metrics that the notebook computed rightly from its test predictions."""
     mismatches: tuple[Mismatch, ...] = ()
     """The first of each cause for each metric, from all its evaluations."""
-    line: int = 0
 
     def belongs_to(self, family: str) -> bool:
         return family in (ANY, self.family, *self.variants)
