@@ -2,21 +2,20 @@
 
 import contextlib
 import sys
-import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from grader.cli.progress_view import SECONDS_BETWEEN_LOG_LINES, cell_lines, every
 from grader.grading.batch import GradedClass, Progress
 from grader.reports.text import count, one_line
 
 _WARNINGS_SHOWN = 20
-_SECONDS_BETWEEN_LOG_LINES = 10
 
 
 @contextlib.contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar on a terminal; in a log, a line now and then."""
     try:
-        with _bar() if sys.stderr.isatty() else contextlib.nullcontext(_log_lines()) as progress:
+        with _bar() if sys.stderr.isatty() else _log_lines() as progress:
             yield progress
     except KeyboardInterrupt:
         print("Stopped. Finished work is kept: run the same command to go on.", file=sys.stderr)
@@ -43,9 +42,15 @@ def show_class(graded: GradedClass) -> None:
 @contextlib.contextmanager
 def _bar() -> Iterator[Progress]:
     from rich import progress
-    from rich.console import Console
+    from rich.console import Console, RenderableType
+    from rich.text import Text
 
-    with progress.Progress(
+    class BarWithCells(progress.Progress):
+        def get_renderables(self) -> Iterable[RenderableType]:
+            yield from super().get_renderables()
+            yield from (Text(f"  {line}", style="dim") for line in cell_lines())
+
+    with BarWithCells(
         "Grading",
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
@@ -58,13 +63,14 @@ def _bar() -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _log_lines() -> Progress:
-    last = time.monotonic()
+@contextlib.contextmanager
+def _log_lines() -> Iterator[Progress]:
+    counts: dict[str, int] = {}
 
-    def show(done: int, total: int) -> None:
-        nonlocal last
-        if time.monotonic() - last > _SECONDS_BETWEEN_LOG_LINES:
-            last = time.monotonic()
-            print(f"Graded {done} of {total}", file=sys.stderr, flush=True)
+    def show() -> None:
+        if counts:
+            lines = ["Graded {done} of {total}".format(**counts), *cell_lines()]
+            print("\n  ".join(lines), file=sys.stderr, flush=True)
 
-    return show
+    with every(SECONDS_BETWEEN_LOG_LINES, show):
+        yield lambda done, total: counts.update(done=done, total=total)

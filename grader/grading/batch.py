@@ -9,6 +9,7 @@ from pathlib import Path
 from grader.enrolment.collection import collect
 from grader.errors import InputError
 from grader.execution.executor import Executor
+from grader.execution.progress import notebook
 from grader.grading.admission import Admission
 from grader.grading.loaded_assignment import LoadedAssignment
 from grader.grading.options import Options
@@ -144,11 +145,16 @@ def _in_background(
     progress: Progress | None,
 ) -> Iterator[None]:
     """Work through the submissions during the block, and wait for the rest at its end."""
+
+    def shown(planned: PlannedSubmission) -> None:
+        with notebook(planned.submission.student):
+            work(planned)
+
     pool = ThreadPoolExecutor(jobs, thread_name_prefix="grader")
     try:
         if progress:
             progress(0, len(class_plan))
-        futures = [pool.submit(work, planned) for planned in class_plan]
+        futures = [pool.submit(shown, planned) for planned in class_plan]
         yield
         for done, future in enumerate(as_completed(futures), start=1):
             future.result()
