@@ -113,7 +113,9 @@ class Calibration:
         self.dataset, self.task = dataset, task_named(task)
         self.effort, self.logged = effort, logged
         self.par = Par(dataset, self.task)
-        self.target = np.log(self.par.target) if logged else self.par.target
+        has_zero = bool((self.par.target == 0).any())
+        log, self._unlog = (np.log1p, np.expm1) if has_zero else (np.log, np.exp)
+        self.target = log(self.par.target) if logged else self.par.target
         known = np.flatnonzero(np.isfinite(self.target) | self.task.finds_clusters)
         self._rows = np.sort(np.random.default_rng(0).permutation(known)[:MOST_ROWS])
         self._has_text = any(dataset.kinds[name].learner for name in dataset.features)
@@ -130,6 +132,10 @@ class Calibration:
             return []
         pipelines = self._defaults(family, required)
         best = best_model(solution, family, metric) if solution else None
+        on_logarithm = self._logged_spreads(family, metric, solution, required)
+        if on_logarithm and METRICS[metric].relative:
+            # Unlogged, a linear model can predict zero, and one such row decides a relative error.
+            return on_logarithm
         if self.task.finds_clusters:
             pipelines = _with_counts(pipelines, best[0], solution) if best and solution else []
         with reproducibly():
@@ -139,18 +145,23 @@ class Calibration:
                 own = [spread.pipeline for spread in sorted(tried, key=ScoreSpread.gap)[:1]]
             pipelines += [pipeline for pipeline in own if pipeline not in pipelines]
             found = [s for pipeline in pipelines for s in self._measure(pipeline, family, metric)]
-        reshaped = best and any(len(each.score_sets) > 1 for each in best[0].evaluations)
-        if (
-            reshaped
-            and not (self.logged or METRICS[metric].relative)
-            and np.nanmin(self.target) > 0
-        ):
-            # The solution's own settings were chosen for that scale alone.
+        if on_logarithm:  # The solution's own settings were chosen for that scale alone.
             found = [s for s in found if s.pipeline.label not in {each.label for each in own}]
-            for spread in self._on_logarithm().spreads(family, metric, solution, required):
-                pipeline = replace(spread.pipeline, label=f"{spread.pipeline.label}, target logged")
-                found.append(replace(spread, pipeline=pipeline, logged=True))
-        return found
+        return found + on_logarithm
+
+    def like(self, solution: Facts | None, family: str, metric: str) -> "Calibration":
+        """The calibration on the solution's scale: the logarithm, if it reshaped the target."""
+        best = best_model(solution, family, metric) if solution else None
+        reshaped = best and any(len(each.score_sets) > 1 for each in best[0].evaluations)
+        can_log = not self.logged and self.task.has_numeric_target and np.nanmin(self.target) >= 0
+        return self._on_logarithm() if reshaped and can_log else self
+
+    def score(self, metric: str, rows: Ints, predicted: Predictions) -> float | None:
+        """The score of predictions for these rows. A relative error is in the data's units."""
+        truth = self.target[rows]
+        if self.logged and METRICS[metric].relative:
+            truth, predicted = self.par.target[rows], Predictions(self._unlog(predicted.labels))
+        return score_of(METRICS[metric], truth, predicted, self._classes)
 
     def recount(self, spread: ScoreSpread, family: str, metric: str) -> ScoreSpread:
         """Measure again with a fit for every test set, if that is quick.
@@ -189,6 +200,14 @@ class Calibration:
                 for name, wanted in model.settings.items()
             )
         ]
+
+    def _logged_spreads(
+        self, family: str, metric: str, solution: Facts | None, required: Sequence[Model]
+    ) -> list[ScoreSpread]:
+        logged = self.like(solution, family, metric)
+        found = [] if logged is self else logged.spreads(family, metric, solution, required)
+        labelled = (replace(s.pipeline, label=f"{s.pipeline.label}, target logged") for s in found)
+        return [replace(s, pipeline=p, logged=True) for s, p in zip(found, labelled, strict=True)]
 
     def _on_logarithm(self) -> "Calibration":
         return Calibration(self.dataset, self.task.name, effort=self.effort, logged=True)
@@ -294,10 +313,7 @@ class Calibration:
         self, predicted: Predictions, par: Predictions, tests: Iterable[Ints], metric: str
     ) -> Iterator[tuple[float, float]]:
         for test in tests:
-            ours, theirs = (
-                score_of(METRICS[metric], self.target[test], each[test], self._classes)
-                for each in (predicted, par)
-            )
+            ours, theirs = (self.score(metric, test, each[test]) for each in (predicted, par))
             if ours is not None and theirs is not None:
                 yield ours, theirs
 

@@ -7,8 +7,6 @@ from pathlib import Path
 import numpy as np
 
 from grader.assignment.dataset import Dataset
-from grader.assignment.par import Par
-from grader.assignment.scores import score_of
 from grader.authoring.documents import notebook_text
 from grader.authoring.finding import Finding
 from grader.checks.leakage import Leakage
@@ -68,17 +66,19 @@ def _par_beats_chance(
         constants = [(each.par, each.found.constant.get(metric.name)) for each in compared]
         gains = [metric.merit(par - flat) for par, flat in constants if flat is not None]
         return max(gains, default=1) > 0
-    par = Par(dataset, task_named(checker.loaded.rubric.task))
-    truth, predicted = par.target, par.predictions(criterion.family)
+    from grader.authoring.margins import Calibration
+
+    plain = Calibration(dataset, checker.loaded.rubric.task)
+    scale = plain.like(reference, criterion.family, metric.name)
+    truth, predicted = scale.target, scale.par.predictions(criterion.family, scale.target)
     known, random = np.flatnonzero(np.isfinite(truth)), np.random.default_rng(0)
-    classes = int(np.nanmax(truth)) + 1 if par.task.has_classes else 0
     # Classes are numbered from the commonest.
-    constant = Predictions(np.full(len(truth), 0 if classes else np.nanmean(truth)))
+    constant = Predictions(np.full(len(truth), 0 if scale.task.has_classes else np.nanmean(truth)))
     wins = []
     for _ in range(RESAMPLES):
         rows = random.choice(known, min(len(known), MOST_ROWS))
         rivals = (predicted[rows], constant[rows], predicted[random.permutation(rows)])
-        ours, *chance = (score_of(metric, truth[rows], each, classes) for each in rivals)
+        ours, *chance = (scale.score(metric.name, rows, each) for each in rivals)
         if ours is not None:
             wins.append(all(metric.merit(ours - each) > 0 for each in chance if each is not None))
     return not wins or float(np.mean(wins)) >= SURE_SHARE

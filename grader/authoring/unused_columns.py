@@ -47,6 +47,8 @@ def _unused(history: History, fits: Fits) -> set[str]:
     made_from_others = False
     for position in spaced(len(fits), MAX_FITS_READ):
         for root in history.of(fits[position].x.values, fits[position].order).roots:
+            if root in history.narrowed:  # Any column may be among those that were not kept.
+                return set()
             grid = lineage.sources(root)
             used |= grid.any(axis=0)
             # A ratio, say, follows no single column, so any of them may be behind it.

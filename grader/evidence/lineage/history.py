@@ -53,6 +53,8 @@ class History:
         """For each matrix, the first event that was given it."""
         self.names = {matrix.values: matrix.names for _, matrix in uses if matrix.names}
         """The headers of each matrix that was a frame."""
+        self.narrowed = {matrix.values for _, matrix in uses if matrix.width}
+        """The matrices of which the trace holds only some columns."""
 
     def of(self, array: ArrayId, before: int, depth: int = 0) -> Provenance:
         """A matrix's provenance when it was used: of two ways to make it, the later holds."""
