@@ -60,6 +60,21 @@ def score_file(content: bytes, name: str, expected: Expected, metric: Metric) ->
     return Scored(score, is_perfect)
 
 
+def constant_score(expected: Expected, metric: Metric) -> float | None:
+    """The best that a file with one value for every row can score on the answers."""
+    answers = KeyedTable.read(expected.answers or b"", "The answers", expected.key, expected.target)
+    count = len(expected.labels)
+    truth = answers.classes(expected.labels) if count else answers.numbers()
+    shares = np.bincount(truth.astype(int), minlength=count) / len(truth) if count else None
+    chances = None if shares is None else np.tile(shares, (len(truth), 1))
+    values = list(range(count)) or [truth.mean(), np.median(truth)]
+    found = (
+        score_of(metric, truth, Predictions(np.full(len(truth), float(value)), chances), count)
+        for value in values
+    )
+    return max((score for score in found if score is not None), key=metric.merit, default=None)
+
+
 def check_answers(content: bytes, name: str, key: str, dataset: Dataset, is_number: bool) -> None:
     """Refuse answers that cannot be read, that fit no given rows, or that notebooks are given."""
     answers = KeyedTable.read(content, name, key, dataset.target or "")

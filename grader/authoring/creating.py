@@ -7,6 +7,7 @@ from pathlib import Path
 from grader.assignment.rubric import Rubric
 from grader.authoring import documents, schema
 from grader.authoring.drafting import draft_rubric
+from grader.authoring.hidden_answers import Answers
 from grader.authoring.solution import study
 from grader.authoring.writing import require_free, require_name, write_all
 from grader.checks.pytest_tests import Pytest
@@ -27,6 +28,7 @@ def create_assignment(
     target: str | None = None,
     *,
     time: str | None = None,
+    answers: Path | None = None,
     course: Path = Path(),
     python: Path | None = None,
 ) -> Created:
@@ -41,7 +43,8 @@ def create_assignment(
         require_free([reference])
 
     data = [data] if isinstance(data, Path) else data
-    studied = study(solution, data, target, time, f"{name}/test_functions.py", python)
+    hidden = Answers.read(answers, name) if answers else None
+    studied = study(solution, data, target, time, f"{name}/test_functions.py", python, hidden)
     draft = draft_rubric(name, studied)
     data_files = studied.dataset.files if studied.dataset else {}
     copies = {
@@ -51,6 +54,8 @@ def create_assignment(
     }
     if studied.suite and draft.rubric.criteria_of(Pytest):
         copies |= {rubric_path.parent / path: text for path, text in studied.suite.files.items()}
+    if hidden:
+        copies[rubric_path.parent / hidden.path] = hidden.content
     files = {path: content for path, content in copies.items() if read_if_there(path) != content}
     texts = {
         handout: documents.handout_text(draft.rubric, studied.dataset),

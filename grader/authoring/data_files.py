@@ -23,7 +23,11 @@ class OtherFiles:
 
 
 def other_files(
-    data: Sequence[Path], beside: Mapping[str, bytes], code: str, target: str | None
+    data: Sequence[Path],
+    beside: Mapping[str, bytes],
+    code: str,
+    target: str | None,
+    answers: bytes | None,
 ) -> OtherFiles:
     """Students get every file of `data`, and the tables next to those that the solution reads.
 
@@ -35,8 +39,8 @@ def other_files(
     handed_out, kept = {path.name: read_file(path) for path in data[1:]}, dict(beside)
     notes = [
         f"Nothing marks {name}, which the solution writes. If it holds predictions and you have "
-        "the true values, add a `predictions` criterion."
-        for name in sorted(written)
+        "the true values, give them with --answers."
+        for name in sorted(written if answers is None else ())
     ]
     known = written | {path.name for path in data}
     for name in dict.fromkeys(_TABLE.findall(code)) if data else ():
@@ -44,7 +48,9 @@ def other_files(
         content = read_file(paths[0]) if paths else beside.get(name)
         if name in known or content is None or content == read_file(data[0]):
             continue
-        if _holds_only_answers(name, content, target):
+        if content == answers:
+            kept[name] = content
+        elif _holds_only_answers(name, content, target):
             kept[name] = content
             notes.append(
                 f"Students do not get {name}, which may hold answers. To hand it out, add --data."

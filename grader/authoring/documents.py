@@ -52,7 +52,9 @@ def starter_text(rubric: Rubric, solution: Solution) -> str:
     cells = [("markdown", f"# {rubric.title}\n\n{opening} Add as many cells as you like.")]
     for number, (heading, text) in enumerate(_steps(rubric).items(), 1):
         # With no task, numbers belong to the questions.
-        cells.append(("markdown", f"## {f'{number}. ' if rubric.task else ''}{heading}\n\n{text}"))
+        cells.append(
+            ("markdown", f"## {f'{number}. ' if _has_task(rubric) else ''}{heading}\n\n{text}")
+        )
         cells += [] if heading is Step.DISCUSS else [_EMPTY_CELL]
     parts = [(each.cell, [("code", each.stub)]) for each in solution.functions]
     for question in questions_of(solution.facts):
@@ -81,6 +83,10 @@ def notebook_text(cells: Sequence[tuple[str, str]]) -> str:
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
+def _has_task(rubric: Rubric) -> bool:
+    return "task" in rubric.model_fields_set
+
+
 def _summary(check: object) -> str:
     return (type(check).__doc__ or "").strip().partition("\n")[0]
 
@@ -96,7 +102,7 @@ def _steps(rubric: Rubric) -> dict[Step, str]:
 
 def _yaml(value: object) -> str:
     """Any value on one line, quoted only where YAML needs it."""
-    value = tidy(value) if isinstance(value, float) else value
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
     text = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=10**6)
     return json.dumps(value) if "\n" in text.strip() else text.strip()[1:-1]
 
@@ -111,5 +117,5 @@ def _render(name: str, rubric: Rubric, **values: Any) -> str:
     )
     environment.filters.update(yaml=_yaml, points=tidy)
     return environment.get_template(f"{name}.jinja").render(
-        values, rubric=rubric, task=task_named(rubric.task)
+        values, rubric=rubric, task=task_named(rubric.task), has_task=_has_task(rubric)
     )

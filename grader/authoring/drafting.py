@@ -10,12 +10,14 @@ import numpy as np
 
 from grader.assignment.criteria import CHECKS
 from grader.assignment.rubric import FORMAT, Rubric
+from grader.authoring.hidden_answers import predictions_proposal
 from grader.authoring.margins import LEAST_MARGIN, Calibration, best_model, margin_for, rounded_up
 from grader.authoring.questions import questions_of
 from grader.authoring.solution import Solution
 from grader.checks.answer import Answer
 from grader.checks.base import Check, Context, DraftContext, Outcome, Proposal
 from grader.checks.manual import Manual
+from grader.checks.predictions import PredictionsFile
 from grader.checks.pytest_tests import Pytest
 from grader.checks.runs import Runs
 from grader.definitions import ANY, FAMILIES, METRICS, TASKS, Task, families_for, task_named
@@ -64,7 +66,7 @@ def draft_rubric(name: str, solution: Solution) -> Draft:
 
 
 def _offered(check: type[Check], solution: Solution, context: DraftContext) -> Iterable[Proposal]:
-    """A check's proposals. Those for questions and functions need the solution's text as well."""
+    """A check's proposals. Those for questions, functions and answers need more than facts."""
     if check is Pytest and solution.suite:
         [file] = solution.suite.files
         return [
@@ -77,6 +79,10 @@ def _offered(check: type[Check], solution: Solution, context: DraftContext) -> I
             )
             for each in solution.functions
         ]
+    if check is PredictionsFile and solution.answers and solution.dataset:
+        task, written = task_named(solution.task), solution.facts.written
+        found = (solution.answers, written, solution.dataset, task, context.metric)
+        return [predictions_proposal(*found)]
     if check is Answer:
         cells = {each.cell for each in solution.functions}
         asked = {q.id for q in questions_of(solution.facts) if cells.isdisjoint(q.cells)}
@@ -118,9 +124,10 @@ def _context(name: str, solution: Solution) -> DraftContext:
     metric = _metric(solution.facts, task, imbalanced)
     calibration = Calibration(dataset, task.name) if dataset and solution.task else None
     rubric = _rubric(name, solution, [{"id": "runs", "title": "-", "points": 1, "check": "runs"}])
+    files = solution.answers.files if solution.answers else {}
 
     def outcome_of(criterion: Any) -> Outcome:
-        return cast(Check, criterion).judge(Context(solution.facts, rubric, outcome_of, {}))
+        return cast(Check, criterion).judge(Context(solution.facts, rubric, outcome_of, files))
 
     return DraftContext(
         facts=solution.facts,

@@ -7,10 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from grader.assignment.dataset import Dataset
+from grader.assignment.hidden_answers import Expected, constant_score
+from grader.assignment.scores import class_labels
 from grader.authoring.documents import notebook_text
 from grader.authoring.finding import Finding
 from grader.checks.leakage import Leakage
 from grader.checks.par_comparison import comparisons
+from grader.checks.predictions import PredictionsFile
 from grader.checks.score import Score
 from grader.definitions import METRICS, Predictions, task_named
 from grader.evidence.facts import Evaluation, Facts
@@ -53,6 +56,8 @@ def refute(checker: Checker, reference: Facts | None) -> Iterator[Finding]:
         yield Finding("ok", "Par beats chance.")
     if scores and reference:
         yield from _constant_model(checker, reference)
+    for each in rubric.criteria_of(PredictionsFile):
+        yield from _constant_file(each, checker, dataset)
     if rubric.criteria_of(Leakage):
         yield _leaking_variant(checker, dataset)
 
@@ -103,6 +108,27 @@ def _constant_model(checker: Checker, reference: Facts) -> Iterator[Finding]:
         yield Finding("fault", f"A constant model earns `{each.id}`. Choose another metric.")
     if not earned:
         yield Finding("ok", "A constant model loses every score.")
+
+
+def _constant_file(
+    criterion: PredictionsFile, checker: Checker, dataset: Dataset
+) -> Iterator[Finding]:
+    if criterion.answers is None:
+        return
+    metric, loaded = METRICS[criterion.metric], checker.loaded
+    labels = class_labels(dataset) if task_named(loaded.rubric.task).has_classes else []
+    answers = loaded.files[criterion.answers]
+    expected = Expected(criterion.key, dataset.target or "", list(map(str, labels)), (), answers)
+    score = constant_score(expected, metric)
+    bar = criterion.at_least if metric.higher_is_better else criterion.at_most
+    if score is not None and metric.merit(score - (bar or 0)) >= 0:
+        yield Finding(
+            "fault",
+            f"A file with one value for every row earns `{criterion.id}`: its {metric.label} is "
+            f"{score:.4g}. Ask for better than that.",
+        )
+    else:
+        yield Finding("ok", f"A file with one value for every row loses `{criterion.id}`.")
 
 
 def _leaking_variant(checker: Checker, dataset: Dataset) -> Finding:

@@ -11,6 +11,7 @@ from grader.assignment.rubric import DataSpec
 from grader.assignment.table import read_file
 from grader.authoring.data_files import other_files
 from grader.authoring.functions import TestedFunction, tested_functions
+from grader.authoring.hidden_answers import USUAL_FILE, Answers
 from grader.authoring.questions import questions_of
 from grader.authoring.unused_columns import not_features
 from grader.definitions import TASKS, Task, column_kind
@@ -56,6 +57,7 @@ class Solution:
     suite: Suite | None
     """The tests of `functions`."""
     notes: Sequence[str]
+    answers: Answers | None
 
 
 def study(
@@ -65,13 +67,16 @@ def study(
     time: str | None,
     test_file: str,
     python: Path | None = None,
+    answers: Answers | None = None,
 ) -> Solution:
     """Run a solution. One that fails, leaks or does nothing to mark raises InputError."""
     if not data and (target or time):
         raise InputError("--target and --time name columns of the data, so give --data too.")
+    if answers and not target:
+        raise InputError("--answers holds true values of the target, so give --target too.")
     content, notebook, beside = _read(path)
     code = "\n".join(cell.source for cell in notebook.cells if cell.kind == "code")
-    others = other_files(data, beside, code, target)
+    others = other_files(data, beside, code, target, answers.content if answers else None)
     spec = dataset = None
     if data:
         files = {"files": list(others.handed_out)}
@@ -82,14 +87,15 @@ def study(
     functions = tested_functions(notebook.cells)
     tests = "\n\n".join(function.tests for function in functions).encode()
     suite = Suite({test_file: tests}, (Selection(test_file, TEST_SECONDS),)) if tests else None
-    job = Job(notebook, others.kept, dataset.files if dataset else {}, suite=suite)
+    given, wanted = dataset.files if dataset else {}, (USUAL_FILE,) if answers else ()
+    job = Job(notebook, others.kept, given, suite=suite, wanted_files=wanted)
     with contextlib.closing(make_executor(Options(python=python))) as executor:
         run = executor.run(job)
     _require_clean_run(path, run, notebook)
 
     facts = gather_facts(notebook, run, None, dataset, [])
     plain = Solution(
-        content, others.kept, None, spec, dataset, facts, functions, suite, others.notes
+        content, others.kept, None, spec, dataset, facts, functions, suite, others.notes, answers
     )
     has_questions = bool(functions or questions_of(facts))
     for solution in _as_modelling(plain, notebook, run, code):

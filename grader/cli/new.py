@@ -25,6 +25,10 @@ def new(
         str | None,
         typer.Option(metavar="COLUMN", help="The column that orders a series, if it is no date."),
     ] = None,
+    answers: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Hidden true values for the file that students write."),
+    ] = None,
     python: arguments.Python = None,
 ) -> None:
     """Draft a rubric, a handout and a starter from your solution, in this folder."""
@@ -32,10 +36,13 @@ def new(
     from grader.reports.text import count, one_line
 
     typer.echo("Running the solution and measuring margins. This can take a minute.", err=True)
-    created = create_assignment(name, solution, data or [], target, time=time, python=python)
+    created = create_assignment(
+        name, solution, data or [], target, time=time, answers=answers, python=python
+    )
     rubric = created.rubric
     criteria = count(len(rubric.criteria), "criterion", "criteria")
-    about = filter(None, (rubric.task, criteria, count(rubric.max_score, "point")))
+    task = rubric.task if "task" in rubric.model_fields_set else None
+    about = filter(None, (task, criteria, count(rubric.max_score, "point")))
     print(f"{one_line(rubric.title)} ({', '.join(about)})")
     for path in created.files:
         print(f"  {one_line(str(path))}")

@@ -43,6 +43,27 @@ def homes(rows=300):
     return pd.DataFrame({"area": area, "age": age, "price": price})
 
 
+def skewed_homes(rows=500):
+    """Prices so spread out that a line through them predicts some below zero."""
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(random.normal(size=(rows, 140)).round(3)).add_prefix("m")
+    logged = 11 + table["m0"] + table["m70"] + random.normal(0, 0.2, rows)
+    return table.assign(price=np.exp(logged).round())
+
+
+LOGGED_AND_WIDE = """
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import mean_squared_error
+from sklearn.model_selection import train_test_split
+
+homes = pd.read_csv("homes.csv")
+X, y = homes.drop(columns="price"), np.log1p(homes["price"])
+a, b, ya, yb = train_test_split(X, y, random_state=0)
+print(np.sqrt(mean_squared_error(yb, LinearRegression().fit(a, ya).predict(b))))
+"""
+
 SEVERAL_FILES = """
 import pandas as pd
 from sklearn.linear_model import LogisticRegression

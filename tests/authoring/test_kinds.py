@@ -13,12 +13,13 @@ from tests.notebooks import write_notebook
 
 @pytest.fixture
 def new(tmp_path):
-    def create(text, tables=None, target=None):
+    def create(text, tables=None, target=None, **options):
         paths = [tmp_path / name for name in tables or {}]
         for path in paths:
             tables[path.name].to_csv(path, index=False)
         solution = write_notebook(tmp_path / "solution.ipynb", text)
-        return create_assignment("hw", solution, paths[:1], target, course=tmp_path / "course")
+        course = tmp_path / "course"
+        return create_assignment("hw", solution, paths[:1], target, course=course, **options)
 
     return create
 
@@ -49,6 +50,36 @@ def test_several_files_and_probabilities(new, tmp_path):
     assert made.rubric.data.ignore == ["Id"]
     assert scores(made) == [("logistic", "roc_auc")]
     assert any("submission.csv" in note for note in made.notes)
+    assert findings(tmp_path, "fault") == []
+
+
+def test_hidden_answers_get_a_bar_between_a_constant_file_and_the_solution(new, tmp_path):
+    unseen = kinds.passengers(200, seed=1)
+    tables = {
+        "train.csv": kinds.passengers(),
+        "test.csv": unseen.drop(columns="Saved"),
+        "answers.csv": unseen[["Id", "Saved", "Age"]],
+    }
+    made = new(kinds.SEVERAL_FILES, tables, "Saved", answers=tmp_path / "answers.csv")
+    [drafted] = [c for c in made.rubric.criteria if c.check == "predictions"]
+    assert (drafted.file, drafted.key, drafted.metric) == ("submission.csv", "Id", "accuracy")
+    assert drafted.at_least > unseen["Saved"].value_counts(normalize=True).max()
+    assert [each.file for each in made.rubric.data.files] == ["test.csv"]
+    assert findings(tmp_path, "fault") == []
+
+    rubric = tmp_path / "course/rubrics/hw.yaml"
+    text = rubric.read_text(encoding="utf-8")
+    rubric.write_text(text.replace(f"least: {drafted.at_least}", "least: 0.5"), encoding="utf-8")
+    [fault] = findings(tmp_path, "fault")
+    assert "one value for every row earns `predictions`" in fault
+
+
+def test_a_logged_target_among_more_columns_than_the_trace_keeps(new, tmp_path):
+    made = new(kinds.LOGGED_AND_WIDE, {"homes.csv": kinds.skewed_homes()}, "price")
+    assert not made.rubric.data.ignore
+    [score] = [c for c in made.rubric.criteria if c.check == "score"]
+    assert score.metric == "rmsle"
+    assert score.within < 0.5
     assert findings(tmp_path, "fault") == []
 
 
@@ -84,6 +115,7 @@ def test_questions(new, tmp_path):
     assert made.rubric.criteria[1].value == pytest.approx(homes["area"].mean(), abs=0.01)
     assert all(text in starter(tmp_path) for text in ("two decimals", "highest price", "cost less"))
     assert not any(text in starter(tmp_path) for text in ("roomy", "repairs", ".mean("))
+    assert "300" not in (tmp_path / "course/assignments/hw/README.md").read_text(encoding="utf-8")
     assert findings(tmp_path, "fault") == []
 
 
