@@ -15,14 +15,15 @@ def doctor(
         bool, typer.Option("--build-sets", help="Build every library set now, as for work offline.")
     ] = False,
 ) -> None:
-    """Show which protections this machine has, and test the probe on its libraries."""
+    """Test this machine's sandbox, and the probe on its libraries."""
     import platform
 
     from grader.assignment.cache import cache_folder
     from grader.errors import InputError
+    from grader.execution.canary import failure, run_canary
     from grader.execution.environment import find_environment
     from grader.execution.executor import LocalExecutor
-    from grader.execution.protections import protections
+    from grader.execution.protections import missing_sandbox, protections, ways_to_grade
     from grader.execution.self_test import pass_file, refusal, run_self_test
 
     print(f"System  {platform.platform()}")
@@ -31,8 +32,16 @@ def doctor(
     _table([(each.name, "yes" if each.available else "NO", each.detail) for each in protections()])
 
     environment = find_environment(python, None)
-    print(f"\nLibraries that the probe watches in {environment.python}", flush=True)
-    with LocalExecutor(environment, "if-available") as executor:
+    with LocalExecutor(environment, "off" if missing_sandbox() else "required") as executor:
+        if executor.sandboxed:
+            print("\nA test notebook in the sandbox", flush=True)
+            outcomes = run_canary(executor.run_unchecked)
+            _table([(each.name, "yes" if each.available else "NO", "") for each in outcomes])
+            if message := failure(outcomes):
+                raise InputError(f"{message}\n`grade` will refuse to run. {ways_to_grade()}")
+        else:
+            print(f"\nWithout a sandbox, `grade` will refuse to run. {ways_to_grade()}")
+        print(f"\nLibraries that the probe watches in {environment.python}", flush=True)
         reports = run_self_test(executor.run_unchecked)
     _table(
         [

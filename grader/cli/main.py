@@ -2,6 +2,7 @@
 
 import gc
 import io
+import os
 import signal
 import sys
 from typing import Annotated, NoReturn
@@ -64,6 +65,9 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             # A name that the terminal's encoding lacks must not end the command.
             stream.reconfigure(errors="replace")
+            if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+                # As the console is. A pipe or file would get the machine's old code page.
+                stream.reconfigure(encoding="utf-8", errors="replace")
     # Either ends the kernels and clears up, also in a script's background job, which would
     # otherwise ignore SIGINT.
     for stop in (signal.SIGINT, signal.SIGTERM):

@@ -2,13 +2,14 @@
 
 import asyncio
 import contextlib
+import functools
+import logging
 import os
 import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self
 
@@ -16,11 +17,17 @@ import psutil
 
 from grader.errors import GraderError, InputError
 from grader.execution.building import Stopped as Stopped
+from grader.execution.canary import failure, run_canary
 from grader.execution.environment import Environment
 from grader.execution.job import Job, SandboxPolicy
 from grader.execution.kernel_command import kernel_command
 from grader.execution.launchers import ForkLauncher, FreshLauncher
-from grader.execution.protections import missing_sandbox
+from grader.execution.protections import (
+    missing_sandbox,
+    missing_seccomp,
+    sandbox_exec,
+    ways_to_grade,
+)
 from grader.execution.pytest_bridge.driver.processes import PytestPool
 from grader.execution.run import Run
 from grader.execution.self_test import require_working_probe
@@ -63,7 +70,8 @@ class LocalExecutor:
     """Runs each job on this machine, in a kernel and a folder of its own.
 
     Nothing starts before `start`, `run` or a `with` block. `private` names folders that a
-    notebook must never read, even inside a readable one.
+    notebook must never read, even inside a readable one. With `other_user`, the environment's
+    Python starts each kernel as a user who owns nothing else, which stands in for Landlock.
     """
 
     warnings: Sequence[str] = ()
@@ -76,13 +84,17 @@ class LocalExecutor:
         fork: bool = True,
         probe: bool = True,
         private: Sequence[Path] = (),
+        other_user: bool = False,
     ) -> None:
         self.environment = environment
         self._sandbox = sandbox
         self._fork = fork and sys.platform == "linux"
         self._probe = probe
         self._private = [path.resolve() for path in private]
+        self._other_user = other_user
         self._lock = threading.Lock()
+        self._canary_lock = threading.Lock()
+        self._canary_failure: str | None = None
         self._sessions: set[Session] = set()
         self._launcher: ForkLauncher | FreshLauncher | None = None
         self._closed = False
@@ -93,9 +105,9 @@ class LocalExecutor:
             return len(os.sched_getaffinity(0))
         return os.cpu_count() or 1
 
-    @cached_property
+    @functools.cached_property
     def sandboxed(self) -> bool:
-        return self._sandbox != "off" and not missing_sandbox()
+        return self._sandbox != "off" and not self._missing_sandbox()
 
     def __enter__(self) -> Self:
         self.start()
@@ -105,12 +117,31 @@ class LocalExecutor:
         self.close()
 
     def run(self, job: Job) -> Run:
+        self.prove_sandbox()
         if self._probe:
             require_working_probe(self.environment, self.run_unchecked)
         return self.run_unchecked(job)
 
+    def prove_sandbox(self) -> None:
+        """Run the canary, once. Raises `InputError` if it fails and the sandbox is required.
+
+        An optional sandbox is tested only on macOS, where a profile can stop all work.
+        """
+        required = self._sandbox == "required"
+        with self._canary_lock:
+            if self._canary_failure is None and (required or (self.sandboxed and sandbox_exec())):
+                self._canary_failure = failure(run_canary(self.run_unchecked))
+                if self._canary_failure and not required:
+                    _warn_unconfined(self._canary_failure)
+                    self.sandboxed = False
+                    with self._lock:
+                        self._refuse_if_closed()
+                        self._launcher = self._new_launcher()
+        if self._canary_failure and required:
+            raise InputError(f"{self._canary_failure}\nNo notebook was run. {ways_to_grade()}")
+
     def run_unchecked(self, job: Job) -> Run:
-        """Run a job, whether or not the probe has passed its self-test."""
+        """Run a job, whether or not the sandbox and the probe have passed their tests."""
         if _in_event_loop():  # As when called from a notebook: two loops cannot share a thread.
             with ThreadPoolExecutor(1) as thread:
                 return thread.submit(self.run_unchecked, job).result()
@@ -187,23 +218,38 @@ class LocalExecutor:
         with self._lock:
             self._refuse_if_closed()
             if self._launcher is None:
-                if self._sandbox == "required" and (missing := missing_sandbox()):
-                    raise InputError(
-                        f"Notebooks cannot be sandboxed on this machine. {missing} Grade on Linux "
-                        "or in the project's Docker image; or, if you trust every notebook with "
-                        "your files and network, pass --no-sandbox."
-                    )
+                if self._sandbox != "off" and (missing := self._missing_sandbox()):
+                    if self._sandbox == "required":
+                        raise InputError(
+                            f"Notebooks cannot be sandboxed on this machine. {missing} "
+                            + ways_to_grade()
+                        )
+                    _warn_unconfined(missing)
                 self._scratch = _make_scratch()
                 self._pytest_pool = PytestPool(self._scratch, fork=self._fork)
-                command = kernel_command(
-                    self.environment,
-                    self._scratch,
-                    sandboxed=self.sandboxed,
-                    probe=self._probe,
-                    private=self._private,
-                )
-                self._launcher = ForkLauncher(command) if self._fork else FreshLauncher(command)
+                self._launcher = self._new_launcher()
             return self._launcher
+
+    def _missing_sandbox(self) -> str | None:
+        return missing_seccomp() if self._other_user else missing_sandbox()
+
+    def _new_launcher(self) -> ForkLauncher | FreshLauncher:
+        command = kernel_command(
+            self.environment,
+            self._scratch,
+            sandboxed=self.sandboxed,
+            probe=self._probe,
+            private=self._private,
+            other_user=self._other_user,
+        )
+        return ForkLauncher(command) if self._fork else FreshLauncher(command)
+
+
+@functools.cache
+def _warn_unconfined(reason: str) -> None:
+    """Said once, however many environments there are."""
+    message = "Running without a sandbox, so a notebook can reach your files and the network. %s"
+    logging.getLogger("grader").warning(message, reason)
 
 
 def _make_scratch() -> Path:

@@ -13,11 +13,11 @@ from grader.assignment.cache import cache_folder
 from grader.definitions import FAMILIES, METRICS, TASKS
 from grader.execution.environment import Environment
 from grader.execution.launchers import Command
+from grader.execution.protections import sandbox_exec
 from grader.execution.variables import home_variables, kernel_variables
 
 PACKAGE = Path(__file__).resolve().parent.parent
 RUNTIME = PACKAGE / "runtime"
-BINDINGS = ("landlockpy", "pyseccomp")
 
 
 def probe_setup() -> dict[str, Any]:
@@ -48,20 +48,26 @@ def kernel_command(
     sandboxed: bool,
     probe: bool,
     private: Sequence[Path],
+    other_user: bool = False,
 ) -> Command:
     """Write the setup into `scratch`. No notebook may read the `private` folders."""
     python, home = environment.python, scratch / "home"
-    (home / "tmp").mkdir(parents=True)
+    (home / "tmp").mkdir(parents=True, exist_ok=True)
     # matplotlib's list of fonts is slow to make, and holds nothing of any student's.
     fonts = cache_folder() / "matplotlib" / environment.fingerprint
     with contextlib.suppress(OSError):
         fonts.mkdir(parents=True, exist_ok=True)
+    wrapper = sandbox_exec() if sandboxed else None
+    confines_itself = sandboxed and not wrapper
+    bindings = ["pyseccomp"] if other_user else ["landlockpy", "pyseccomp"]
     setup = {
         "scratch": str(scratch),
         "probe": probe_setup() if probe else None,
         "speedups": os.environ.get("GRADER_NO_SPEEDUPS", "") in ("", "0"),
-        "sandbox": sandboxed,
-        "bindings": {name: _file_of(name) for name in BINDINGS if sandboxed},
+        "sandbox": confines_itself,
+        "landlock": not other_user,
+        "sandbox_exec": wrapper,
+        "bindings": {name: _file_of(name) for name in bindings if confines_itself},
         "readable": [str(RUNTIME), str(fonts), *map(str, environment.readable)],
         "private": [str(path) for path in (*private, PACKAGE, scratch)],
     }

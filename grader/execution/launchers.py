@@ -48,7 +48,7 @@ class FreshLauncher:
             [*self._command.arguments, str(folder)],
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            env=self._command.variables,
+            env=dict(self._command.variables),  # On Windows it gains this kernel's handles.
             cwd=str(self._command.scratch),
         )
 
@@ -104,6 +104,10 @@ class ForkLauncher:
 
         output = os.fdopen(read, "rb")
         return KernelProcess(pid, output, lambda: _signal_group(pid, signal.SIGINT), end)
+
+    def ask(self, request: str) -> int:
+        """Send the fork server one of the requests that `runtime/forkserver.py` lists."""
+        return self._server.ask(request)
 
     def close(self) -> None:
         with self._lock:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 SIGNAL_ABI = 6
 SECCOMP_ERRNO_API = 2
+SANDBOX_EXEC = "/usr/bin/sandbox-exec"
 
 
 @dataclass(frozen=True)
@@ -16,26 +17,52 @@ class Protection:
 
 
 def protections() -> list[Protection]:
-    landlock, seccomp = _landlock(), _seccomp()
-    sandbox = landlock.available and seccomp.available
-    return [
-        landlock,
-        seccomp,
-        Protection("Signals and leftover processes", sandbox, _signals(sandbox)),
-        Protection("Time, memory, disk and process limits", True, _limits()),
-    ]
+    limits = Protection("Time, memory, disk and process limits", True, _limits())
+    if sys.platform != "linux":
+        return [*_parts(), limits]
+    sandbox = not missing_sandbox()
+    signals = Protection("Signals and leftover processes", sandbox, _signals(sandbox))
+    return [*_parts(), signals, limits]
 
 
 def missing_sandbox() -> str | None:
     """Why notebooks cannot be sandboxed here, or None if they can."""
-    reasons = [part.detail for part in (_landlock(), _seccomp()) if not part.available]
-    return " ".join(dict.fromkeys(reasons)) or None
+    return " ".join(part.detail for part in _parts() if not part.available) or None
+
+
+def missing_seccomp() -> str | None:
+    part = _seccomp()
+    return None if part.available else part.detail
+
+
+def sandbox_exec() -> str | None:
+    """The program that confines a kernel, on macOS."""
+    return SANDBOX_EXEC if sys.platform == "darwin" else None
+
+
+def ways_to_grade() -> str:
+    """What to do on a machine without a sandbox that works."""
+    where = "on Linux"
+    if sys.platform == "win32":
+        where = "in WSL2, which has the sandbox (`wsl --install`, then install the grader there),"
+    return (
+        f"Grade {where} or in the project's Docker image; or, if you trust every notebook with "
+        "your files and network, pass --no-sandbox."
+    )
+
+
+def _parts() -> list[Protection]:
+    if sys.platform == "linux":
+        return [_landlock(), _seccomp()]
+    name = "Files, network and signals"
+    if program := sandbox_exec():
+        found = os.access(program, os.X_OK)
+        return [Protection(name, found, f"{program} is {'here' if found else 'missing'}.")]
+    return [Protection(name, False, "The sandbox needs Linux or macOS.")]
 
 
 def _landlock() -> Protection:
     name = "Files (Landlock)"
-    if sys.platform != "linux":
-        return Protection(name, False, "The sandbox needs Linux.")
     if abi := _landlock_abi():
         return Protection(name, True, f"Landlock ABI {abi}.")
     return Protection(name, False, "Landlock is missing: it needs Linux 5.13 or later, with it on.")
@@ -52,8 +79,6 @@ def _landlock_abi() -> int:
 
 def _seccomp() -> Protection:
     name = "Network and system calls (seccomp)"
-    if sys.platform != "linux":
-        return Protection(name, False, "The sandbox needs Linux.")
     try:
         import pyseccomp
     except (ImportError, RuntimeError, OSError):

@@ -55,7 +55,7 @@ class Workspace:
             "work": str(work),
             "sockets": str(sockets),
             "data": [str(self.home / "input" / name) for name in data],
-            "read": _tables_read(job),
+            "read": tables_read(job),
             "files": files,
             "variables": home_variables(self.home),
             "connection": self.connection,
@@ -78,6 +78,7 @@ class Workspace:
         return written_files(self.home, self._before, self._wanted) if self._wanted else {}
 
     def journal(self) -> Iterator[CellError | Note]:
+        self._journal.seek(0)
         for line in self._journal.read(bounds.JOURNAL_BYTES).splitlines():
             with contextlib.suppress(ValidationError):  # Cut off, or written by the notebook.
                 yield _ENTRY.validate_json(line)
@@ -105,7 +106,7 @@ def remove(folder: Path) -> None:
         subprocess.run(["rm", "-rf", folder], capture_output=True)
 
 
-def _tables_read(job: Job) -> list[str]:
+def tables_read(job: Job) -> list[str]:
     """The paths that the notebook reads tables from, outside any `if`, `try` or function."""
     code = (cell.source for cell in job.notebook.cells if cell.kind == "code")
     return [path for source in code for path in _READ.findall(source)][: bounds.FILES]

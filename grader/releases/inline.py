@@ -21,6 +21,10 @@ from pathlib import Path
 from grader.releases.bootstrap import SetupError, grader_command, python_for
 
 HOME = Path(__file__).resolve().parents[2]
+NO_ANSWER = (
+    "Colab did not hand over this notebook, so nothing was checked. Run this cell again. If that "
+    "fails too, clear large outputs, or upload a copy of the notebook and name it in this cell."
+)
 
 
 def self_check(
@@ -53,7 +57,11 @@ def _show(
 ) -> None:
     from IPython.display import display
 
-    with _this_notebook(notebook) as (path, caption):
+    document = None
+    if notebook is None and "google.colab" in sys.modules and not (document := _from_colab()):
+        print(NO_ANSWER, file=sys.stderr)  # The folder's own notebook is only the starter.
+        return
+    with _this_notebook(notebook, document) as (path, caption):
         command = [*grader_command(python, home, "grader"), "check", "--format=html", *options]
         done = subprocess.run(
             command + ([str(path.absolute())] if path else []),
@@ -72,9 +80,9 @@ def _show(
 
 
 @contextlib.contextmanager
-def _this_notebook(named: str | Path | None) -> Iterator[tuple[Path | None, str]]:
+def _this_notebook(named: str | Path | None, document: object) -> Iterator[tuple[Path | None, str]]:
     """The notebook's file (None if `check` is to find it), and a line on which save is checked."""
-    if named is None and (document := _from_colab()):
+    if document:
         # Beside the files that it may import.
         descriptor, name = tempfile.mkstemp(prefix="colab-", suffix=".ipynb", dir=".")
         try:
@@ -92,10 +100,13 @@ def _this_notebook(named: str | Path | None) -> Iterator[tuple[Path | None, str]
 
 
 def _from_colab() -> object:
-    if "google.colab" not in sys.modules:
-        return None
+    """The notebook as it stands, or None if Colab's page fails or does not answer in time."""
     message = importlib.import_module("google.colab._message")
-    return (message.blocking_request("get_ipynb", request="", timeout_sec=60) or {}).get("ipynb")
+    try:
+        reply = message.blocking_request("get_ipynb", request="", timeout_sec=60)
+    except message.MessageError:
+        return None
+    return (reply or {}).get("ipynb")
 
 
 def _saved_file() -> Path | None:

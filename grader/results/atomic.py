@@ -3,11 +3,16 @@
 import contextlib
 import os
 import secrets
+import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
 from grader.errors import InputError
+
+LOCKED_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()
+"""Windows cannot replace an open file, and a virus scanner or OneDrive opens each for a moment."""
 
 
 @contextlib.contextmanager
@@ -38,9 +43,19 @@ def replacing(path: Path, scratch: Path, *, sync: bool = False) -> Iterator[Bina
                 if sync:
                     file.flush()
                     os.fsync(file.fileno())
-            draft.replace(path)
+            _replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    for pause in LOCKED_PAUSES:
+        try:
+            draft.replace(path)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    draft.replace(path)
 
 
 def write_atomically(path: Path, content: bytes, scratch: Path, *, sync: bool = False) -> None:

@@ -42,6 +42,11 @@ def main() -> None:
             sys.path_importer_cache[package] = FileFinder(package, (LazyAnnotations, [".py"]))
         load(name, file)
     load(PACKAGE, str(here / "__init__.py"))
+    if setup["sandbox_exec"]:
+        if folder[1:] != ["inside"]:
+            seatbelt = importlib.import_module(f"{PACKAGE}.sandbox.seatbelt")
+            seatbelt.start_confined(setup, Path(setup_file), Path(folder[0]))
+        importlib.import_module(f"{PACKAGE}.sandbox").keep_only_libraries()
     startup = importlib.import_module(f"{PACKAGE}.startup")
     if folder:
         startup.run_kernel(setup, Path(folder[0]))

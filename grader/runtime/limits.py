@@ -13,6 +13,8 @@ PR_SET_PDEATHSIG = 1
 SPARE_TASKS = 2048
 CHILD_NICENESS = 10
 
+child_niceness = CHILD_NICENESS
+"""0 while the kernel forks a copy that may take its place."""
 libc = ctypes.CDLL(None, use_errno=True)
 
 
@@ -25,7 +27,7 @@ def restrain(file_bytes: int) -> None:
     _lower(resource.RLIMIT_FSIZE, file_bytes)
     _lower(resource.RLIMIT_NOFILE, 1024)
     # A swarm of processes must not keep the grader from counting them.
-    os.register_at_fork(after_in_child=lambda: os.nice(CHILD_NICENESS))
+    os.register_at_fork(after_in_child=lambda: os.nice(child_niceness))
     with contextlib.suppress(OSError):
         # This limit counts all of the user's tasks, so it starts from what the machine runs now.
         tasks = Path("/proc/loadavg").read_text(encoding="ascii").split()[3].partition("/")[2]

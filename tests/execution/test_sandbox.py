@@ -1,5 +1,6 @@
 """A notebook reaches for files, sockets and processes that the test set up, and gets none."""
 
+import contextlib
 import os
 import shutil
 import socket
@@ -140,6 +141,13 @@ def test_a_kernel_has_no_privileges_and_no_inherited_files(execute):
     assert printed(run, 2) == "journal trace"
 
 
+def test_a_program_can_read_its_auxiliary_vector(execute):
+    """Rust's coreutils, which are Ubuntu's from 26.04, abort if they cannot."""
+    ask = "import ctypes as c; print(c.CDLL(None).prctl(0x41555856, c.c_buffer(8), 8, 0, 0) > 0)"
+    outside = subprocess.run([sys.executable, "-c", ask], capture_output=True, text=True).stdout
+    assert printed(execute(f'!python -c "{ask}"')) == outside.strip()
+
+
 def test_no_process_or_folder_is_left_behind(execute):
     run = execute("""
         import os, subprocess
@@ -166,7 +174,7 @@ def test_a_killed_grader_leaves_nothing(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, cwd=PACKAGE.parent) as grader:
         scratch = Path(os.fsdecode(grader.stdout.readline().strip()))
         tree = psutil.Process(grader.pid).children
-        started = wait_until(lambda: len(tree(recursive=True)) >= 3)
+        started = wait_until(lambda: "sleep" in map(name_of, tree(recursive=True)))
         pids = [process.pid for process in tree(recursive=True)]
         grader.kill()
     assert started
@@ -231,6 +239,11 @@ def test_a_required_sandbox_that_is_missing_is_refused(own_environment, monkeypa
         LocalExecutor(own_environment, "required").start()
     assert not LocalExecutor(own_environment, "if-available").sandboxed
     assert not protections()[0].available
+
+
+def name_of(process):
+    with contextlib.suppress(psutil.Error):
+        return process.name()
 
 
 def is_running(pid):

@@ -1,6 +1,8 @@
 """The check from inside a notebook: in the student's own kernel, and when it is graded."""
 
 import json
+import sys
+from unittest import mock
 
 import nbformat
 import pytest
@@ -47,6 +49,18 @@ def test_in_colab_the_unsaved_notebook_is_checked_and_its_text_stays_text(course
     assert "<h1>Score: 14 / 25</h1>" in shown.data["text/html"]
     assert "&lt;img" in shown.data["text/html"] and "<img" not in shown.data["text/html"]
     assert not list(folder.iterdir())
+
+
+@pytest.mark.parametrize("reply", [None, {}, LookupError("too large")])
+def test_when_colab_gives_no_notebook_no_other_is_marked(tmp_path, monkeypatch, capsys, reply):
+    request = mock.Mock(side_effect=[reply])
+    message = mock.Mock(blocking_request=request, MessageError=LookupError)
+    monkeypatch.setitem(sys.modules, "google.colab", mock.Mock())
+    monkeypatch.setitem(sys.modules, "google.colab._message", message)
+    monkeypatch.chdir(tmp_path)
+    grader.self_check("insurance")
+    out, err = capsys.readouterr()
+    assert not out and "nothing was checked" in err
 
 
 @pytest.fixture(scope="module", params=[True, False], ids=["sandbox", "no sandbox"])

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import errno
 import os
+import signal
 import socket
 import termios
 from typing import Any
 
 import pyseccomp as seccomp
 from pyseccomp import ALLOW, EQ, ERRNO, MASKED_EQ, NE, Arg
+
+from ..limits import PR_SET_PDEATHSIG
 
 TRUNCATE_ABI = 3
 SIGNAL_ABI = 6
@@ -49,7 +52,8 @@ IOCTLS = ("TCGETS", "TIOCGWINSZ", "FIONREAD", "FIONBIO", "FIOCLEX", "FIONCLEX")
 # Duplicating, flags, locks and pipe sizes; not owners and leases, which can signal or stall others.
 FCNTLS = (*range(8), 36, 37, 38, 1030, 1031, 1032)
 # Naming threads and memory; not hiding from /proc, where the grader measures, nor outliving it.
-PRCTLS = (3, 15, 16, 23, 0x53564D41)
+# The last reads a program's own auxiliary vector, without which Rust's coreutils abort.
+PRCTLS = (3, 15, 16, 23, 0x53564D41, 0x41555856)
 CLONE_NAMESPACES_OR_PARENT = 0x7E028000
 SOCKET_TYPE_MASK = 0xF
 
@@ -77,6 +81,8 @@ def build(abi: int) -> Any:
         add(ALLOW, "ioctl", Arg(1, EQ, getattr(termios, name)))
     for option in PRCTLS:
         add(ALLOW, "prctl", Arg(0, EQ, option))
+    # A checkpoint must end with the fork server. No other signal: that would undo it.
+    add(ALLOW, "prctl", Arg(0, EQ, PR_SET_PDEATHSIG), Arg(1, EQ, signal.SIGKILL))
     for command in FCNTLS:
         add(ALLOW, "fcntl", Arg(1, EQ, command))
 
