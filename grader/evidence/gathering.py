@@ -130,6 +130,8 @@ def _analyse(trace: Trace, text: Text, sentences: list[Sentence], par: Par) -> _
     )
     if par.task.finds_clusters:
         modelling = clustering_facts(run, models, sentences)
+    elif par.dataset.target is None:  # Nothing to predict, as in a list of questions.
+        modelling = TaskFacts()
     else:
         modelling = _supervised(run, models, evaluations)
     return _Analysis(_data_facts(data, par.dataset), modelling, explored, calls, lineage.complete)
