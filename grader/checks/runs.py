@@ -29,7 +29,9 @@ class Runs(Check):
                 message += f" So did {cells(others)}."
             message += " Whoever runs your notebook gets stuck at the same place."
             hint = "Restart the kernel, run all cells in order, and fix the first one that fails."
-            return Outcome(0, message, f"{first.explanation} {hint}".strip(), [first.cell, *others])
+            hint = f"{first.explanation} {hint}".strip()
+            lines = [(first.cell, first.line or 0)]
+            return Outcome(0, message, hint, [first.cell, *others], lines=lines)
         if not facts.own_work and not (causes and facts.own_code):
             return Outcome(
                 0,

@@ -70,10 +70,10 @@ def furthest_run(notebook: Notebook, run_on: Callable[[str], Run]) -> Run:
 
 def _attempt(notebook: Notebook, run: Run) -> _Attempt:
     suspects, silent = suspect_errors(run, notebook), silent_changes(notebook, run.versions)
-    return _Attempt(run, _lines_missed(notebook, run), suspects, silent)
+    return _Attempt(run, lines_missed(notebook, run), suspects, silent)
 
 
-def _lines_missed(notebook: Notebook, run: Run) -> int:
+def lines_missed(notebook: Notebook, run: Run) -> int:
     """How many lines of code errors kept from running."""
     if not run.errors:
         return 0

@@ -68,11 +68,16 @@ class ChoosingExecutor:
 
     def run(self, job: Job) -> Run:
         from grader.environments.choosing import furthest_run
+        from grader.environments.empty_column import run_on_authors_copy
         from grader.environments.installing import Unavailable
 
         if job.libraries is None:
             end = time.monotonic() + self._seconds
-            return furthest_run(job.notebook, lambda name: self._run_with_packages(job, name, end))
+
+            def run_on(name: str) -> Run:
+                return run_on_authors_copy(job, lambda j: self._run_with_packages(j, name, end))
+
+            return furthest_run(job.notebook, run_on)
         try:
             return self._run(job, job.libraries)
         except Unavailable as error:

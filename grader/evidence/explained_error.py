@@ -11,6 +11,8 @@ class ExplainedError(BaseModel, frozen=True):
     cell: int
     kind: ErrorKind
     message: str
+    line: int | None = None
+    """The line of the cell, from 1, whose statement failed."""
     explanation: str = ""
     """The cause in plain words, with the replacement for a removed call."""
     environment: bool = False

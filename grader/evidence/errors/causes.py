@@ -112,7 +112,7 @@ def _undefined(name: str, defined: set[str]) -> str:
 
 
 def _different_data(failure: Failure) -> Cause | None:
-    if not (failure.extra_column and "contains NaN" in failure.text):
+    if not (failure.extra_column and "contains NaN" in failure.error.message):
         return None
     return Cause(
         f"The course's data file has gaps in the column `{failure.extra_column}`, which your copy "

@@ -131,6 +131,7 @@ class _Walk:
                 cell=error.cell,
                 kind=error.kind,
                 message=failure.text,
+                line=error.line,
                 follows=self.explained[blame].cell if blame < len(self.explained) else None,
                 stopped=calls_in(self._with_calls(missed)),
                 explanation=found.explanation,
