@@ -83,6 +83,8 @@ def summarise(title, pairs):
     for name in [*dict.fromkeys(row[0] for row in rows), "overall"]:
         agreed = [agrees for fact, _, _, agrees in rows if name in (fact, "overall")]
         print(f"  {name:24}{share(sum(agreed), len(agreed))}")
+    right = [all(row[3] for row in compare(label, result)) for label, result in pairs]
+    print(f"  {'every fact right':24}{share(sum(right), len(right))}")
     leaks = [(set(wanted), set(seen)) for fact, wanted, seen, _ in rows if fact == "leakage"]
     found = sum(len(wanted & seen) for wanted, seen in leaks)
     print(f"  {'leak precision':24}{share(found, sum(len(seen) for _, seen in leaks))}")
@@ -125,6 +127,10 @@ def report(pairs):
     print("Results:", ", ".join(f"{count} {status}" for status, count in statuses.items()))
     clean = [pair for pair in pairs if pair[1].status == "graded" and not pair[1].errors]
     print("Ran without an error:", share(len(clean), len(pairs)))
+    sets = Counter(result.libraries or "usual" for _, result in pairs)
+    print("Libraries:", ", ".join(f"{count} on {name}" for name, count in sorted(sets.items())))
+    flags = Counter(flag.kind for _, result in pairs for flag in result.doubtful)
+    print("Doubtful:", ", ".join(f"{count} {kind}" for kind, count in flags.items()) or "none")
     summarise("Without an error", clean)
     summarise("All", pairs)
     print("\nDisagreements (* the notebook had an error)")
