@@ -51,7 +51,9 @@ def check(
 ) -> None:
     """Run one notebook and show its marks."""
     from grader.cli.check_view import ResultView
+    from grader.cli.progress_view import showing_cell
     from grader.grading.checker import Checker
+    from grader.grading.options import Options
     from grader.intake.collect import single
     from grader.releases import actions, kit
 
@@ -69,6 +71,7 @@ def check(
             choice = kit.choose(Path.cwd(), assignment, data, python)
             checker = Checker(
                 choice.assignment,
+                Options(resume=watch),
                 data=choice.data,
                 python=python,
                 cell_timeout=cell_timeout,
@@ -82,7 +85,8 @@ def check(
                 folder = notebook.absolute().parent if notebook else choice.folder
                 view.follow(checker, folder, find)
                 return
-            examined = checker.examine(submission)
+            with showing_cell():
+                examined = checker.examine(submission)
             view.show(examined)
         if actions.is_running():
             actions.publish(examined, submission, checker.assignment.rubric, log)

@@ -1,6 +1,7 @@
 """How `check` shows a result: once, or after each save."""
 
 import contextlib
+import dataclasses
 import json
 import sys
 import webbrowser
@@ -11,6 +12,7 @@ from typing import TextIO
 import typer
 
 from grader.assignment.catalog import Assignment
+from grader.cli.progress_view import showing_cell
 from grader.errors import InputError
 from grader.grading.checker import Checker
 from grader.grading.pipeline import Examined
@@ -42,11 +44,22 @@ class ResultView:
         with contextlib.suppress(KeyboardInterrupt):
             for submission in saves(folder, find):
                 print("Checking...", file=sys.stderr)
-                examined = checker.examine(submission)
+                with showing_cell():
+                    examined = checker.examine(self._without_report(submission))
                 if self._format == "text":
                     Console(file=self._out).clear()
                 self.show(examined)
                 print("Save to check again. Ctrl-C stops.", file=sys.stderr)
+
+    def _without_report(self, submission: Submission) -> Submission:
+        """Each check rewrites the report, and a changed file has the whole notebook run again."""
+        report = self._report.resolve() if self._report else None
+        files = {
+            path: file
+            for path, file in submission.files.items()
+            if not (isinstance(file.origin, Path) and file.origin.resolve() == report)
+        }
+        return dataclasses.replace(submission, files=files)
 
     def show(self, examined: Examined) -> None:
         if self._report:

@@ -61,7 +61,7 @@ class Client(NotebookClient):
         )
         self.reply: dict[str, Any] = {}
         self.answer = b""
-        self._outputs = Outputs()
+        self.outputs = Outputs()
         self._context = zmq.asyncio.Context()
         self._context.setsockopt(zmq.MAXMSGSIZE, bounds.MESSAGE_BYTES)
         self._context.setsockopt(zmq.RCVHWM, QUEUED_MESSAGES)
@@ -99,17 +99,17 @@ class Client(NotebookClient):
 
     async def ask(self, question: bytes, *, reseed: bool) -> None:
         """Put a test's question, and keep the answer unread: only pytest's process unpacks it."""
+        await self.request("question_request", {"reseed": reseed}, question)
+
+    async def request(self, kind: str, content: dict[str, Any], *buffers: bytes) -> None:
         session, shell = self._kernel.session, self._kernel.shell_channel
-        request = session.msg("question_request", {"reseed": reseed})
-        session.send(shell.socket, request, buffers=[question])
+        request = session.msg(kind, content)
+        session.send(shell.socket, request, buffers=list(buffers))
         while True:
             reply = await shell.get_msg()
             if reply["parent_header"].get("msg_id") == request["msg_id"]:
                 self.answer = b"".join(reply["buffers"][:ANSWER_PIECES])
                 return
-
-    def outputs(self, index: int) -> list[dict[str, Any]]:
-        return self._outputs.of(index)
 
     def close(self) -> None:
         self._context.destroy(linger=0)
@@ -120,7 +120,7 @@ class Client(NotebookClient):
         if kind == "status" and content.get("execution_state") == "idle":
             raise CellExecutionComplete
         with contextlib.suppress(*MALFORMED):
-            self._outputs.add(cell_index, kind, content)
+            self.outputs.add(cell_index, kind, content)
 
     def _keep_reply(self, execute_reply: dict[str, Any], **_: Any) -> None:
         self.reply = execute_reply["content"]

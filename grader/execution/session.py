@@ -11,7 +11,7 @@ from collections.abc import Callable, Coroutine
 from typing import Any
 
 from grader.errors import GraderError
-from grader.execution import bounds
+from grader.execution import bounds, progress
 from grader.execution.client import Client
 from grader.execution.job import Job
 from grader.execution.launchers import START_SECONDS, KernelProcess, kill_descendants
@@ -43,10 +43,11 @@ class Session:
         self.alive = True
         self.versions: dict[str, str] = {}
 
-    def start(self, workspace: Workspace) -> None:
+    def start(self, workspace: Workspace, used_bytes: int = 0) -> None:
+        """Connect to the kernel. A resumed one has used some of the notebook's memory."""
         ready = self._await_ready()
         self.versions = ready["versions"]
-        memory = self._job.limits.memory_mb * bounds.MB
+        memory = self._job.limits.memory_mb * bounds.MB - used_bytes
         self._meter = Meter(self._process.pid, workspace.home, memory)
         self._client = Client(workspace.connection | ready["ports"])
         self._client.add_cells(self._job.notebook.cells)
@@ -102,8 +103,9 @@ class Session:
         assert self._client
         number, limits = self._job.notebook.cells[index].number, self._job.limits
         self._begin(number, limits.cell_seconds, limits.notebook_seconds)
-        if not self._drive(self._client.run_cell(index, self._number), self._watch):
-            return self._error
+        with progress.cell(number, len(self._job.notebook.cells)):
+            if not self._drive(self._client.run_cell(index, self._number), self._watch):
+                return self._error
         if self._meter.read() and not self._check_room():
             return self._error
         if self._client.reply.get("exit"):
@@ -114,7 +116,7 @@ class Session:
 
     def outputs(self, index: int) -> list[dict[str, Any]]:
         assert self._client
-        return self._client.outputs(index)
+        return self._client.outputs.of(index)
 
     def end(self) -> int:
         """Kill the kernel and all that it started, from any thread. Returns its exit code."""

@@ -21,7 +21,7 @@ def stamps(home: Path) -> Stamps:
 
 
 def written_files(home: Path, before: Stamps, wanted: Sequence[str]) -> dict[str, str | None]:
-    """The wanted files as `Run.written` holds them. Call it only when no process is left."""
+    """The wanted files as `Run.written` holds them. Call it only when the kernel has ended."""
     new = [(path, found) for path, found in _files(home) if before.get(path) != found.st_mtime_ns]
     latest: dict[str, tuple[Path, os.stat_result]] = {}
     for path, found in sorted(new, key=lambda pair: (-pair[1].st_mtime_ns, pair[0])):
@@ -33,10 +33,14 @@ def written_files(home: Path, before: Stamps, wanted: Sequence[str]) -> dict[str
     files = {}
     for name in names:
         path, found = latest[name]
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError), path.open("rb") as file:
+            # A checkpoint is still there, and may have put a link in the way.
+            link = Path(f"/proc/self/fd/{file.fileno()}")
+            if link.is_symlink() and not link.readlink().is_relative_to(home):
+                continue
             fits = found.st_size <= bounds.WRITTEN_BYTES
             shown = name.encode("utf-8", "replace").decode("utf-8")
-            files[shown] = path.read_bytes().decode("latin-1") if fits else None
+            files[shown] = file.read(found.st_size).decode("latin-1") if fits else None
     return files
 
 

@@ -3,10 +3,12 @@
 # mypy: allow-untyped-calls
 from __future__ import annotations
 
+import asyncio
+import os
 import signal
 import sys
 import warnings
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ipykernel.iostream import IOPubThread
 from ipykernel.ipkernel import IPythonKernel
@@ -23,6 +25,11 @@ from .probe.recorder import recorder
 from .shell import Shell
 from .shims import commands
 
+if TYPE_CHECKING:
+    from .checkpoint import Checkpoint
+
+CHANNEL_ENDINGS = ("_stream", "_socket", "_thread")
+
 
 class Kernel(IPythonKernel):
     shell_class = Type(Shell)
@@ -30,6 +37,17 @@ class Kernel(IPythonKernel):
     session: Any
     streams: tuple[Any, ...] = ()
     answerer: Answerer
+    checkpoint: Checkpoint | None = None
+    """One that is to be left once the event loop has stopped."""
+
+    @classmethod
+    def instance(cls, *args: Any, **given: Any) -> Any:
+        """The one kernel, on the channels given: a resumed kernel has new ones."""
+        kernel = super().instance(*args, **given)
+        for name, value in given.items():
+            if name.endswith(CHANNEL_ENDINGS) and kernel.has_trait(name):
+                setattr(kernel, name, value)
+        return kernel
 
     async def do_execute(self, code: str, *args: Any, **kwargs: Any) -> dict[str, Any]:
         number = self.get_parent("shell")["metadata"]["cell"]
@@ -62,6 +80,16 @@ class Kernel(IPythonKernel):
         starts = range(0, len(answer), MAX_MESSAGE_BYTES)
         pieces = [answer[start : start + MAX_MESSAGE_BYTES] for start in starts]
         self.session.send(stream, "question_reply", {}, parent, ident, buffers=pieces)
+
+    def checkpoint_request(self, stream: Any, ident: Any, parent: dict[str, Any]) -> None:
+        from . import checkpoint
+
+        try:
+            if checkpoint.is_possible():
+                self.checkpoint = checkpoint.Checkpoint(**parent["content"])
+                asyncio.get_running_loop().stop()
+        finally:
+            self.session.send(stream, "checkpoint_reply", {}, parent, ident)
 
     def show_error(self, name: str, message: str, lines: list[str]) -> None:
         self._end_output()
@@ -121,6 +149,42 @@ class App(IPKernelApp):
         context.sndhwm = 0  # Queue output that the grader has not read yet; never drop it.
         super().init_iopub(context)
 
+    def start(self) -> None:
+        """Serve requests. Forks are made outside the event loop, which does not survive one."""
+        kernel, left_behind = self.kernel, []
+        super().start()
+        while checkpoint := kernel.checkpoint:
+            kernel.checkpoint = None
+            # Never freed: they would close descriptors whose numbers are others' by then.
+            old = [self.io_loop, asyncio.all_tasks(asyncio.get_event_loop())]
+            old += [{**vars(each), **each._trait_values} for each in (self, kernel)]
+            if grader := checkpoint.leave():
+                left_behind.append(old)
+                context = checkpoint.context
+                context.run(self._open_again)
+                with grader:
+                    grader.sendall(b"ready {}\n")
+                del checkpoint
+                context.run(super().start)
+            else:
+                del checkpoint
+                self.io_loop.start()
+
+    def _open_again(self) -> None:
+        """Make the sockets, threads and event loop of a resumed kernel."""
+        asyncio.set_event_loop(asyncio.new_event_loop())
+        self.session.pid, self.context = os.getpid(), None
+        self.init_sockets()
+        for holder in (
+            self.displayhook,
+            self.kernel.shell.displayhook,
+            self.kernel.shell.display_pub,
+        ):
+            holder.pub_socket = self.iopub_socket
+        for stream in self.kernel.streams:
+            stream.__init__(self.session, self.iopub_thread, stream.name, watchfd=False)
+        self.init_kernel()
+
 
 def _without_tcp_pipe(thread: IOPubThread) -> None:
     thread._pipe_flag = False
@@ -136,7 +200,10 @@ def create(connection: dict[str, str]) -> Any:
         config=config,
         transport=connection["transport"],
         ip=connection["ip"],
-        session=BoundedSession(key=connection["key"].encode(), username="kernel"),
+        # Sending without a copy would start a thread.
+        session=BoundedSession(
+            key=connection["key"].encode(), username="kernel", copy_threshold=sys.maxsize
+        ),
         kernel_class=Kernel,
         outstream_class=f"{BoundedStream.__module__}.{BoundedStream.__name__}",
         capture_fd_output=False,
@@ -146,6 +213,7 @@ def create(connection: dict[str, str]) -> Any:
     app.kernel.streams = (sys.stdout, sys.stderr)
     app.kernel.answerer = Answerer(app.shell)
     app.kernel.shell_handlers["question_request"] = app.kernel.question_request
+    app.kernel.shell_handlers["checkpoint_request"] = app.kernel.checkpoint_request
     sys.argv[:] = ["ipykernel_launcher.py"]
     warnings.filterwarnings("ignore", "To exit: use")
     commands.replace_installers(app.shell)
