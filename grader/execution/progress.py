@@ -3,7 +3,7 @@
 import contextlib
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
 
@@ -31,6 +31,7 @@ class RunningCell:
 
 
 _notebook: ContextVar[tuple[str, float] | None] = ContextVar("notebook", default=None)
+_numbering: ContextVar[tuple[Sequence[int], int] | None] = ContextVar("numbering", default=None)
 _running: dict[int, RunningCell] = {}
 
 
@@ -45,9 +46,21 @@ def notebook(name: str = "") -> Iterator[None]:
 
 
 @contextlib.contextmanager
+def numbered(numbers: Sequence[int], cells: int) -> Iterator[None]:
+    """The block runs only these cells of a notebook, numbered from 1. Show their own numbers."""
+    token = _numbering.set((numbers, cells))
+    try:
+        yield
+    finally:
+        _numbering.reset(token)
+
+
+@contextlib.contextmanager
 def cell(number: int, cells: int) -> Iterator[None]:
     """Note that this thread runs this cell during the block."""
     thread = threading.get_ident()
+    if (shown := _numbering.get()) and number <= len(shown[0]):
+        number, cells = shown[0][number - 1], shown[1]
     if current := _notebook.get():
         _running[thread] = RunningCell(current[0], number, cells, time.monotonic(), current[1])
     try:

@@ -38,6 +38,8 @@ class Options:
     """Whether to refuse a machine that has no sandbox, unless `sandbox` is false."""
     scheduler: str | None = None
     """The address of a Dask cluster that runs the notebooks."""
+    resume: bool = False
+    """Whether to keep checkpoints, from which an edited notebook runs on."""
     max_notebook_seconds: float = math.inf
     """The most CPU time that the host allows, whatever the rubric says."""
     max_memory_mb: float = math.inf

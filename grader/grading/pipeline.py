@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar
 
@@ -11,6 +12,7 @@ from grader.environments.executor import ChoosingExecutor, switched_off
 from grader.errors import InputError
 from grader.execution.environment import Environment, find_environment
 from grader.execution.executor import Executor, LocalExecutor, Stopped
+from grader.execution.job import Job
 from grader.execution.run import Run
 from grader.grading.loaded_assignment import LoadedAssignment
 from grader.grading.options import Options
@@ -47,14 +49,16 @@ class Examined:
 class Cache:
     """What is kept of one submission from one grading to the next. This base keeps nothing."""
 
-    def run(self) -> Run | None:
-        return None
+    def run(self, job: Job, execute: Callable[[Job], Run]) -> Run:
+        """The run of the notebook's job, for which `execute` is the last resort."""
+        return execute(job)
+
+    def refit(self, job: Job, execute: Callable[[Job], Run]) -> Run:
+        """The same, for a job that checks the notebook's models."""
+        return execute(job)
 
     def facts(self) -> "Facts | None":
         return None
-
-    def keep_run(self, run: Run) -> None:
-        pass
 
     def keep_facts(self, facts: "Facts", cells: list[Cell]) -> None:
         pass
@@ -76,11 +80,17 @@ def make_executor(
     alone = options.python or requirements or switched_off()
     added = None if alone else dict(packages or {})
     if options.scheduler is None:
+        local: Callable[..., Executor] = LocalExecutor
+        if options.resume:
+            from grader.execution.checkpoints import Checkpoints
+            from grader.execution.resuming import ResumingExecutor
+
+            local = partial(ResumingExecutor, checkpoints=Checkpoints())
 
         def make(chosen: Environment) -> Executor:
             if options.stand_in:
                 chosen = replace(chosen, python=options.stand_in(chosen.python))
-            return LocalExecutor(chosen, sandbox, fork=fork, private=private)
+            return local(chosen, sandbox, fork=fork, private=private)
 
         if added is None:
             return make(environment)
@@ -106,14 +116,14 @@ def examine(
         notebook = read_notebook(content, name)
         if loaded.template:
             notebook = loaded.template.restore(notebook, files)
-        run = cache.run()
-        if run is None:
-            run = executor.run(loaded.job(notebook, files))
-            cache.keep_run(run)
+        run = cache.run(loaded.job(notebook, files), executor.run)
         facts = marking.gather(notebook, run, loaded.rubric, loaded.dataset, loaded.given)
         same = run.libraries
         facts = verify(
-            facts, run, loaded.limits, lambda job: executor.run(replace(job, libraries=same))
+            facts,
+            run,
+            loaded.limits,
+            lambda job: cache.refit(replace(job, libraries=same), executor.run),
         )
         cells = run.cells
         cache.keep_facts(facts, cells)

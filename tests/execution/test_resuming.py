@@ -86,7 +86,7 @@ def comparable(run):
     """Less what differs between any two runs: the trace's seal, and the folder's name."""
     fields = run.model_dump_json(exclude={"trace"}, indent=1)
     trace = re.sub(rb'"seal": "\w{8}"', b"", run.trace)
-    return re.sub(r"/grader-\w+/\w+/", "", fields), trace
+    return [*re.sub(r"/grader-\w+/\w+/", "", fields).splitlines(), *trace.splitlines()]
 
 
 def job_of(cells, **more):
