@@ -16,10 +16,12 @@ from grader.execution.environment import Environment
 from grader.execution.executor import EMPTY_JOB, Executor, Stopped
 from grader.execution.job import Job
 from grader.execution.run import Libraries, Run
+from grader.intake.notebook import Notebook
 
 if TYPE_CHECKING:
     from grader.environments.installing import Installer
 
+_CHOICE_NOTE = "The usual libraries do not run this as written"
 _LEAST_SECONDS = 20
 _MOST_IDLE = 4
 """How many unused fork servers are kept. Each holds its libraries in memory."""
@@ -168,6 +170,23 @@ class ChoosingExecutor:
                 idle = [each for each in self._others if not self._running[each]]
                 for each in idle[:-_MOST_IDLE]:
                     self._others.pop(each).close()
+
+
+def chosen_again(notebook: Notebook, run: Run) -> Run | None:
+    """Choose among a run and its others anew, as the text and saved outputs bear on the choice.
+
+    None if that would take a run that was not kept.
+    """
+    from grader.environments.choosing import furthest_run
+
+    notes = [note for note in run.notes if not note.message.startswith(_CHOICE_NOTE)]
+    runs = {o.libraries.library_set: Run(cells=run.cells, **dict(o)) for o in run.other_runs}
+    runs[run.libraries.library_set] = run.model_copy(update={"notes": notes, "other_runs": []})
+    try:
+        again = furthest_run(notebook, runs.__getitem__)
+    except KeyError:
+        return None
+    return again if again.libraries == run.libraries else None
 
 
 def _within(job: Job, seconds: float) -> Job:

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import logging
 import os
 import re
 import signal
@@ -169,6 +170,15 @@ class Trail:
     def _end(self, pid: int) -> None:
         with contextlib.suppress(GraderError):  # It has ended with the fork server.
             self.launcher.ask(f"end {pid}")
+
+
+@contextlib.contextmanager
+def doing_without() -> Iterator[None]:
+    """A fault in making or using a checkpoint costs only time."""
+    try:
+        yield
+    except (GraderError, OSError, psutil.Error):
+        logging.getLogger("grader").debug("Going on without a checkpoint", exc_info=True)
 
 
 def code_of(job: Job) -> list[str]:

@@ -1,19 +1,18 @@
 """A session that leaves checkpoints between its cells, and may begin from one."""
 
-import contextlib
 import copy
 import secrets
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from grader.errors import GraderError
 from grader.execution.checkpoints import (
     ANSWER_SECONDS,
     RECORDS,
     Checkpoint,
     Trail,
     code_of,
+    doing_without,
     may_fork_after,
 )
 from grader.execution.holdings import Holdings, files_under
@@ -71,7 +70,7 @@ class ResumedSession(Session):
         is_new = len(self._steps) > len(self._recorded)
         if self.alive and is_new and is_worth and may_fork_after(self._job, index + 1):
             self._meter.read()
-            with contextlib.suppress(OSError, GraderError):  # The run goes on without one.
+            with doing_without():
                 self._leave_checkpoint(index + 1)
             self._meter.skip_pause()
         return stop

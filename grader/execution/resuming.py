@@ -4,11 +4,8 @@ import contextlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-import psutil
-
-from grader.errors import GraderError
 from grader.execution import progress
-from grader.execution.checkpoints import Checkpoints, Trail
+from grader.execution.checkpoints import Checkpoints, Trail, doing_without
 from grader.execution.code_only import active_cells, carried_over, code_only
 from grader.execution.environment import Environment
 from grader.execution.executor import LocalExecutor
@@ -18,8 +15,6 @@ from grader.execution.resumed_session import NotAssured, ResumedSession
 from grader.execution.run import Run
 from grader.execution.session import Session
 from grader.execution.workspace import Workspace
-
-_FAULTS = (GraderError, OSError, psutil.Error)
 
 
 class ResumingExecutor(LocalExecutor):
@@ -79,7 +74,7 @@ class ResumingExecutor(LocalExecutor):
             yield kernel or stack.enter_context(super()._kernel(job))
 
     def _resume(self, job: Job, stack: contextlib.ExitStack) -> tuple[Session, Workspace] | None:
-        with contextlib.suppress(*_FAULTS):
+        with doing_without():
             if (trail := self._trails.get(job.notebook.name)) and (origin := trail.rewind(job)):
                 session = ResumedSession(trail.resume(origin), job, trail, origin)
                 self._open(session, stack)
@@ -94,7 +89,7 @@ class ResumingExecutor(LocalExecutor):
         self._close_trail(name)
         last = self._last[name][0] if name in self._last else job
         trail = self._trails[name] = Trail(launcher, self._checkpoints, last)
-        with contextlib.suppress(*_FAULTS):
+        with doing_without():
             session = ResumedSession(trail.begin(self._scratch, job), job, trail, None)
             self._open(session, stack)
             return session, trail.workspace

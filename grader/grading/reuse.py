@@ -9,8 +9,9 @@ from pathlib import Path
 
 from grader.definitions import installed_plugins
 from grader.environments.executor import switched_off
+from grader.execution.code_only import code_only
 from grader.execution.environment import Environment
-from grader.execution.job import Suite
+from grader.execution.job import Job, Suite
 from grader.execution.kernel_command import probe_setup
 from grader.grading.loaded_assignment import LoadedAssignment
 from grader.grading.template import LoadedTemplate
@@ -84,6 +85,13 @@ class Keys:
 
     def run(self, job: str) -> str:
         return f"{job}-{self._data}"
+
+    def code(self, job: Job) -> str:
+        """The key of what a job runs, which its text and saved outputs do not touch."""
+        job = code_only(job)
+        cells = job.notebook.model_dump_json(include={"cells"})
+        code = submission_digest(f"{cells} {job.placement} {job.libraries}".encode(), job.files)
+        return digest(self._conditions, self._data, code)
 
     def is_on_this_data(self, run: str) -> bool:
         return run == self.run(run.partition("-")[0])

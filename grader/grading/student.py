@@ -2,12 +2,15 @@
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import ValidationError
 
+from grader.environments.executor import chosen_again, switched_off
 from grader.evidence.facts import Facts
+from grader.execution.code_only import active_cells, carried_over
 from grader.execution.executor import Executor
+from grader.execution.job import Job
 from grader.execution.run import Run
 from grader.grading import marking
 from grader.grading.loaded_assignment import LoadedAssignment
@@ -36,22 +39,40 @@ class _StoreCache(Cache):
     """One submission's run and facts in the output folder's store."""
 
     store: Store
+    keys: Keys
     run_key: str
     view_key: str
-    on_new_run: Callable[[], None]
+    last: Record | None
+    chooses_libraries: bool
+    has_run: bool = False
+    refits: list[str] = field(default_factory=list)
 
-    def run(self) -> Run | None:
+    def run(self, job: Job, execute: Callable[[Job], Run]) -> Run:
         run = self.store.run(self.run_key)
-        return None if run and run.not_installed else run  # They may install this time.
+        if run is None or run.not_installed:  # They may install this time.
+            code = self.keys.code(job)
+            if (run := self._run_of_same_code(job, code)) is None:
+                run, self.has_run = execute(job), True
+            self.store.put_run(self.run_key, run, code, active_cells(job))
+        return run
+
+    def _run_of_same_code(self, job: Job, code: str) -> Run | None:
+        found = self.last and self.last.run and self.store.run_of_code(self.last.run, code)
+        if not found or found[0].not_installed:
+            return None
+        run = carried_over(*found, job)
+        return chosen_again(job.notebook, run) if self.chooses_libraries else run
+
+    def refit(self, job: Job, execute: Callable[[Job], Run]) -> Run:
+        self.refits.append(key := self.keys.code(job))
+        if (run := self.store.run(key)) is None:
+            self.store.put_run(key, run := execute(job))
+        return run
 
     def facts(self) -> Facts | None:
         stored = self.store.facts(self.view_key)
         facts = None if stored is None else Facts.model_validate(stored)
         return None if facts and facts.not_installed else facts
-
-    def keep_run(self, run: Run) -> None:
-        self.store.put_run(self.run_key, run)
-        self.on_new_run()
 
     def keep_facts(self, facts: Facts, cells: list[Cell]) -> None:
         first_lines = {cell.number: cell.first_line for cell in cells}
@@ -74,6 +95,8 @@ class StudentGrader:
         self._executor = executor
         self._publisher = publisher
         self._store = publisher.folder.store
+        given = loaded.options.python or loaded.assignment.requirements
+        self._chooses_libraries = not (given or switched_off())
 
     def grade(self, planned: PlannedSubmission) -> None:
         with_retry(
@@ -91,9 +114,18 @@ class StudentGrader:
         run = self._keys.run(self._keys.job(planned.digest, submission.notebook_name or ""))
         view = self._keys.view(run)
         self.keys_in_use.update((run, view))
-        cache = _StoreCache(self._store, run, view, lambda: self.ran.add(submission.student))
-        result = examine(submission, self._loaded, self._executor, cache).result
-        self._publisher.add(Record(result=result, submission=planned.digest, run=run, view=view))
+        last = self._publisher.folder.last_record(submission.student)
+        cache = _StoreCache(self._store, self._keys, run, view, last, self._chooses_libraries)
+        try:
+            result = examine(submission, self._loaded, self._executor, cache).result
+        finally:
+            if cache.has_run:
+                self.ran.add(submission.student)
+        refits = cache.refits or (last.refits if last and last.view == view else [])
+        self.keys_in_use.update(refits)
+        self._publisher.add(
+            Record(result=result, submission=planned.digest, run=run, view=view, refits=refits)
+        )
 
     def _without_files(self, planned: PlannedSubmission) -> Record:
         """Mark the stored evidence if it still holds, or else keep the earlier points."""

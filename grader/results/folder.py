@@ -69,6 +69,8 @@ class Record(BaseModel):
     run: str | None = None
     view: str | None = None
     """With `run`, keys in the store."""
+    refits: list[str] = []
+    """The keys of the runs that checked its models."""
     marked: dict[str, MarkedWork] = {}
     """By criterion. Only in folders from before the history, which is begun from it."""
 

@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +26,16 @@ class Store:
             for key in self.entries().difference(keys):
                 self._file(key).unlink()
 
-    def put_run(self, key: str, run: Run) -> None:
-        fields = run.model_dump(mode="json", exclude={"trace"})
-        self._put(key, {"run.json": json.dumps(fields).encode("ascii"), "trace": run.trace})
+    def put_run(self, key: str, run: Run, code: str = "", active: Sequence[int] = ()) -> None:
+        """`code` is the key of the `active` cells alone, which the text does not change."""
+        fields = json.dumps(run.model_dump(mode="json", exclude={"trace"})).encode("ascii")
+        ran = json.dumps([code, active]).encode("ascii")
+        self._put(key, {"run.json": fields, "trace": run.trace, "code.json": ran})
+
+    def run_of_code(self, key: str, code: str) -> tuple[Run, list[int]] | None:
+        """A run with its active cells, if it was stored for this code."""
+        stored, active = json.loads(*self._get(key, "code.json") or [b"[0, 0]"])
+        return (run, active) if stored == code and (run := self.run(key)) else None
 
     def run(self, key: str) -> Run | None:
         parts = self._get(key, "run.json", "trace")

@@ -91,7 +91,8 @@ class Checkpoint:
         for start, content in self._memory:
             ctypes.memmove(start, content, len(content))
         for file, offset in self._offsets.items():
-            os.lseek(file, offset, os.SEEK_SET)
+            with contextlib.suppress(OSError):  # Matplotlib closes its fonts in a fork.
+                os.lseek(file, offset, os.SEEK_SET)
 
 
 def _fork_twice() -> bool:

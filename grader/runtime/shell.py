@@ -27,6 +27,8 @@ RESERVE_BYTES = 32 * 2**20
 
 class Shell(ZMQInteractiveShell):
     payload_manager: Any
+    banner = ""
+    """IPython's has a tip, which each greeting would draw from the notebook's random numbers."""
     _source: tuple[str, ...] = ()
     _failed = False
     _line_offset = 0

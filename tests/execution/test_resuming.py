@@ -42,7 +42,7 @@ CELLS = [
     "with open('out.csv', 'a') as log: log.write('more')\ndel log",
     "os.makedirs('a/b', exist_ok=True); pd.Series(seen).to_csv('a/b/c.csv')",
     "os.remove('insurance.csv')",
-    "sorted((name, os.path.getsize(os.path.join(d, name))) for d, _, f in os.walk('.') for name in f)",
+    "sorted((n, os.path.getsize(f'{d}/{n}')) for d, _, names in os.walk('.') for n in names)",
     "reader = open('insurance.csv', 'rb', buffering=0)",
     "reader.read(5)",
     "get_ipython().execution_count, _, len(In), os.nice(0)",

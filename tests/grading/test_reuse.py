@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from grader.definitions.registry import Plugin
@@ -158,3 +160,19 @@ def test_long_work_starts_first_and_the_fork_server_before_the_data(course):
         tasks = plan(found.submissions, Keys(loaded, find_environment(None, None)), [], kernels)
     assert [task.submission.student for task in tasks] == ["cyd", "zed", "ada", "amy", "bob"]
     assert kernels.data_was_loaded is False
+
+
+def test_a_change_to_text_alone_runs_nothing_and_is_marked_as_a_fresh_run(
+    course, kernels, tmp_path
+):
+    code = CARELESS + "# %%\ndef fail():\n    return missing\n# %%\nfail()\n"
+    course.hand_in("bob", code)
+    course.grade()
+    kernels.runs.clear()
+    course.hand_in("bob", "# %% md\nA title\n# %%\n" + code + "# %% md\nThe line is best.\n")
+    assert (course.grade().ran, kernels.runs) == (set(), [])
+    result, report = course.result("bob"), course.report("bob")
+    assert "The line is best." in report
+    shutil.rmtree(course.out / ".grader" / "store")
+    assert "bob" in course.grade().ran
+    assert (course.result("bob"), course.report("bob")) == (result, report)
