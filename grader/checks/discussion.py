@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Iterator
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 CLOSE_ENOUGH = 0.02
 """Scores this near each other swap places from one seed to the next."""
 USUAL_TEST_SHARE = 0.2
+MAX_QUOTED = 160
 SAME_ERROR = 0.25
 """Another seed moves an error by less than this share of it."""
 
@@ -133,7 +135,9 @@ def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
                 "that you name. The points are given."
             )
             return Outcome(1, message, review=True)
-        return Outcome(1, f"{claim}, and this run bears that out.")
+        if named & {family for metric in metrics for family in _winners(facts, metric, 0)}:
+            return Outcome(1, f"{claim}, and this run bears that out.")
+        return Outcome(1, f"{claim}. In this run it is near enough to the best to count.")
     if set(prose.also_named) & winners:
         message = f"{claim}, but the text also favours a model that did win. The points are given."
         return Outcome(1, message, review=True)
@@ -164,7 +168,8 @@ def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
     theirs = f"it has {as_score(max(scores)):.3f}" if scores else "no model of that kind was scored"
     return Outcome(
         0,
-        f"{claim}, but in this run the best {METRICS.label(criterion.metric)} is "
+        f'{claim} ("{shorten(prose.winner_quote, MAX_QUOTED, placeholder="…")}"), '
+        f"but in this run the best {METRICS.label(criterion.metric)} is "
         f"{as_score(ranking[best]):.3f} and {theirs}. A conclusion has to follow from the results.",
         hint,
     )

@@ -21,7 +21,7 @@ WAYS = {
     "summary_statistics": "summary statistics",
     "pca": "PCA",
 }
-USUAL_PLOTS = ("scatter", "box", "pair", "bar")
+USUAL_PLOTS = ("scatter", "box", "pair", "bar", "histogram")
 
 
 class Exploration(Check):

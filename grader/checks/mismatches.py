@@ -27,6 +27,11 @@ CAUSES = {
         "the other a flat array",
         "Give both the same shape before you compare them.",
     ),
+    "formula": (
+        "computed with another formula than the metric's own",
+        "Check each step against the metric's definition: what is squared, what loses its sign, "
+        "what is averaged, and of what the root is taken.",
+    ),
     "mixed_units": (
         "computed with predictions and true values in different units",
         "Undo the target's transform on the predictions before you score them.",

@@ -29,6 +29,7 @@ class Runs(Check):
                 message += f" So did {cells(others)}."
             message += " Whoever runs your notebook gets stuck at the same place."
             hint = "Restart the kernel, run all cells in order, and fix the first one that fails."
+            hint = "" if "restart the kernel" in first.explanation.lower() else hint
             hint = f"{first.explanation} {hint}".strip()
             lines = [(first.cell, first.line or 0)]
             return Outcome(0, message, hint, [first.cell, *others], lines=lines)

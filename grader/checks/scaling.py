@@ -42,6 +42,8 @@ class Scaling(Check):
             return no_model("no scaling could be seen")
         wanted = [m for m in trained if self.family and m.belongs_to(self.family)]
         models = wanted or trained
+        # A forest's leaves have one scale whatever the student did with the data's own columns.
+        models = [model for model in models if not model.stacked] or models
         scaled = [model for model in models if model.scaled and model.training_seen]
         if scaled:
             model = scaled[0]

@@ -25,7 +25,7 @@ from grader.checks.unevaluated import NOT_WATCHED, name_of, never_held_out, untr
 from grader.definitions import ANY, FAMILIES, METRICS, TASKS
 
 if TYPE_CHECKING:
-    from grader.evidence.facts import FittedModel
+    from grader.evidence.facts import FittedModel, Leak
 
 from grader.checks.encoding import Encoding
 from grader.checks.leakage import Leakage
@@ -151,7 +151,7 @@ class Score(Check):
         clear = [e for e in contaminated if not e.is_constant]
         clear += [c.evaluation for c in leaky if c.passes]
         # A leak may lower a score, but none explains a useless model: that is a second mistake.
-        low = [c.evaluation for c in leaky if not c.is_useless]
+        low = [c.evaluation for c in leaky if not c.is_useless and _may_lower(context.facts.leaks)]
         if not (clear or low):
             return None
         first = (clear or low)[0]
@@ -161,7 +161,7 @@ class Score(Check):
         )
         if _has_cost(Leakage, context):
             message += " The leak is marked on its own, and these points are given."
-            return Outcome(1, message, cells=[first.cell], review=not clear)
+            return Outcome(1, message, cells=[first.cell])
         if first.kind == "contaminated" and not context.rubric.criteria_of(Leakage):
             hint = "Score the model on rows that played no part in its training."
             return Outcome(0, message, hint, [first.cell], lines=[(first.cell, first.line)])
@@ -227,6 +227,13 @@ class Score(Check):
         if sensitive and not best.model.scaled and has_learned and has_cost(Scaling):
             return "unscaled features"
         return None
+
+
+def _may_lower(leaks: Sequence[Leak]) -> bool:
+    """Whether a leak could lower a score. Scaling by all rows hardly moves one."""
+    return not leaks or not all(
+        leak.step in ("scaler", "scaling") and leak.step_train_rows for leak in leaks
+    )
 
 
 def _has_cost(check: type[Check], context: Context) -> bool:

@@ -1,12 +1,12 @@
 """How a notebook looked at the data: summaries, gaps, class balance and plots."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from grader.assignment.scores import Floats, Ints
+from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
 from grader.evidence.lineage.lineage import Lineage, Rows
 from grader.evidence.lineage.reference import TOLERANCE
@@ -36,6 +36,14 @@ SMALL_NUMBER, MIN_POINTS = 100, 3
 # Bounds the time.
 MAX_FITS = 20
 
+# A column with no more values than this makes groups, each with statistics of its own.
+MAX_GROUPS = 8
+
+# A test for gaps that no library call shows: in numpy, in SQL, or of a file's own text.
+_TESTS_FOR_GAPS = re.compile(
+    r"""\b(?:isnan|isfinite)\b|(?i:\bis (?:not )?null\b)|(?:[=!]=|\bin [(\[{]) ?(?:""|'')(?!["'])"""
+)
+_SPREAD = re.compile(r"std|median|\bvar\b|\bmax\b")
 _RANDOM = re.compile(r"\.(rand|randn|randint|normal|uniform|random|standard_normal)\(")
 
 
@@ -75,6 +83,15 @@ def explore(
 def _plain(name: str) -> str:
     """A header's words in sorted order, so that `mean radius` and `radius_mean` are one."""
     return "".join(sorted(re.findall(r"[a-z0-9]+", name.lower())))
+
+
+def _spreads(values: Floats, code: str) -> Floats:
+    """Each column's measures of spread. The extremes are data too, so the code must name them."""
+    values = np.ma.masked_invalid(values)
+    found = [values.std(axis=0, ddof=ddof) for ddof in (0, 1)]
+    found += [spread**2 for spread in found] + [np.ma.median(values, axis=0)]
+    found += [values.min(axis=0), values.max(axis=0)] if "max" in code else []
+    return np.asarray(np.ma.concatenate(found).compressed())
 
 
 class _Search:
@@ -126,11 +143,11 @@ class _Search:
     def gaps_cell(self) -> int | None:
         cells = [self._first_look("gaps")]
         cells += [f.cell for f in self._fits.values() if kinds.IMPUTERS & set(f.estimator.steps)]
-        # numpy's functions cannot be observed, so the cell must show what came of it.
+        # Nothing records such a test, so the cell must show what came of it.
         cells += [
             cell
             for cell, code in self.text.code.items()
-            if re.search(r"\b(isnan|isfinite)\b", code) and self._ran(cell, code)
+            if _TESTS_FOR_GAPS.search(code) and self._ran(cell, code)
         ]
         return min((cell for cell in cells if cell), default=None)
 
@@ -171,25 +188,34 @@ class _Search:
         return False
 
     def _summary_by_hand(self) -> int | None:
-        """A cell that shows the mean and the spread of several columns, as `agg` or numpy do."""
+        """The cell by which means and spreads are shown: of several columns, or of one by group."""
         rich = [k for k in self.data.numeric if len(self.data.columns[k].distinct) > 2]
-        if not rich:
+        cells = {n: code for n, code in self.text.code.items() if _SPREAD.search(code)}
+        with_means = {n: code for n, code in self.text.code.items() if "mean" in code}
+        if not (rich and cells and with_means):
             return None
-        values = self.data.values[:, rich]
-        means = np.nanmean(values, axis=0)
-        spreads = [np.nanstd(values, axis=0, ddof=ddof) for ddof in (0, 1)]
-        spreads += [np.nanmedian(values, axis=0)]
-        for cell, code in self.text.code.items():
-            if "mean" in code and re.search(r"std|median", code):
-                shown = self.text.shown(cell)
-                precise = shown.digits >= STATISTIC_DIGITS
-                found = [
-                    len(set(shown.values[shown.showing(wanted) & precise]))
-                    for wanted in (means, np.concatenate(spreads))
-                ]
-                if min(found) >= 1 and sum(found) >= MIN_STATISTICS:
-                    return cell
+        means: set[float] = set()
+        spreads: set[float] = set()
+        for cell, code in sorted((cells | with_means).items()):
+            shown = self.text.shown(cell)
+            precise = shown.digits >= STATISTIC_DIGITS
+            for rows in self._groups(code) if precise.any() else ():
+                values = self.data.values[rows][:, rich]
+                if cell in with_means:
+                    means |= {*shown.values[shown.showing(np.nanmean(values, axis=0)) & precise]}
+                if cell in cells:
+                    spreads |= {*shown.values[shown.showing(_spreads(values, code)) & precise]}
+            if means and spreads and len(means) + len(spreads) >= MIN_STATISTICS:
+                return cell
         return None
+
+    def _groups(self, code: str) -> Iterator[Mask]:
+        """All rows, and the groups of each column that a cell groups by."""
+        yield np.ones(len(self.data), dtype=bool)
+        for k, name in enumerate(self.data.names if re.search("(?i)group|pivot", code) else ()):
+            column = self.data.values[:, k]
+            if name in code and len(groups := np.unique(column[~np.isnan(column)])) <= MAX_GROUPS:
+                yield from (column == group for group in groups)
 
     def balance_cell(self, truth: Floats) -> int | None:
         data = self.data

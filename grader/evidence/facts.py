@@ -27,6 +27,7 @@ MismatchCause = Literal[
     "training_rows",
     "mispaired",
     "broadcast",
+    "formula",
     "mixed_units",
     "scaled_units",
     "wrong_class",
@@ -155,6 +156,8 @@ class FittedModel(BaseModel, frozen=True):
     """It predicts the assignment's target from its data, or clusters that data."""
     train_rows: int
     scaled: bool
+    stacked: bool = False
+    """Its features are another model's output, such as a forest's leaves."""
     from_search: bool = False
     """It stands for the cross-validation of a search's best candidate."""
     training_seen: bool = True

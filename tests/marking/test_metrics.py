@@ -21,6 +21,8 @@ def metrics(mark, text, name="insurance"):
             ["rmse"],
         ),
         ("error = mean_squared_error(d, p)\n# %%\ne = error ** 0.5", ["mse", "rmse"]),
+        ("pd.Series({'MAE': round(np.abs(d - p).mean()), 'share': 0.125})", ["mae"]),
+        ("print(mean_squared_error(d, p), np.sqrt(mean_absolute_error(d, p)))", ["mae", "mse"]),
         ("print(root_mean_squared_error(d, p.round()))", ["rmse"]),
         ("print('R2 = 0.78, MAE = 4181.19, RMSE = 5796.28')", []),
         ("print(r2_score(d, d), mean_absolute_error(p, p))", []),
@@ -42,6 +44,13 @@ def test_mse_called_rmse_is_not_rmse(mark):
     result = metrics(mark, "print('RMSE:', mean_squared_error(d, p))")
     assert result.observed.metrics == ["mse"]
     assert "square root" in criterion(result, "metrics").remarks[0]
+
+
+def test_a_wrong_formula_is_named(mark):
+    result = metrics(mark, "print('MAE', (d - p).mean(), 'RMSE', np.abs(d - p).mean() ** 0.5)")
+    outcome = criterion(result, "metrics")
+    assert outcome.points == 0
+    assert "MAE and RMSE of the linear regression are computed with another" in outcome.message
 
 
 def test_swapped_arguments_get_a_remark(mark):

@@ -224,6 +224,20 @@ def test_a_forests_leaves_are_traced_as_features(mark):
         a, b, c, d = split(X, y)
         forest = RandomForestClassifier(11).fit(a, c)
         svm = make_pipeline(OneHotEncoder(handle_unknown="ignore"), SVC())
+        finish(a, b, c, d, SVC())
         finish(forest.apply(a), forest.apply(b), c, d, svm)
     """
-    assert mark(text, "cancer").observed.models[-1].test_rows == 143
+    result = mark(text, "cancer")
+    assert result.observed.models[-1].test_rows == 143
+    assert standing(result, "scaling") == "failed"
+
+
+@pytest.mark.parametrize(("scaled", "status"), [("X", "failed"), ("a", "passed")])
+def test_a_low_score_is_excused_only_by_a_leak_that_could_lower_it(mark, scaled, status):
+    result = mark(f"""
+        a, b, c, d = split(X, y)
+        first = StandardScaler().fit({scaled})
+        second = first if {scaled} is X else StandardScaler().fit(b)
+        finish(first.transform(a), second.transform(b), c, d, SVR(C=200))
+    """)
+    assert (standing(result, "leakage"), standing(result, "score-svm")) == ("partial", status)

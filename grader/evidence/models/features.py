@@ -53,6 +53,8 @@ class ModelFeatures:
     lineage: Lineage
     width: int | None = None
     """The number of columns, where `values` holds only some."""
+    from_a_model: bool = False
+    """Another model made them, as a forest does its leaves."""
 
     def sources(self) -> Mask:
         """For each column, the data's columns that it follows. Only where `ids` is known."""
@@ -171,6 +173,10 @@ def features_of(
         array=None if fit.inner.x else fit.x.values,
         lineage=history.lineage,
         width=(fit.inner.x or fit.x).width,
+        from_a_model=any(
+            kinds.family_of(history.fits[step].estimator)
+            for step in provenance.fits & history.fits.keys()
+        ),
     )
 
 

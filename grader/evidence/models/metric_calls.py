@@ -26,7 +26,12 @@ MAX_RECENT = 40
 MAX_THRESHOLDS = 200
 # Two scores that are this near, as a share, look the same in a report.
 SAME_SCORE = 0.002
-_ROOT = re.compile(r"sqrt\s*\(|\*\*\s*\(?\s*(0?\.5|1\s*/\s*2)")
+_HALF = r"\*\*\s*\(?\s*(?:0?\.5|1\s*/\s*2)"
+_ROOT = re.compile(rf"sqrt\s*\(|{_HALF}")
+_OTHER_ERROR = r"[\w.]*(?:absolute|mae)\w*"
+_ROOT_OF_ANOTHER = re.compile(
+    rf"sqrt\s*\(\s*{_OTHER_ERROR}|\b{_OTHER_ERROR}(?:\([^()]*\))?\s*{_HALF}", re.IGNORECASE
+)
 
 
 class Ledger:
@@ -159,7 +164,7 @@ def metrics_of(run: TracedRun, call: ev.MetricCall) -> list[str]:
 
 def _is_root_taken(text: Text, call: ev.MetricCall) -> bool:
     """Whether the call's line takes a square root, or its cell shows the root of its result."""
-    if _ROOT.search(text.line(call.cell, call.line)):
+    if _ROOT.search(_ROOT_OF_ANOTHER.sub("", text.line(call.cell, call.line))):
         return True
     shown = text.shown(call.cell)
     roots = shown.showing(np.sqrt(np.abs([] if call.value is None else [call.value])))

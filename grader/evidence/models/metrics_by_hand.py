@@ -192,15 +192,17 @@ def lines_showing(
 
     Given a metric's name, fewer digits will do on a line that names it, and so may a percentage.
     """
-    shown = text.shown(cell)
     wanted = np.concatenate([values, values * 100]) if name and METRICS[name].percentage else values
-    hits = np.flatnonzero(shown.showing(wanted) & (shown.digits >= DIGITS_NAMED_ON_LINE))
-    return [
-        shown.lines[i]
-        for i in hits[:MAX_LINES]
-        if (shown.digits[i] >= digits and shown.values[i] not in (1, 100))
-        or (name and name_pattern(name).search(shown.lines[i]))
-    ]
+    found = {}
+    for shown in (text.shown(cell), text.shown(cell).unpadded):
+        hits = np.flatnonzero(shown.showing(wanted) & (shown.digits >= DIGITS_NAMED_ON_LINE))
+        found |= {
+            i: shown.lines[i]
+            for i in hits[:MAX_LINES]
+            if (shown.digits[i] >= digits and shown.values[i] not in (1, 100))
+            or (name and name_pattern(name).search(shown.lines[i]))
+        }
+    return list(found.values())
 
 
 @functools.cache

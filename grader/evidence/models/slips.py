@@ -78,6 +78,11 @@ def _wrong_scores(
         return
     ours = Predictions(target.back(labels))
     yield "broadcast", _of_every_pair(truth, ours.labels)
+    if run.task.has_numeric_target:
+        errors = truth - ours.labels
+        yield "formula", {"mae": abs(errors.mean()), "rmse": np.sqrt(np.abs(errors).mean())}
+        yield "formula", {"rmse": np.linalg.norm(errors).item() / len(errors)}
+        yield "formula", {"rmse": np.linalg.norm(errors).item(), "mae": np.abs(errors).sum()}
     yield "mispaired", run.scores(truth[np.argsort(rows.ids)], ours)
     # pandas lines a new Series up with the true values by their index, and drops the rest.
     if (shared := rows.ids < len(truth)).any():

@@ -39,6 +39,7 @@ def describe(run: TracedRun, model: TracedModel) -> FittedModel:
         on_task=model.target is not None,
         train_rows=run.trace.length(event.x.values),
         scaled=features.are_scaled(),
+        stacked=features.from_a_model,
         from_search=isinstance(event, ev.CrossValidation) and event.search,
         columns_seen=features.complete,
         has_gaps=bool(np.isnan(features.values).any()),

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from grader.assignment.scores import Ints
 from grader.definitions import ANY, METRICS
 from grader.evidence import events as ev
 from grader.evidence.facts import Evaluation, FittedModel, Leak, Mismatch, Remark, RowSet, TaskFacts
+from grader.evidence.lineage.reference import row_set
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
 from grader.evidence.models.features import raw_columns
 from grader.evidence.models.fitted import FORECASTER, TracedModel, loops, predict_calls
@@ -20,6 +22,7 @@ from grader.evidence.traced_run import TracedRun
 # A loop may refit one model a thousand times. Its best few turns and its last say it all.
 MAX_TURNS_KEPT = 12
 MAX_EVALUATIONS_KEPT = 50
+MAX_SPLITS = 3
 # This many tries at one test set, or one model on as many splits, is a search.
 SEARCH_TURNS = 5
 # One column may hold the data's own numbers by chance.
@@ -141,12 +144,21 @@ def _fitted_model(
             mismatches.setdefault((mismatch.metric, mismatch.cause), mismatch)
     return fact.model_copy(
         update={
-            "rows_used": len(scorer.rows_used(model)) if own else 0,
+            "rows_used": _rows_kept(run, scorer.rows_used(model)) if own else 0,
             "evaluations": tuple(_evaluation(run, each, families, scorer) for each in distinct),
             "metrics": tuple(sorted(metrics)),
             "mismatches": tuple(mismatches.values()),
         }
     )
+
+
+def _rows_kept(run: TracedRun, used: Ints) -> int:
+    """How many rows a model had, with any third part that a split set aside for later."""
+    for split in run.trace.events(ev.Split)[:MAX_SPLITS]:
+        aside = run.lineage.rows(split.pieces[0].test)
+        if aside and not np.isin(aside.real, used).any():
+            return len(row_set(used, aside.real))
+    return len(used)
 
 
 def _is_training_score(evaluation: TracedEvaluation, evaluations: Evaluations) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 from grader.assignment.scores import Floats, Mask
 
 MAX_NUMBERS_IN_A_CELL = 5000
+MAX_PADDING = 6
 
 _NUMBER = re.compile(
     r"(?<![\w.])(\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,20})(?:\.(\d{1,20}))?(?:[eE]([-+]?\d{1,2}))?"
@@ -40,6 +41,16 @@ class Numbers:
     @functools.cached_property
     def digits(self) -> Floats:
         return np.asarray(np.floor(np.log10(np.maximum(self.values / self.steps, 0.1)) + 1.0001))
+
+    @functools.cached_property
+    def unpadded(self) -> "Numbers":
+        """The same numbers without the zeros that a table adds to a rounded one: 4181.000."""
+        steps = self.steps
+        for _ in range(MAX_PADDING):
+            wider = steps * 10
+            is_zero = np.abs(self.values - np.round(self.values / wider) * wider) < steps / 2
+            steps = np.where(is_zero & (wider < 2), wider, steps)
+        return Numbers(self.values, np.where(np.isclose(steps, 1), 1, steps), self.lines)
 
     @functools.cached_property
     def _ranges(self) -> Floats:

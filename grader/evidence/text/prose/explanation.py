@@ -19,6 +19,7 @@ _CAUSE = re.compile(
     r"given (?:that|its|the)|"
     r"(?:allow|enabl|let|help)\w{0,3} (?:it|them)|by \w+ing|ability to|able to)\b"
 )
+_WHY = re.compile(r"\bwhy\b.*\?$|^(?:why|reasons?|explanation)\W*$")
 # "Because banana": one word is no clause.
 _NO_CLAUSE = re.compile(r"\b(?:because|since) (\w+)(?:\W+\1)*\W*$")
 _MECHANISM = re.compile(
@@ -76,7 +77,8 @@ def find_reasons(
     for previous, one in zip([None, *parsed], parsed, strict=False):
         cell = one.sentence.cell
         if _is_about_results(one, cell in near, timeline):
-            follows_claim = bool(one.claims or (previous and previous.claims))
+            is_asked = previous and (previous.claims or _WHY.search(previous.marked))
+            follows_claim = bool(one.claims or is_asked)
             if clarity := _clarity(one, cell in near, follows_claim):
                 found.append((cell == verdict_cell, clarity, one.sentence))
     return [reason for *_, reason in sorted(found, key=lambda each: each[:2], reverse=True)]

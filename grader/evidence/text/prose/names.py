@@ -17,6 +17,7 @@ _LOOK_ALIKES = (
     r"(?:many|multiple|several|more|its|\d+|hundreds of|lots of) (?:\w+ ){0,2}trees"
     r"|(?:ensemble|number|collection|average|group|set|bunch) of (?:\w+ )?trees"
     r"|(?:decision )?tree (?:based|ensembles?|methods|models)|(?:each|every) tree|non ?linear \w+"
+    r"|one tree's|(?<=thanks to )bagging|(?<=because of )bagging|(?<=due to )bagging"
 )
 _LINEAR_OR_LOGISTIC = (
     r"lr|linear (?:model|one|classifier|baseline|fit)"

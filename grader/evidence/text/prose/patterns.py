@@ -41,6 +41,7 @@ SCORE = any_of(
 ERROR = any_of(r"errors?|r?msl?e|map?e|(?:log)?loss|mistakes")
 BEST = any_of(
     r"best|winner|wins|won(?!')|strongest|(?:out on|at) top|top perform\w+|rank\w* first",
+    r"(?:for|in|takes|took) first place",
     r"most (?:accurate\w*|suitable|effective|successful|appropriate)",
 )
 TOP_SCORE = any_of(
@@ -55,7 +56,9 @@ BETTER = any_of(
 )
 WORSE = any_of(r"worse than|(?:outperformed|beaten) by|los(?:es|t) to")
 CHOOSE = any_of(r"choose|chose|select(?:ed)?|pick(?:ed)?|recommend|prefer|(?:go|going|went) with")
-CHOICE = any_of(r"chosen|selected|recommended|preferred|should be used|pick$|choice$|final$")
+CHOICE = any_of(
+    r"chosen|selected|recommended|preferred|should be used|pick(?=$| :)|choice(?=$| :)|final$"
+)
 
 _WINNER, _LOSER = rf"(?P<winner>{MODEL})", rf"(?P<loser>{MODEL})"
 _WORDS = r"(?: [^\s@]+){0,12}?"
@@ -65,9 +68,10 @@ _LINK = any_of(
     r"is|was|are|were|be|been|being|has|have|had|did|does|would|to|as|for|with|one|us|s|came",
     r"(?:perform|work|fit|generali[sz]|predict|explain|achiev|giv|show|provid|produc|yield|obtain)\w*",
     r"gave|got|made|makes|seems|appears|prove[sd]|emerge[sd]|turn(?:s|ed) out|considered|tied|data",
+    r"comes?",
     r"doing|(?:demonstrat|deliver|exhibit|offer)\w*|scor(?:es|ed)|st(?:ands|ood) out|remains",
 )
-_SUBJECT = rf"{_WINNER}(?: with(?: \w+){{1,3}}?)?(?: {_LINK}| [:(=]){{0,5}}"
+_SUBJECT = rf"{_WINNER}(?: with(?: \w+){{1,3}}?)?(?: {_LINK}| [:(=|]){{0,5}}"
 # A number or a verb after the name makes it one model's own best: "best score with SVR: 0.8".
 _NAMED_AFTER = (
     rf"{_WORDS} (?:is|was|be|:|=|\(|by|with|from|using|to) {_WINNER}(?![\w+]| (?:is|was|[:=]))"
@@ -141,7 +145,7 @@ _THE_TASK = any_of(
     SCORE,
     ERROR,
     r"predict\w*|data\w*|task|problem|test\w*|this|these|held|valid\w*",
-    r"detect\w*|diagnos\w*|forecast\w*",
+    r"detect\w*|diagnos\w*|forecast\w*|metrics?",
 )
 DOUBTS = {
     "a guess": any_of(

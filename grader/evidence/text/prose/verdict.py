@@ -10,7 +10,7 @@ from grader.evidence.text.prose.patterns import Strength, has
 from grader.evidence.text.sentences import Sentence
 
 PAST_OR_MEASURED = r"\b(?:was|were|won|had|did|gave|got|came|beat|\w{3,12}ed)\b|\d\.\d|\d%"
-_BARE_ANSWER = re.compile(rf"(?:answer : )?({MODEL}(?:$| ,? ?(?:because|since)\b.*))")
+_BARE_ANSWER = re.compile(rf"(?:(?:answer |ans )?: )?({MODEL}(?:$| ,? ?(?:because|since)\b.*))")
 _SEARCH = r"^(?:find|search|select|choos|sav|tun|get|print)"
 
 
