@@ -80,7 +80,7 @@ def make_executor(
     alone = options.python or requirements or switched_off()
     added = None if alone else dict(packages or {})
     if options.scheduler is None:
-        local: Callable[..., Executor] = LocalExecutor
+        local: Callable[..., Executor] = partial(LocalExecutor, other_user=bool(options.stand_in))
         if options.resume:
             from grader.execution.checkpoints import Checkpoints
             from grader.execution.resuming import ResumingExecutor

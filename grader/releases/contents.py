@@ -4,7 +4,7 @@ import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 import yaml
 
@@ -17,7 +17,7 @@ from grader.errors import InputError
 from grader.intake.collect import single
 from grader.intake.files import is_litter
 from grader.releases.output_files import Files, read
-from grader.releases.requirements import NOTEBOOK_REQUIREMENTS, course_requirements
+from grader.releases.requirements import NOTEBOOK_REQUIREMENTS, course_requirements, named_in
 
 _LINK = re.compile(r"""(?:\]\(<?|\bsrc=\\?["'])([^\s()<>"'#?\\]{1,255})""")
 
@@ -34,10 +34,18 @@ class Contents:
     files: Files
     """Laid out as a course folder."""
 
+    @property
+    def optional_packages(self) -> set[str]:
+        """Those that the handout, the starter, the rubric or their code name."""
+        kinds = (".md", ".ipynb", ".py", ".yaml")
+        return named_in(content for name, content in self.files.items() if name.endswith(kinds))
+
 
 def contents_of(assignment: Assignment, data: str | Path | None, *, hidden: bool) -> Contents:
     dataset = load_dataset(assignment, data)
     materials = _materials(assignment)
+    if dataset and "README.md" in materials:
+        materials["README.md"] = _with_local_links(materials["README.md"], assignment, dataset)
     text = _rubric_text(assignment.rubric, dataset, materials, hidden)
     rubric = parse_rubric(text.encode("utf-8"), f"{assignment.rubric.name}, as released,")
     own = dict(materials)
@@ -129,6 +137,16 @@ def _materials(assignment: Assignment) -> Files:
     if assignment.handout:
         files["README.md"] = _without_hidden_rows(read(assignment.handout), assignment.rubric)
     return files
+
+
+def _with_local_links(handout: bytes, assignment: Assignment, dataset: Dataset) -> bytes:
+    """Links to published data lead to the release's copy, unless that is only practice data."""
+    spec = assignment.rubric.data
+    assert spec
+    for each in spec.files if dataset.practice else (spec, *spec.files):
+        if each.url:
+            handout = handout.replace(f"]({each.url})".encode(), f"]({quote(each.file)})".encode())
+    return handout
 
 
 def _without_hidden_rows(handout: bytes, rubric: Rubric) -> bytes:

@@ -2,9 +2,10 @@
 
 import io
 import json
+import re
 import sys
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -15,11 +16,12 @@ from grader.assignment.catalog import find_assignment
 from grader.assignment.rubric import plugins_used
 from grader.definitions.registry import OWN_DISTRIBUTION
 from grader.errors import InputError
+from grader.execution.environment import PYTHON_VERSION
 from grader.releases.contents import Contents, contents_of
 from grader.releases.kit import KIT, KitManifest
 from grader.releases.output_files import Files, write_release
 from grader.releases.packages import entry_points, package_files, sources_of
-from grader.releases.requirements import dependencies, library_requirements
+from grader.releases.requirements import OPTIONAL, dependencies, library_requirements
 
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 MAX_BUNDLE_BYTES = 10 * 2**20
@@ -50,7 +52,6 @@ def release(name: str | Path, to: str, out: Path, data: str | Path | None = None
 
 def _student(contents: Contents, *, actions: bool = False) -> Files:
     kit = _kit(contents)
-    handout = contents.materials.get("README.md", f"# {contents.rubric.title}\n".encode())
     ours = {
         "rubric.yaml": _render("rubric.yaml", contents),
         "requirements.txt": _render(
@@ -66,13 +67,34 @@ def _student(contents: Contents, *, actions: bool = False) -> Files:
         "pyproject.toml",
         contents,
         version=metadata.version(OWN_DISTRIBUTION),
-        dependencies=json.dumps(dependencies(plugins), indent=4),
+        dependencies=json.dumps(dependencies(plugins, contents.optional_packages), indent=4),
         entry_points=entry_points(plugins),
         modules=[source.name for plugin in plugins for source in sources_of(plugin)],
     )
     kit[".gitignore"] = b"!*\n__pycache__/\n"  # Whatever else a repository ignores.
-    readme = handout.rstrip() + b"\n\n" + _render("README.md", contents, actions=actions)
-    return contents.materials | ours | {"README.md": readme} | _below(KIT, kit)
+    return contents.materials | ours | {"README.md": _readme(contents, actions)} | _below(KIT, kit)
+
+
+def _readme(contents: Contents, actions: bool) -> bytes:
+    """The handout, with the first steps before its first section or command."""
+    rubric = contents.rubric
+    handout = contents.materials.get("README.md", f"# {rubric.title}".encode())
+    section = re.search(rb"^ {0,3}(?:#{2,}\s|```|~~~)", handout, re.MULTILINE)
+    cut = section.start() if section else len(handout)
+    files = [rubric.data, *rubric.data.files] if rubric.data else []
+    pinned = contents.files.get(f"assignments/{rubric.name}/{PYTHON_VERSION}", b"")
+    start = _render(
+        "start.md",
+        contents,
+        data=", ".join(f"`{each.file}`" for each in files),
+        notebook_python=pinned.decode("utf-8-sig").strip(),
+        needs_openmp=contents.optional_packages & {"lightgbm", "xgboost"},
+    )
+    rest = handout[cut:]
+    if rest and not rest.lstrip().startswith(b"#"):
+        rest = b"## The assignment\n\n" + rest
+    parts = (handout[:cut], start, rest, _render("README.md", contents, actions=actions))
+    return b"\n\n".join(part.rstrip() for part in parts if part.strip()) + b"\n"
 
 
 def _actions(contents: Contents) -> Files:
@@ -92,15 +114,20 @@ def _classroom50(contents: Contents) -> Files:
 
 def _gradescope(contents: Contents) -> Files:
     scripts = {name: _render(name, contents) for name in ("setup.sh", "run_autograder")}
-    return {"autograder.zip": _zipped(scripts | _below("kit", _kit(contents)))}
+    # The image is built once, whereas a package that it lacks is installed for each submission.
+    return {"autograder.zip": _zipped(scripts | _below("kit", _kit(contents, OPTIONAL)))}
 
 
-def _kit(contents: Contents) -> Files:
+def _kit(contents: Contents, optional: Collection[str] = ()) -> Files:
     """A kit, laid out like the project's checkout so that its assignment is the built-in one."""
     data = "practice" if contents.practice else None
     manifest = KitManifest(assignment=contents.rubric.name, data=data, python=PYTHON)
     plugins = plugins_used(contents.rubric)
-    libraries = library_requirements(plugins, run_notebooks=not contents.rubric.requirements)
+    libraries = library_requirements(
+        plugins,
+        optional or contents.optional_packages,
+        run_notebooks=not contents.rubric.requirements,
+    )
     return {
         **package_files(plugins),
         **contents.files,

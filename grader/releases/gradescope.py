@@ -110,9 +110,7 @@ def _overview(result: Result) -> str:
 def _options(kit: Kit, root: Path) -> Options:
     """Options with an ordinary kernel: for one notebook, a fork server would only take up room."""
     stand_in = partial(_unprivileged, tools=root / "tools") if missing_sandbox() else None
-    return Options(
-        data=kit.manifest.data, fork=False, stand_in=stand_in, require_sandbox=not stand_in
-    )
+    return Options(data=kit.manifest.data, fork=False, stand_in=stand_in, require_sandbox=True)
 
 
 def _unprivileged(python: Path, tools: Path) -> Path:

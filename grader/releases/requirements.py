@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -18,39 +18,57 @@ from grader.releases.output_files import Files, read
 NOTEBOOK_REQUIREMENTS = "notebook-requirements.txt"
 PINNED = ("numpy", "pandas", "scipy", "scikit-learn", "matplotlib", "seaborn")
 """The libraries whose version can change a mark."""
+OPTIONAL = {
+    "imbalanced-learn": "imblearn|imbalanced-learn|SMOTE",
+    "ipywidgets": "ipywidgets",
+    "lightgbm": "lightgbm",
+    "plotly": "plotly",
+    "statsmodels": r"statsmodels|ARIMA|\bforecaster\b",
+    "vl-convert-python": "altair",
+    "xgboost": "xgboost",
+}
+"""The packages that students install only if the assignment has one of these words for them."""
 
+_HAS_WHEELS = {"lightgbm": 'platform_machine != "ARM64"'}  # Only Windows writes it in capitals.
 _LOCAL = re.compile(
     r"^\s*(?:(?:-e|--editable|-f|--find-links)[\s=]*)?(?:[./~]|[A-Za-z]:[\\/])|\bfile:|^\s*[^\s:]+\.whl"
 )
 _PASSWORD = re.compile(r"https?://(?!\$\{)[^/\s@]+@")
 
 
-def dependencies(plugins: Sequence[metadata.Distribution]) -> list[str]:
+def dependencies(plugins: Sequence[metadata.Distribution], optional: Collection[str]) -> list[str]:
     """What the grader and these plug-ins depend on, without their extras or each other."""
     carried = {OWN_DISTRIBUTION, *(canonicalize_name(plugin.name) for plugin in plugins)}
+    ours = [each for each in _declared() if each.name not in OPTIONAL or each.name in optional]
     theirs = [Requirement(line) for plugin in plugins for line in plugin.requires or []]
     return [
         str(each)
-        for each in _declared() + theirs
+        for each in ours + theirs
         if "extra" not in str(each.marker) and canonicalize_name(each.name) not in carried
     ]
 
 
+def named_in(texts: Iterable[bytes]) -> set[str]:
+    """The optional packages that any of these texts names."""
+    text = b"\n".join(texts).decode("utf-8", "replace")
+    return {name for name, words in OPTIONAL.items() if re.search(words, text, re.IGNORECASE)}
+
+
 def library_requirements(
-    plugins: Sequence[metadata.Distribution], *, run_notebooks: bool
+    plugins: Sequence[metadata.Distribution], optional: Collection[str], *, run_notebooks: bool
 ) -> list[str]:
     """The dependencies, with the instructor's versions of those that matter.
 
-    With `run_notebooks`, also whichever of the `students` extra the instructor has.
+    With `run_notebooks`, also the `optional` ones of the `students` extra that the instructor has.
     """
-    lines = dependencies(plugins) + [_pin(name) for name in PINNED]
+    lines = dependencies(plugins, optional) + [_pin(name) for name in PINNED]
     for each in _declared() if run_notebooks else ():
-        marker = str(each.marker)
         # xgboost goes by two names, of which each platform takes one.
-        names = [each.name, each.name.removesuffix("-cpu"), f"{each.name}-cpu"]
-        installed = next(filter(_is_installed, names), None)
-        if 'extra == "students"' in marker and installed:
+        marker, name = str(each.marker), each.name.removesuffix("-cpu")
+        installed = next(filter(_is_installed, [each.name, name, f"{name}-cpu"]), None)
+        if 'extra == "students"' in marker and installed and name in optional:
             where = re.sub(r'( and )?extra == "students"', "", marker)
+            where = " and ".join(filter(None, [where, _HAS_WHEELS.get(name)]))
             lines += [f"{each.name}; {where}" if where else each.name]
             lines += [_pin(installed, each.name, where)]
     return lines

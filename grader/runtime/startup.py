@@ -44,7 +44,7 @@ def _plan_sandbox(setup: Json) -> Sandbox | None:
         return None
     from .sandbox import Sandbox
 
-    return Sandbox(setup["readable"], setup["private"])
+    return Sandbox(setup["readable"], setup["private"], setup["landlock"])
 
 
 def _prepare(setup: Json, *, forking: bool) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import sysconfig
@@ -40,6 +41,12 @@ attempts = [
 ]
 allowed = [each for each in attempts if not subprocess.run(each, shell=True).returncode]
 assert not allowed, allowed
+"""
+CONNECTING = """
+import contextlib, socket
+with contextlib.suppress(OSError):
+    socket.socket().connect({!r})
+    raise SystemError("connected")
 """
 
 
@@ -135,6 +142,7 @@ def without_landlock():
 def test_without_landlock_the_notebook_is_another_user_and_can_reach_nothing(without_landlock):
     path = f"{without_landlock / 'python' / 'bin'}{os.pathsep}{os.environ['PATH']}"
     home = build_image(without_landlock, variables(PATH=path))
-    text = GOOD + PRYING.format(root=str(home)) + "assert os.getuid() == 65534"
-    results = submit(home, text)
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        text = GOOD + PRYING.format(root=str(home)) + CONNECTING.format(listener.getsockname())
+        results = submit(home, text + "assert os.getuid() == 65534")
     assert results["score"] == 16, results

@@ -1,5 +1,6 @@
 """What a release holds, and what it may overwrite."""
 
+import hashlib
 import io
 import os
 import subprocess
@@ -18,6 +19,7 @@ from grader.errors import InputError
 from grader.releases import destinations
 from grader.releases.destinations import release
 from grader.releases.kit import choose
+from grader.releases.requirements import OPTIONAL
 from tests.grading.course import contents, grader
 from tests.notebooks import write_notebook
 from tests.releases.releasing import GOOD, SECRETS, copy_of, released
@@ -70,6 +72,36 @@ def test_it_installs_from_its_own_folder_with_the_instructors_versions(course, t
     project = tomllib.loads((out / ".grader" / "pyproject.toml").read_text(encoding="utf-8"))
     assert set(project["project"]["dependencies"]) < set(libraries)
     assert "notebook-grader" not in text
+
+
+def test_the_readme_leads_from_nothing_to_a_first_check(course, tmp_path):
+    url = "https://data.example/points.csv"
+    digest = hashlib.sha256(course.data.read_bytes()).hexdigest()
+    course.change_rubric("target: y", f"target: y, url: '{url}', sha256: '{digest}'")
+    handout = f"# Lines\n\nFit [the points]({url}).\n\n```\ngrader check mine.ipynb\n```\n"
+    (course.data.parent / "README.md").write_text(handout, encoding="utf-8")
+    text = (released(course, "student", tmp_path / "out") / "README.md").read_text("utf-8")
+    steps = [
+        *("# Lines", "[the points](points.csv)", "-m venv", "-r requirements.txt jupyterlab"),
+        *("jupyter lab starter.ipynb", "%run .grader/check.py", "grader check"),
+    ]
+    assert sorted(steps, key=text.index) == steps
+
+
+def test_students_install_only_the_libraries_that_the_assignment_names(course, tmp_path):
+    def installs(**machine):
+        out = released(course, "student", tmp_path / "out")
+        lines = (out / ".grader" / "requirements.txt").read_text(encoding="utf-8").splitlines()
+        each = map(Requirement, lines)
+        names = {r.name for r in each if not r.marker or r.marker.evaluate(machine)}
+        return {name.removesuffix("-cpu") for name in names} & set(OPTIONAL)
+
+    pytest.importorskip("lightgbm")
+    assert installs() == set()
+    (course.data.parent / "README.md").write_text("Try LightGBM, and Altair.", encoding="utf-8")
+    assert installs(platform_machine="arm64") == {"lightgbm", "vl-convert-python"}
+    assert "lightgbm" not in installs(platform_machine="ARM64", sys_platform="win32")
+    assert "libomp" in (tmp_path / "out" / "README.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("assignment", list_assignments(), ids=lambda each: each.rubric.name)

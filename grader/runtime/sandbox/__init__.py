@@ -23,7 +23,7 @@ class Sandbox:
     Without `with_landlock`, files are left to their owners: the kernel must be another user.
     """
 
-    def __init__(self, readable: list[str], private: list[str], with_landlock: bool = True) -> None:
+    def __init__(self, readable: list[str], private: list[str], with_landlock: bool) -> None:
         # These load only on Linux. A fork server imports them here, once for all its kernels.
         from . import semaphores, syscalls, workers  # noqa: F401
 
