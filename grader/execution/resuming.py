@@ -16,6 +16,8 @@ from grader.execution.run import Run
 from grader.execution.session import Session
 from grader.execution.workspace import Workspace
 
+Name = tuple[str | bytes, ...]
+
 
 class ResumingExecutor(LocalExecutor):
     """Runs one job at a time: not at all if its code is as before, or else from a checkpoint.
@@ -34,14 +36,13 @@ class ResumingExecutor(LocalExecutor):
     ) -> None:
         super().__init__(environment, sandbox, fork=fork, private=private)
         self._checkpoints = checkpoints
-        self._last: dict[str, tuple[Job, Run]] = {}
-        self._trails: dict[str, Trail] = {}
-        """Both by the notebook's name."""
+        self._last: dict[Name, tuple[Job, Run]] = {}
+        self._trails: dict[Name, Trail] = {}
         self._current: Job | None = None
         self._resumed = False
 
     def run(self, job: Job) -> Run:
-        code, name = code_only(job), job.notebook.name
+        code, name = code_only(job), _name(job)
         with self._checkpoints.lock:
             if name not in self._last or self._last[name][0] != code:
                 with progress.numbered(active_cells(job), len(job.notebook.cells)):
@@ -59,7 +60,7 @@ class ResumingExecutor(LocalExecutor):
             run = super().run(job)
             if not (self._resumed and any(error.kind == "memory" for error in run.errors)):
                 return run
-        self._close_trail(job.notebook.name)
+        self._close_trail(_name(job))
         return super().run(job)
 
     @contextlib.contextmanager
@@ -75,7 +76,7 @@ class ResumingExecutor(LocalExecutor):
 
     def _resume(self, job: Job, stack: contextlib.ExitStack) -> tuple[Session, Workspace] | None:
         with doing_without():
-            if (trail := self._trails.get(job.notebook.name)) and (origin := trail.rewind(job)):
+            if (trail := self._trails.get(_name(job))) and (origin := trail.rewind(job)):
                 session = ResumedSession(trail.resume(origin), job, trail, origin)
                 self._open(session, stack)
                 self._resumed = True
@@ -85,7 +86,7 @@ class ResumingExecutor(LocalExecutor):
     def _begin(
         self, job: Job, launcher: ForkLauncher, stack: contextlib.ExitStack
     ) -> tuple[Session, Workspace] | None:
-        name = job.notebook.name
+        name = _name(job)
         self._close_trail(name)
         last = self._last[name][0] if name in self._last else job
         trail = self._trails[name] = Trail(launcher, self._checkpoints, last)
@@ -104,6 +105,11 @@ class ResumingExecutor(LocalExecutor):
             session.open()
             stack.enter_context(attempt.pop_all())
 
-    def _close_trail(self, name: str) -> None:
+    def _close_trail(self, name: Name) -> None:
         if trail := self._trails.pop(name, None):
             trail.close()
+
+
+def _name(job: Job) -> Name:
+    """What tells the jobs of one check apart: it may try two copies of the data."""
+    return job.notebook.name, *job.data_files.values()

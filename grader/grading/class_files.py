@@ -1,10 +1,14 @@
 """A graded class in memory, and the files that are written from it."""
 
 import html
+import os
 from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
 
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
+from grader.grading.reuse import submission_digest
 from grader.marks.adjustments import adjust, subject
 from grader.marks.csv_file import FLAG
 from grader.marks.gradebook import gradebook_header, gradebook_row
@@ -75,8 +79,24 @@ class ClassFiles:
             self.folder.write(self.folder.report_path(student), self._report(result, record))
             # Last, so that an up-to-date result.json vouches for the report beside it.
             self.folder.write(self.folder.result_path(student), content)
-        self.results[student] = result
-        self._gradebook_rows[student] = gradebook_row(result, self.rubric)
+        self.hold(result)
+
+    def hold(self, result: Result) -> None:
+        """Take a result whose files are written."""
+        self.results[result.student] = result
+        self._gradebook_rows[result.student] = gradebook_row(result, self.rubric)
+
+    def sources(self, student: str) -> str:
+        """What a student's files depend on here, besides their record and the grader's code."""
+        return f"{self.class_sources} {student in self.similar} {self.marks.given(student)}"
+
+    @cached_property
+    def class_sources(self) -> str:
+        folder = self.manifest.templates
+        walk = os.walk(folder, followlinks=True) if folder else ()
+        paths = sorted(Path(parent, name) for parent, _, names in walk for name in names)
+        templates = {str(path): read_if_there(path) or b"" for path in paths}
+        return submission_digest(self.rubric.model_dump_json().encode(), templates)
 
     def _report(self, result: Result, record: Record) -> str:
         page = self.folder.store.page(record.view) if record.view else None

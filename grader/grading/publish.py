@@ -6,8 +6,11 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grader.assignment.rubric import Rubric
+from grader.definitions import installed_plugins
 from grader.errors import InputError
 from grader.grading.class_files import ClassFiles
+from grader.grading.reuse import code_digest
+from grader.grading.up_to_date import UpToDate
 from grader.marks.adjustments import earlier_marks
 from grader.marks.csv_file import FLAG, SETTLED, Mark, blank_file
 from grader.marks.history import Loss, MarkChange, MarkKey
@@ -31,14 +34,15 @@ def publish(out: str | Path | OutputFolder) -> "Publisher":
 class Publisher:
     """A graded class, held in memory so that one mark can be saved at once. See `publish`.
 
-    Every public method but `add` holds the folder's lock, against other threads as well as other
-    processes, and raises `InputError` while the folder is being graded.
+    Every public method but `add` and `keep` holds the folder's lock, against other threads as
+    well as other processes, and raises `InputError` while the folder is being graded.
     """
 
     def __init__(self, folder: OutputFolder, manifest: Manifest, rubric: Rubric) -> None:
         self.folder = folder
         self._files = ClassFiles(folder, manifest, rubric)
         self._stamp: tuple[int, int] | None = None
+        self._added: dict[str, tuple[str, list[str]]] = {}
 
     @property
     def manifest(self) -> Manifest:
@@ -193,11 +197,25 @@ class Publisher:
     def begin(self) -> None:
         """Start a batch. Marks that we have not yet seen were given for the earlier work."""
         self._files.marks.follow(always=True)
+        self._up_to_date = UpToDate(self.folder)
 
-    def add(self, record: Record) -> None:
-        """Take a newly graded submission. For the threads of a batch, which holds the lock."""
+    def keep(self, student: str, sources: str) -> list[str] | None:
+        """Take a student as they stand, if their record has the same `sources` and all is sound.
+
+        Returns their keys in the store. For the threads of a batch, which holds the lock.
+        """
+        result = self._up_to_date.result(student, sources + self._files.sources(student))
+        if result is None:
+            return None
+        self._files.hold(result)
+        return self._up_to_date.keys(student)
+
+    def add(self, record: Record, sources: str = "") -> None:
+        """Take a newly graded submission. Without `sources`, the next batch grades it again."""
         self.folder.save_record(record)
         self._files.publish(record, rewrite=True)
+        if sources:
+            self._added[record.result.student] = sources, record.keys
 
     def finish(self, pairs: Sequence[SimilarPair]) -> None:
         """End a batch in which every student has been added."""
@@ -212,7 +230,13 @@ class Publisher:
             if not self.folder.marks_path.exists():
                 self.folder.write(self.folder.marks_path, blank_file())
             self._stamp = self._manifest_stamp()
-            self.write_index()
+            for student, (sources, keys) in self._added.items():
+                self._up_to_date.note(student, sources + self._files.sources(student), keys)
+            shown = [self._files.class_sources, self.warnings, self.manifest.pairs]
+            sources = f"{code_digest()} {shown} {self._up_to_date.of_class(self.results)}"
+            if installed_plugins() or not self._up_to_date.has_index(sources):
+                self.write_index()
+            self._up_to_date.save(sources)
             self.manifest.finished = True
             self.folder.save_manifest(self.manifest)
 

@@ -15,9 +15,11 @@ from grader.execution.job import Job, Suite
 from grader.execution.kernel_command import probe_setup
 from grader.grading.loaded_assignment import LoadedAssignment
 from grader.grading.template import LoadedTemplate
+from grader.intake.submission import Submission
 
 _PACKAGE = Path(__file__).parent.parent
 _RUNNING_CODE = ("intake", "execution", "runtime", "environments", "evidence/errors")
+_FILES = ("notebook", "files", "identity")
 _JUDGING_LIBRARIES = ("numpy", "pandas", "scikit-learn")
 
 
@@ -100,6 +102,13 @@ class Keys:
         """The key of a run's facts and HTML, which points and margins do not touch."""
         return digest(run, self._judging)
 
+    def record(self, view: str, submission: Submission) -> str:
+        """The key of a student's automatic result. Empty with plug-ins, whose code may change."""
+        if installed_plugins():
+            return ""
+        handed_in = {name: value for name, value in vars(submission).items() if name not in _FILES}
+        return digest(view, self._marking, repr(handed_in))
+
     def pairs(self, submissions: Mapping[str, str]) -> str:
         reference = [cell.source for cell in self._loaded.reference or []]
         return digest(json.dumps([submissions, reference], sort_keys=True), self._judging)
@@ -112,6 +121,12 @@ class Keys:
     def _data(self) -> str:
         dataset = self._loaded.dataset
         return digest(*dataset.files, dataset.digest)[:16] if dataset else "none"
+
+    @cached_property
+    def _marking(self) -> str:
+        loaded = self._loaded
+        practice = bool(loaded.dataset and loaded.dataset.practice)
+        return submission_digest(f"{loaded.rubric!r} {practice}".encode(), loaded.files)
 
     @cached_property
     def _judging(self) -> str:

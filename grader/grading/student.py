@@ -114,18 +114,24 @@ class StudentGrader:
         run = self._keys.run(self._keys.job(planned.digest, submission.notebook_name or ""))
         view = self._keys.view(run)
         self.keys_in_use.update((run, view))
+        sources = self._keys.record(view, submission)
+        if sources and (keys := self._publisher.keep(submission.student, sources)):
+            self.keys_in_use.update(keys)
+            return
         last = self._publisher.folder.last_record(submission.student)
         cache = _StoreCache(self._store, self._keys, run, view, last, self._chooses_libraries)
         try:
-            result = examine(submission, self._loaded, self._executor, cache).result
+            examined = examine(submission, self._loaded, self._executor, cache)
         finally:
             if cache.has_run:
                 self.ran.add(submission.student)
         refits = cache.refits or (last.refits if last and last.view == view else [])
         self.keys_in_use.update(refits)
-        self._publisher.add(
-            Record(result=result, submission=planned.digest, run=run, view=view, refits=refits)
+        record = Record(
+            result=examined.result, submission=planned.digest, run=run, view=view, refits=refits
         )
+        may_install = examined.facts and examined.facts.not_installed
+        self._publisher.add(record, "" if may_install else sources)
 
     def _without_files(self, planned: PlannedSubmission) -> Record:
         """Mark the stored evidence if it still holds, or else keep the earlier points."""

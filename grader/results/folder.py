@@ -1,8 +1,8 @@
 """The output folder: its layout, its lock and what it stores.
 
     index.html  gradebook.csv  marks.csv  students/STUDENT/{report.html,result.json}
-    .grader/    class.json, rubric.json, roster.*, records/STUDENT.json, store/KEY.zip,
-                register.json, submissions/DIGEST, history.jsonl, marking-notes.json
+    .grader/    class.json, rubric.json, published.json, roster.*, records/STUDENT.json,
+                store/KEY.zip, register.json, submissions/DIGEST, history.jsonl, marking-notes.json
 
 Grading cannot make `marks.csv` or the last four again.
 """
@@ -74,6 +74,18 @@ class Record(BaseModel):
     marked: dict[str, MarkedWork] = {}
     """By criterion. Only in folders from before the history, which is begun from it."""
 
+    @property
+    def keys(self) -> list[str]:
+        return [key for key in (self.run, self.view, *self.refits) if key]
+
+
+class Published(BaseModel):
+    """What the last `grade` wrote, so that the next need not write it again."""
+
+    students: dict[str, tuple[str, list[str]]] = {}
+    """A digest of each one's files and their sources, and their keys in the store."""
+    index: str = ""
+
 
 class OutputFolder:
     def __init__(self, path: str | Path) -> None:
@@ -88,6 +100,7 @@ class OutputFolder:
         self.copies = self.private / "submissions"
         self._register = self.private / "register.json"
         self._rubric = self.private / "rubric.json"
+        self._published = self.private / "published.json"
         self._records = self.private / "records"
         self._scratch = self.private / "scratch"
         self.store = Store(self.private / "store", self._scratch)
@@ -153,10 +166,10 @@ class OutputFolder:
         return replacing(path, self._scratch)
 
     def report_path(self, student: str) -> Path:
-        return self.path / "students" / student / "report.html"
+        return self.path.joinpath("students", student, "report.html")
 
     def result_path(self, student: str) -> Path:
-        return self.path / "students" / student / "result.json"
+        return self.path.joinpath("students", student, "result.json")
 
     def last_manifest(self) -> Manifest | None:
         """What the last `grade` left, finished or not."""
@@ -175,6 +188,18 @@ class OutputFolder:
 
     def save_manifest(self, manifest: Manifest) -> None:
         self.write(self.manifest_path, manifest.model_dump_json(), sync=True)
+
+    def published(self) -> Published:
+        return _load(Published, self._published) or Published()
+
+    def save_published(self, published: Published) -> None:
+        self.write(self._published, published.model_dump_json())
+        with writing_to(self._published):
+            self._published.touch()
+
+    def published_at(self) -> int:
+        """When the last `grade` ended, in nanoseconds; 0 in a folder from before this was kept."""
+        return self._published.stat().st_mtime_ns if self._published.exists() else 0
 
     def rubric(self) -> Rubric:
         """The rubric by which the class was graded."""
@@ -242,13 +267,13 @@ class OutputFolder:
         return sorted(path.stem for path in self._records.glob("*.json"))
 
     def last_record(self, student: str) -> Record | None:
-        return _load(Record, self._record_path(student))
+        return _load(Record, self.record_path(student))
 
     def record(self, student: str) -> Record:
-        return self._need(Record, self._record_path(student))
+        return self._need(Record, self.record_path(student))
 
     def save_record(self, record: Record) -> None:
-        self.write(self._record_path(record.result.student), record.model_dump_json())
+        self.write(self.record_path(record.result.student), record.model_dump_json())
 
     def result(self, student: str) -> Result:
         """A result as last published. `grading.publish` brings it up to date with `marks.csv`."""
@@ -274,9 +299,9 @@ class OutputFolder:
                 self.report_path(student).unlink(missing_ok=True)
                 with contextlib.suppress(OSError):
                     self.result_path(student).parent.rmdir()
-                self._record_path(student).unlink()
+                self.record_path(student).unlink()
 
-    def _record_path(self, student: str) -> Path:
+    def record_path(self, student: str) -> Path:
         return self._records / f"{student}.json"
 
     def _is_empty(self) -> bool:

@@ -24,7 +24,7 @@ class Store:
     def keep_only(self, keys: Collection[str]) -> None:
         with writing_to(self.path):
             for key in self.entries().difference(keys):
-                self._file(key).unlink()
+                self.file(key).unlink()
 
     def put_run(self, key: str, run: Run, code: str = "", active: Sequence[int] = ()) -> None:
         """`code` is the key of the `active` cells alone, which the text does not change."""
@@ -67,7 +67,7 @@ class Store:
         lines = {int(number): line for number, line in json.loads(parts[1]).items()}
         return parts[0].decode("utf-8"), lines
 
-    def _file(self, key: str) -> Path:
+    def file(self, key: str) -> Path:
         return self.path / f"{key}.zip"
 
     def _put(self, key: str, parts: Mapping[str, bytes]) -> None:
@@ -75,11 +75,11 @@ class Store:
         with zipfile.ZipFile(buffer, "w") as archive:
             for name, content in parts.items():
                 archive.writestr(name, content)
-        write_atomically(self._file(key), buffer.getvalue(), self._scratch)
+        write_atomically(self.file(key), buffer.getvalue(), self._scratch)
 
     def _get(self, key: str, *names: str) -> list[bytes]:
         try:
-            with zipfile.ZipFile(self._file(key)) as archive:
+            with zipfile.ZipFile(self.file(key)) as archive:
                 return [archive.read(name) for name in names]
         except (OSError, EOFError, KeyError, zipfile.BadZipFile):
             return []

@@ -1,4 +1,6 @@
+import os
 import shutil
+import time
 
 import pytest
 
@@ -10,6 +12,8 @@ from grader.grading.loaded_assignment import LoadedAssignment
 from grader.grading.options import Options
 from grader.grading.plan import plan
 from grader.grading.reuse import Keys
+from grader.reports.pages import Pages
+from grader.results.folder import OutputFolder
 from tests.grading.course import CAREFUL, CARELESS, contents
 from tests.notebooks import write_notebook
 
@@ -176,3 +180,70 @@ def test_a_change_to_text_alone_runs_nothing_and_is_marked_as_a_fresh_run(
     shutil.rmtree(course.out / ".grader" / "store")
     assert "bob" in course.grade().ran
     assert (course.result("bob"), course.report("bob")) == (result, report)
+
+
+@pytest.fixture
+def rendered(course, monkeypatch):
+    """The pages that are rendered from now on. The class has been graded where it now lies."""
+    course.grade()
+    pages, student, index = [], Pages.student, Pages.index
+    monkeypatch.setattr(Pages, "index", lambda *given: pages.append("index") or index(*given))
+    monkeypatch.setattr(
+        Pages, "student", lambda *given: pages.append(given[1].student) or student(*given)
+    )
+    return pages
+
+
+def test_an_unchanged_class_is_not_rendered_again(course, rendered):
+    before, results = contents(course.out), course.grade().results
+    assert rendered == ["cyd"]  # Unreadable work has no stored run to vouch for it.
+    assert contents(course.out) == before
+    assert results == OutputFolder(course.out).results()
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "students/ada/report.html",
+        "students/ada/result.json",
+        ".grader/records/ada.json",
+        ".grader/published.json",
+        "index.html",
+        "gradebook.csv",
+    ],
+)
+def test_a_missing_or_damaged_file_is_mended(course, rendered, name):
+    path = course.out / name
+    content, times = path.read_bytes(), path.stat()
+    time.sleep(0.02)  # A file's times are coarse.
+    path.write_bytes(content[::-1])
+    if os.name == "posix":
+        os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
+    for _ in range(2):
+        course.grade()
+        assert path.read_bytes() == content
+        path.unlink()
+
+
+def test_marks_a_title_a_template_and_the_code_show_in_an_unchanged_class(
+    course, rendered, monkeypatch
+):
+    def pages():
+        course.grade()
+        return course.report("ada"), (course.out / "index.html").read_text(encoding="utf-8")
+
+    marks = "student,criterion,points,comment\nada,essay,8.25,\n"
+    (course.out / "marks.csv").write_text(marks, encoding="utf-8")
+    assert all("18.25" in page for page in pages())
+    assert "bob" not in rendered
+    course.change_rubric("A straight line", "A new title")
+    assert all("A new title" in page for page in pages())
+    (templates := course.root / "course" / "templates").mkdir()
+    for colour in ("tomato", "orchid"):
+        (templates / "course.css").write_text(f"p {{ color: {colour} }}", encoding="utf-8")
+        assert all(colour in page for page in pages())
+    rendered.clear()
+    real = reuse.code_digest
+    monkeypatch.setattr(reuse, "code_digest", lambda *those: real(*those) if those else "new")
+    pages()
+    assert sorted(rendered) == ["ada", "bob", "cyd", "index"]
