@@ -3,12 +3,9 @@
 The working folder has `source/imported/` and `class/STUDENT/`, and gets `answer.json`.
 """
 
-import fcntl
 import json
 import os
 import shutil
-import socket
-import struct
 import subprocess
 import sys
 import time
@@ -17,7 +14,16 @@ from pathlib import Path
 NAME = "imported"
 ROOT = Path.cwd()
 SOURCE = ROOT / "source" / NAME
-STUDENTS = sorted(path for path in (ROOT / "class").iterdir() if path.is_dir())
+REASONS = {}
+
+
+def students(task, **copies):
+    """The class's folders. For a comparison, the tool's own copies are handed in too."""
+    for name, folder in copies.items() if task["samples"] else ():
+        (ROOT / "class" / f"sample-{name}").mkdir()
+        for notebook in task["notebooks"]:
+            shutil.copy(folder / notebook, ROOT / "class" / f"sample-{name}")
+    return sorted((ROOT / "class").iterdir())
 
 
 def nbgrader(task):
@@ -26,10 +32,10 @@ def nbgrader(task):
     from nbgrader.converters import Autograde, GenerateAssignment, GenerateFeedback
     from nbgrader.coursedir import CourseDirectory
 
-    for student in STUDENTS:
-        shutil.copytree(student, ROOT / "submitted" / student.name / NAME)
     course = CourseDirectory(root=str(ROOT), assignment_id=NAME, course_id="course")
     GenerateAssignment(coursedir=course).start()
+    for student in students(task, blank=ROOT / "release" / NAME, solved=SOURCE):
+        shutil.copytree(student, ROOT / "submitted" / student.name / NAME)
     start = time.perf_counter()
     Autograde(coursedir=course).start()
     GenerateFeedback(coursedir=course).start()
@@ -50,7 +56,8 @@ def otter_master(task):
     os.chdir(SOURCE)
     options = ("--no-pdfs", "--no-run-tests")
     otter_command("assign", task["notebooks"][0], ROOT / "dist", *options)
-    return otter_grades(next((ROOT / "dist" / "autograder").glob("*.zip")))
+    blank, solved = ROOT / "dist" / "student", ROOT / "dist" / "autograder"
+    return otter_grades(next(solved.glob("*.zip")), students(task, blank=blank, solved=solved))
 
 
 def otter(task):
@@ -60,36 +67,36 @@ def otter(task):
             path.write_text(f"OK_FORMAT = True\n{text}")
     files = [name for name in task["files"] if not name.startswith("tests/")]
     otter_command("generate", "-o", ROOT / "autograder.zip", *files)
-    return otter_grades(ROOT / "autograder.zip")
+    return otter_grades(ROOT / "autograder.zip", students(task, blank=SOURCE))
 
 
 def otter_command(*arguments):
     subprocess.run([sys.executable, "-m", "otter", *map(str, arguments)], check=True)
 
 
-def otter_grades(autograder):
+def otter_grades(autograder, folders):
     """`otter run`, without a new process for each student."""
     from otter.api import grade_submission
 
     start, points = time.perf_counter(), {}
-    for student in STUDENTS:
+    for student in folders:
         graded = grade_submission(str(next(student.glob("*.ipynb"))), str(autograder), quiet=True)
         if not graded.results:
             sys.exit(f"otter could not grade {student.name}: {graded.summary()}")
         points[student.name] = {name: each.score for name, each in graded.results.items()}
+        for name, each in graded.results.items():
+            failures = (case.message for case in each.test_case_results if not case.passed)
+            REASONS[f"{student.name} {name}"] = " | ".join(map(gist, failures))
     return time.perf_counter() - start, points
 
 
-def raise_loopback():
-    """A new network namespace starts with its loopback down, and kernels need it."""
-    set_flags, up = 0x8914, 0x1
-    with socket.socket() as handle:
-        fcntl.ioctl(handle, set_flags, struct.pack("16sH14x", b"lo", up))
+def gist(message):
+    """The end of a failed doctest's report, which says what it got."""
+    return " ".join(str(message).split())[-70:]
 
 
 if __name__ == "__main__":
     task = json.loads(sys.argv[1])
-    raise_loopback()
     tool = {each.__name__: each for each in (nbgrader, otter, otter_master)}[task["tool"]]
     seconds, points = tool(task)
-    (ROOT / "answer.json").write_text(json.dumps({"seconds": seconds, "points": points}))
+    (ROOT / "answer.json").write_text(json.dumps([seconds, points, REASONS]))

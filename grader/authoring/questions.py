@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from grader.checks.answers.drafting import SolvedQuestion, solved_questions
 from grader.evidence.facts import Facts, RunCell
 
 _ASKED = re.compile(r"^\W*(?:q(?:uestion)?|problem|exercise)\W*\d|\?", re.IGNORECASE)
+_ANSWERED = re.compile(r"\b(?:answer|ans|solution|result)\b[*_ ]*(?:[:=]|is\b|$)", re.IGNORECASE)
 
 
 def questions_of(facts: Facts) -> list[SolvedQuestion]:
@@ -16,7 +18,7 @@ def questions_of(facts: Facts) -> list[SolvedQuestion]:
 
 
 def wording(question: SolvedQuestion, cells: Sequence[RunCell]) -> str:
-    """The question's Markdown up to its first code. What follows the code may give the answer."""
+    """The question's Markdown up to its first code or "Answer:". What follows may give it away."""
     part = [cell for cell in cells if cell.number in question.cells]
     if part[0].kind == "code":
         return f"## {question.title}"
@@ -26,7 +28,10 @@ def wording(question: SolvedQuestion, cells: Sequence[RunCell]) -> str:
     title = _letters(question.title)[:40]
     starts = (at for at, line in enumerate(lines) if _letters(line)[:40] and _opens(line, title))
     start = next(starts, None)
-    return f"## {question.title}" if start is None else "\n".join(lines[start:]).strip()
+    if start is None:
+        return f"## {question.title}"
+    asked = takewhile(lambda line: not _ANSWERED.match(line.lstrip("#*_> ")), lines[start + 1 :])
+    return "\n".join([lines[start], *asked]).strip()
 
 
 def _opens(line: str, title: str) -> bool:

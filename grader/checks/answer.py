@@ -101,6 +101,11 @@ class Answer(Check):
                 is_small = _count_items(question.value, 2) <= MAX_ITEMS
             except ValueError:
                 is_small = False
+            if is_small and not question.is_plain:
+                solution.notes.append(
+                    f"`{question.id}` shows several values, and asks for {question.value!r:.70}. "
+                    "Change its `value` if you mean another."
+                )
             if is_small:
                 comment = f"The value that the solution gives, from cell {question.cells[0]} on."
                 yield Proposal(question.id, question.title, 5, {"value": question.value}, comment)

@@ -16,7 +16,7 @@ from grader.importing import nbgrader, otter_distributed, otter_master
 from grader.importing.documents import Draft, course_files
 from grader.importing.hiding import move_outside
 from grader.importing.records import SourceNotebook, read_source
-from grader.importing.side_files import packages, side_files
+from grader.importing.side_files import note_missing_packages, packages, side_files
 from grader.intake.collect import single
 from grader.intake.files import is_litter
 
@@ -74,7 +74,11 @@ def read_draft(source: Path, name: str) -> Draft:
     files = side_files(sources, whole_folder=in_course and nbgrader in readers)
     if len({each.before_each_cell for each in sources}) > 1:
         sources[0].note("its seed is used for all the notebooks.")
-    return Draft(name, sources, *files, packages(sources))
+    required = packages(sources)
+    own_modules = [path.partition("/")[0].removesuffix(".py") for each in files for path in each]
+    for each in sources:
+        note_missing_packages(each, [*required, *own_modules])
+    return Draft(name, sources, *files, required)
 
 
 def _nothing_to_import(source: Path) -> str:

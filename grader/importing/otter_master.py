@@ -16,6 +16,10 @@ _TEST_CONFIG = re.compile(
     r"\A[^\n]*# *BEGIN TEST CONFIG[^\n]*\n(.*?)^[^\n]*# *END TEST CONFIG[^\n]*",
     re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+_CONDITIONS = (
+    *("all", "any", "bool", "isinstance", "callable", "hasattr"),
+    *("isclose", "allclose", "array_equal", "equals"),
+)
 _ANSWER_HERE = "_Type your answer here._"
 _START = "import otter\ngrader = otter.Notebook()"
 _NOT_CARRIED = {
@@ -143,13 +147,21 @@ def _case(source: SourceNotebook, cell: SourceCell, *, is_doctest: object) -> Ot
             )
         return OtterCase("function", ast.unparse(tree.body[0]), *rest)
     shown = (cell.shown or "").rstrip("\n")
-    last = getattr(tree.body[-1], "value", None) if tree.body else None
-    if not shown and isinstance(last, ast.Compare | ast.BoolOp) and code.rstrip()[-1] != ";":
+    if not shown and tree.body and _is_condition(tree.body[-1]) and code.rstrip()[-1] != ";":
         source.note(f"the test in cell {cell.number} has no saved output, so it must give True.")
         shown = "True"
     examples = [">>> " + ast.unparse(node).replace("\n", "\n... ") for node in tree.body]
     expected = [line if line.strip() else "<BLANKLINE>" for line in shown.splitlines()]
     return OtterCase("doctest", "\n".join(examples + expected), *rest)
+
+
+def _is_condition(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.Expr(ast.Compare() | ast.BoolOp() | ast.UnaryOp(ast.Not())):
+            return True
+        case ast.Expr(ast.Call(function)):
+            return ast.unparse(function).rpartition(".")[2] in _CONDITIONS
+    return False
 
 
 def _apply(source: SourceNotebook, config: dict[str, Any]) -> None:

@@ -1,8 +1,11 @@
 """The files that go with a source's notebooks: data, modules, pictures and requirements."""
 
+import ast
 import re
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import PackageNotFoundError, version
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -15,6 +18,7 @@ from grader.importing.records import SourceNotebook
 from grader.intake import limits
 from grader.intake.collect import single
 from grader.intake.files import walk
+from grader.intake.python_source import parse
 
 MAX_BYTES = 500 * limits.MB
 _LINK = re.compile(r"""(?:\]\(<?|\bsrc=["'])([^\s()<>"'#?:]{1,255})[\s)>"']""")
@@ -46,9 +50,10 @@ def side_files(
                     source.note(f"it lists {name:.100}, which is not in or below its folder.")
     kept_back = {*hidden, *(name for source in sources for name in source.kept_back)}
     given = {name: path for name, path in given.items() if name not in kept_back}
+    own = [source.path.resolve() for source in sources]
     # Another notebook may hold solutions, and `dist` is what otter made of this one.
     for name in [name for name in given if name.endswith(".ipynb") or name.startswith("dist/")]:
-        if given.pop(name) not in [source.path for source in sources] and name[:5] != "dist/":
+        if given.pop(name).resolve() not in own and name[:5] != "dist/":
             sources[0].note(f"{name} is another notebook, and was left out.")
     paths = [*given.values(), *hidden.values()]
     try:
@@ -89,6 +94,23 @@ def packages(sources: Sequence[SourceNotebook]) -> dict[str, str]:
                 "versions, give the rubric a `requirements` file that lists every package."
             )
     return found
+
+
+def note_missing_packages(source: SourceNotebook, known: Iterable[str]) -> None:
+    """Name what it imports that is neither here, nor installed on need, nor in `known`."""
+    trees = (parse(cell.source) for cell in source.reference if cell.kind == "code")
+    modules = set[str]()
+    for node in (node for tree in trees if tree for node in tree.body):
+        if isinstance(node, ast.Import):
+            modules |= {alias.name.partition(".")[0] for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            modules.add(str(node.module).partition(".")[0])
+    modules -= {*curated_packages(), *known, *sys.stdlib_module_names, "otter", "nose", "__main__"}
+    if missing := sorted(name for name in modules if not find_spec(name)):
+        source.note(
+            f"it imports {', '.join(missing):.200}, which notebooks will not find. Give the file, "
+            "or list the package under `packages` in the rubric."
+        )
 
 
 def _requirements(source: SourceNotebook) -> list[str]:

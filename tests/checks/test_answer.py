@@ -10,6 +10,7 @@ import yaml
 from grader import Checker, InputError
 from grader.assignment.catalog import find_assignment
 from grader.assignment.loading import parse_rubric
+from grader.authoring.questions import wording
 from grader.checks.answers.drafting import solved_questions
 from grader.checks.judging import judge_all
 from grader.evidence.facts import Facts, RunCell
@@ -116,6 +117,23 @@ RIGHT = {
     "in one cell, with comments": [
         "\n".join(f"# Q{n}\nprint({code})" for n, code in enumerate(SHOWN[1::2], 1))
     ],
+    "in one cell, between banners": [
+        "\n".join(
+            f"print('=' * 20)\nprint('Question {n}')\nprint({code})"
+            for n, code in enumerate(SHOWN[1::2], 1)
+        )
+    ],
+    "in numbered functions": [
+        f"def question_{n}():\n    return {code}\nquestion_{n}()"
+        for n, code in enumerate(SHOWN[1::2], 1)
+    ],
+    "in a dictionary": [
+        "found = {}",
+        *(f"found['q{n}'] = {code}" for n, code in enumerate(SHOWN[1::2], 1)),
+        "found",
+    ],
+    "under bare numbers": [f"# {n})\n{code}" for n, code in enumerate(SHOWN[1::2], 1)],
+    "timed": under_headings(*(f"%%time\n{code}" for code in SHOWN[1::2])),
 }
 TYPED = {
     "bare": ["2", "31.759123", "0.5714", "'ash'", "['ash', 'oak', 'elm']",
@@ -140,6 +158,16 @@ TYPED = {
         "x = {'a': 'nests'}\nx['a']",
         "len(range(5))",
     ],
+    "passed through the data": [
+        "len(df.head(2))",
+        "f = lambda: 31.759123\nf()",
+        "class A:\n    share = 0.571429\nA.share",
+        "if len(df) > 0:\n    print('ash')",
+        "'ash, oak, elm' if len(df) else 'none'",
+        "print(\"{'north': 11.875, 'south': 22.7947}\", len(df))",
+        "df[['nests']].columns[0]",
+        "max(5, df.nests.min())",
+    ],
 }  # fmt: skip
 WRONG = under_headings(
     "print(df)\ndf.kind.nunique()",
@@ -162,7 +190,7 @@ def test_right_answers_pass(examine, way):
 def test_typed_answers_earn_nothing(examine, way):
     examined = examine(*under_headings(*TYPED[way]))
     assert {c.id: c.points for c in examined.result.criteria} == dict.fromkeys(QUESTIONS, 0)
-    if way != "dressed up":
+    if way in ("bare", "beside real work"):
         assert statuses(examined) == dict.fromkeys(QUESTIONS, "failed")
 
 
@@ -184,8 +212,47 @@ def test_labels_and_steps_within_a_question_do_not_untie_it(examine):
     assert (found["q1"], found["q8"]) == ("passed", "review")
 
 
-def test_a_draft_has_each_question_and_its_value(examine):
-    drafted = {each.id: each.value for each in solved_questions(examine(*SHOWN).facts)}
+def judged(examined, title, value):
+    rubric = parse_rubric(rubric_text({"q1": (title, value)}).encode(), "trees.yaml")
+    return judge_all(examined.facts, rubric)[0][0].status
+
+
+def test_what_a_question_ends_on_decides_between_the_values_that_it_shows(examine):
+    table = "df.kind.value_counts()"
+    assert (
+        judged(examine("## Q1", "(df.height * 10).groupby(df.site).sum()"), "Sum", 1425) == "passed"
+    )
+    picked = examine("## Q1", "s = (df.height * 10).groupby(df.site).sum()\ns", "s.iloc[1]")
+    assert judged(picked, "Sum", 1425) == "review"
+    assert judged(examine("## Q1", table), "How many kinds?", 3) == "review"
+    truths = examine("## Q1", "df.nests.isna().any()", "df.height.mean() > 100")
+    assert [judged(truths, "Is it?", value) for value in (False, True)] == ["passed", "review"]
+
+
+def test_a_text_may_hold_a_comma_and_a_list_may_come_in_parts(examine):
+    examined = examine("## Q1", "df.kind[1] + ', ' + df.site[1]", "len(df)")
+    assert judged(examined, "Which tree?", "elm, south") == "passed"
+    assert judged(examined, "The table's size", [21, 4]) == "review"
+    apart = examine("round(df.height.min() / 17.5, 2)", "round(df.height.max() / 50, 2)")
+    assert judged(apart, "Both errors", [0.49, 0.64]) == "passed"
+
+
+def test_a_vector_left_in_a_variable_needs_no_target(examine):
+    assert statuses(examine("errors = df.height * 1.1 - 3", *SHOWN[:2]))["q1"] == "passed"
+
+
+def test_a_starter_stops_before_a_written_answer(examine):
+    facts = examine("## Q1\nHow many `site`s?\n\n**Answer:** two", "df.site.nunique()").facts
+    [question] = solved_questions(facts)
+    assert (question.title, wording(question, facts.cells)) == (
+        "Q1 How many sites?",
+        "## Q1\nHow many `site`s?",
+    )
+
+
+@pytest.mark.parametrize("way", ["shown", "in one cell, between banners", "timed"])
+def test_a_draft_has_each_question_and_its_value(examine, way):
+    drafted = {each.id: each.value for each in solved_questions(examine(*RIGHT[way]).facts)}
     expected = {id: value for id, (_, value) in QUESTIONS.items()} | {"q2": 31.7591}
     assert drafted == expected
 

@@ -52,6 +52,27 @@ def test_generated_tests_are_named_and_never_pass_everyone(tmp_path):
     assert course_files(draft)[0].criteria[0].by_hand
 
 
+def test_notes_name_a_missing_package_but_no_own_module_or_notebook(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cells = [code("import os, numpy, helper, no_such_package"), graded("a", 1, "assert 1")]
+    path = write(tmp_path / "source" / "ps" / "a.ipynb", cells)
+    path.with_name("helper.py").write_text("")
+    [note] = read_draft(path.relative_to(tmp_path), "hw").sources[0].notes
+    assert "it imports no_such_package, which" in note
+
+
+@pytest.mark.parametrize(
+    ("test", "last"),
+    [("x > 0", "True"), ("np.isclose(x, 1)", "True"), ("y = x > 0", ">>> y = x > 0")],
+)
+def test_a_condition_that_was_never_run_must_be_true(tmp_path, test, last):
+    markers = ("BEGIN QUESTION\nname: q1", "BEGIN TESTS", "END TESTS", "END QUESTION")
+    cells = [raw(f"# {marker}") for marker in markers]
+    cells.insert(2, code(test))
+    [question] = read_draft(write(tmp_path / "a.ipynb", cells), "hw").sources[0].questions
+    assert question.visible[0].code.splitlines()[-1] == last
+
+
 @pytest.mark.parametrize(
     ("test", "outside"),
     [

@@ -7,8 +7,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
+from grader.checks.answers.questions import label_end
 from grader.checks.answers.typed import Flow, Follower, Statement
 
 if TYPE_CHECKING:
@@ -20,7 +22,10 @@ _NUMBER = re.compile(
     r"(\d{1,3}(?:,\d{3}){1,5}(?!\d|,\d)|\d{1,40})(?:\.(\d{0,20}))?(?:[eE]([-+]?\d{1,2}))?"
     r"(?!\d|\.\d)( ?%)?"
 )
-_NOISE = re.compile(r"np\.\w+\(|,? ?dtype[=:] ?\S+|\x1b\[[\d;]*m|^Name: .*|^<.*>$|.*\wWarning: .*")
+_NOISE = re.compile(
+    r"np\.\w+\(|np\.(?=True_|False_)|(?:(?<=True)|(?<=False))_\b|,? ?dtype[=:] ?\S+|\x1b\[[\d;]*m"
+    r"|^Name: .*|^<.*>$|^.*\wWarning: .*|^(?:CPU times|Wall time): .*"
+)
 _ROW = re.compile(r"\S {2,}\S|\t|\|")
 _INDEX = re.compile(r"\s*\d+ {2,}\S")
 _FOOTER = re.compile(r"\[\d+ rows x \d+ columns\]|dtypes: |memory usage: ")
@@ -112,7 +117,8 @@ def _all_of(cell: RunCell) -> Statement:
 def _texts(statement: Statement) -> list[str]:
     """A statement's typed texts, cut where values are filled in."""
     texts = (text for text in statement.flow.literals if isinstance(text, str))
-    pieces = (piece for text in texts for piece in re.split(r"\n|\{[^{}]*\}|%[\d.]*[sdf]", text))
+    gap = r"\n|\{[\w.]*(?:![rs])?(?::[^{} ]*)?\}|%[\d.]*[sdf]"
+    pieces = (piece for text in texts for piece in re.split(gap, text))
     return [" ".join(piece.split()) for piece in pieces if piece.strip()]
 
 
@@ -127,20 +133,42 @@ def _block(cell: RunCell, name: str, text: str, statements: list[Statement]) -> 
             for number in [literal] if isinstance(literal, float) else _only_number(literal):
                 many = statement.repeated or name or len(rows) > len(statements)
                 typed_numbers[abs(number)] += MAX_LINE if many else 1
-    lines, in_turn = [], _in_turn(rows, statements)
-    for position, row in enumerate(rows):
+    lines = []
+    for row in rows:
         plain = " ".join(row.split())
         held = [[piece for piece in own if piece in plain] for own in texts]
         lengths = [sum(map(len, pieces)) for pieces in held]
         makers = [s for s, n in zip(statements, lengths, strict=True) if n == max(lengths) > 0]
-        if not makers and (maker := in_turn.get(position)) in unlabelled:
-            makers = [maker]
         typed = tuple(piece for pieces in held for piece in pieces)
         numbers = tuple(_computed(row, typed, typed_numbers))
-        lines.append(
-            Line(cell.number, name, row, numbers, typed, makers or unlabelled or statements)
-        )
+        lines.append(Line(cell.number, name, row, numbers, typed, makers))
+    in_turn, between = _in_turn(rows, statements), _between_labels(lines, statements)
+    for at, line in enumerate(lines):
+        if not line.statements:
+            makers = [in_turn[at]] if in_turn.get(at) in unlabelled else between[at]
+            lines[at] = replace(line, statements=makers or unlabelled or statements)
     return lines
+
+
+def _between_labels(lines: list[Line], statements: list[Statement]) -> list[list[Statement]]:
+    """For each line, the statements that ran between those of the labelled lines around it."""
+    if any(each.repeated for each in statements):
+        return [[] for _ in lines]
+    bare = {id(each) for each in statements if not _texts(each)}
+    places = {id(each): at for at, each in enumerate(statements)}
+    known = [
+        places[id(line.statements[0])] if len(line.statements) == 1 else None for line in lines
+    ]
+
+    def latest(before: int | None, own: int | None) -> int | None:
+        return before if own is None else own
+
+    starts = accumulate(known, latest)
+    ends = reversed(list(accumulate(reversed(known), latest)))
+    return [
+        [each for each in statements[start:end] if id(each) in bare]
+        for start, end in zip(starts, ends, strict=True)
+    ]
 
 
 def _in_turn(rows: list[str], statements: list[Statement]) -> dict[int, Statement]:
@@ -165,6 +193,7 @@ def _computed(row: str, texts: Sequence[str], numbers: Counter[float]) -> Iterat
     """A row's numbers that are neither in a typed text nor typed numbers, which get used up."""
     patterns = (r"\s+".join(map(re.escape, text.split())) for text in set(texts))
     spans = [found.span() for pattern in patterns for found in re.finditer(pattern, row)]
+    spans.append((0, label_end(row)))
     for number in read_numbers(row):
         digits_end = number.start + len(row[number.start : number.end].rstrip(" %"))
         if any(start <= number.start and digits_end <= end for start, end in spans):
@@ -197,7 +226,9 @@ def _in_tables(block: list[Line]) -> list[Line]:
     groups: defaultdict[object, list[Line]] = defaultdict(list)
     keys: list[object] = []
     for position, line in enumerate(block):
-        if line.name or (_ROW.search(line.text) and not line.typed):
+        if label_end(line.text):  # Such as "q3  2", among all of a notebook's answers.
+            keys.append((position,))
+        elif line.name or (_ROW.search(line.text) and not line.typed):
             follows_row = keys and isinstance(keys[-1], int)
             keys.append(keys[-1] if follows_row else position)
         elif line.typed and not any(each.repeated for each in line.statements):

@@ -22,6 +22,8 @@ _NUMBERED = re.compile(
     rf"[\W_]{{0,20}}(?:{_KINDS}|{_ANSWER})[ ._#-]{{0,3}}{_NUMBER}", re.IGNORECASE
 )
 _BARE_NUMBER = re.compile(rf"[ *]*{_NUMBER}[.):]?(?:\s|\*|$)")
+_IN_CODE = re.compile(r"(?<![^\W_])(?:q|question|answer|ans|problem|ex)_?(\d{1,2})(?![^\W_])", re.I)
+_BANNER = re.compile(r"""\s*print\(\s*(["'])(?:\\n)*([^"'{]+)\1\s*\)\s*$""")
 _HEADING = re.compile(r" {0,3}(#{1,6})(.*)")
 _FILLER_WORDS = (
     "an and answer are as at be by df do doe each for from ha have how in is it its many much "
@@ -43,6 +45,7 @@ _SAME = {
         "max maximum highest largest",
         "min minimum lowest smallest",
         "std deviation",
+        "correlation corr corrcoef pearsonr",
     )
     for word in words.split()
 }
@@ -56,10 +59,20 @@ def words_of(text: str) -> list[str]:
     return [_SAME.get(word, word) for word in singular if len(word) > 1 and word not in _FILLER]
 
 
+def statistics_in(text: str) -> set[str]:
+    return set(words_of(text)).intersection(_STATISTICS)
+
+
 def number_of(text: str) -> str | None:
     """The question's number with which a text begins: `2b` for "**Question 2 (b)**"."""
     found = _NUMBERED.match(text)
     return _plain(found[1]) if found else None
+
+
+def label_end(text: str) -> int:
+    """Where the question's number with which a text begins ends, or 0."""
+    found = _NUMBERED.match(text)
+    return found.end() if found else 0
 
 
 def _plain(number: str) -> str:
@@ -85,6 +98,18 @@ def headings(cells: Sequence[RunCell]) -> Iterator[Heading]:
     return iter(found) if is_numbered else _headings(cells, bare_numbers=True)
 
 
+def list_numbers(cells: Sequence[RunCell]) -> list[Heading]:
+    """The cells that begin with only a number, in text or a comment, if those numbers rise."""
+    found = []
+    for cell in cells:
+        lines = cell.source.strip().splitlines() or [""]
+        marks = [_BARE_NUMBER.match(line.lstrip("#")) for line in lines]
+        if marks[0] and not any(marks[1:]) and (cell.kind != "code" or lines[0][0] == "#"):
+            found.append(Heading(cell.number, 0, _plain(marks[0][1]), lines[0]))
+    order = [int(str(each.number).partition(".")[0] or 0) for each in found]
+    return found if len(found) > 1 and order == sorted(order) else []
+
+
 def _headings(cells: Sequence[RunCell], *, bare_numbers: bool) -> Iterator[Heading]:
     level = 0  # Of the open question's heading. 7 is that of plain text or a comment.
     for cell in cells:
@@ -92,7 +117,9 @@ def _headings(cells: Sequence[RunCell], *, bare_numbers: bool) -> Iterator[Headi
         for index, line in enumerate(lines):
             marked = _HEADING.match(line)
             if cell.kind == "code" and not marked:
-                continue
+                if not (banner := _BANNER.match(line)):
+                    continue
+                line = banner[2].replace("\\n", "")
             depth = len(marked[1]) if marked and cell.kind != "code" else 7
             number = number_of(re.sub(r"<[^<>]{1,80}>", "", line[:300]))
             if bare_numbers and not number and marked and depth <= min(level or 6, 6):
@@ -127,6 +154,11 @@ class Question:
         own = f"{self.number}."
         return own.startswith(f"{number}.") or f"{number}.".startswith(own)
 
+    def is_numbered_in(self, code: str) -> bool:
+        """Whether code has this question's number alone, as in `question_3()`."""
+        found = {_plain(number) for number in _IN_CODE.findall(code)}
+        return len(found) == 1 and self.has_number(found.pop())
+
     def is_named_by(self, text: str) -> bool:
         """Whether a text is about this question, and no more about another."""
         found = set(words_of(text))
@@ -142,7 +174,7 @@ class Question:
     def asks_otherwise(self, text: str) -> bool:
         """Whether a text names statistics, but not the one that the question asks for."""
         asked = self.statistic
-        named = set(words_of(text)).intersection(_STATISTICS)
+        named = statistics_in(text)
         if re.search("sqrt|squared|error", text):  # That mean is part of a metric.
             named -= {"mean"} - {asked}
         return bool(asked and named and asked not in named)

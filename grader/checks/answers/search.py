@@ -8,10 +8,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from math import prod
 from typing import TYPE_CHECKING, Any
 
 from grader.checks.answers.lines import Line, Number, blocks_of
-from grader.checks.answers.questions import Question, Section, headings, number_of, words_of
+from grader.checks.answers.questions import (
+    Question,
+    Section,
+    headings,
+    label_end,
+    list_numbers,
+    number_of,
+    statistics_in,
+    words_of,
+)
 
 if TYPE_CHECKING:
     from grader.evidence.facts import Facts
@@ -21,6 +31,7 @@ Item = bool | int | float | str
 # A value's rarity is how many others of its size could be told from it: 100 for 1.00.
 RARE_ALONE = 100
 """Shown by itself, a value as rare as this needs no label."""
+RARE_TOGETHER = 1000
 RARE_IN_TABLE = 40
 """Under its question's heading, a value as rare as this may be one of a small table's."""
 SMALL_TABLE = 24
@@ -30,6 +41,7 @@ MAX_CHANCE = 0.01
 """Below this chance of a match among the notebook's numbers, a value counts anywhere."""
 # Linear algebra on another machine differs in about the eighth digit.
 NOISE = 1e-6
+_QUOTED = re.compile(r"'[^']*'(?:, '[^']*')*(?P<key>:?)")
 _PICKS = re.compile(r"sort|largest|smallest|max|min|groupby")
 
 
@@ -40,6 +52,8 @@ class Sighting:
     line: Line
     sure: bool
     """It is there as this question's answer, and not by chance."""
+    rarity: float = 0
+    """Of a single number that only lacks a tie to the question."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +71,7 @@ class Work:
     def __init__(self, facts: Facts) -> None:
         self.blocks = blocks_of(facts)
         self.headings = list(headings(facts.cells))
+        self.list_numbers = list_numbers(facts.cells)
         self.lines = [line for block in self.blocks for line in block]
         self.numbers = sorted({number.value for line in self.lines for number in line.numbers})
         self.has_data = bool(facts.data.rows)
@@ -74,19 +89,63 @@ class Search:
     def find(self, value: Any) -> Sighting | None:
         """The best sighting of a number, a text, a list or a table."""
         if not isinstance(value, list | dict):
-            return _best(self._single(value))
-        if isinstance(value, list) and not any(isinstance(row, list | dict) for row in value):
-            return _best(self._list(value))
+            return _best(self._single(value)) or _best(self._to_count(value))
         layouts = list(_layouts(value))
-        found = (self._table(rows, block) for block in self.work.blocks for rows in layouts)
-        return _best(filter(None, found))
+        if isinstance(value, list) and not any(isinstance(row, list | dict) for row in value):
+            whole = _best(self._list(value))
+        else:
+            found = (self._table(rows, block) for block in self.work.blocks for rows in layouts)
+            whole = _best(filter(None, found))
+        return whole or _best(self._part([item for row in layouts[0] for item in row]))
+
+    def _to_count(self, value: Item) -> Iterator[Sighting]:
+        """Lists under the question whose items a reader could count to get the answer."""
+        for line in self.work.lines if type(value) in (int, float) and value != 1 else ():
+            rows = [row for row in line.table if row.numbers]
+            sizes = (len(rows), len(_marked(rows))) if rows else (_listed(line),)
+            if value and value in sizes and _is_from_data(line) and self._section(line) == "own":
+                yield Sighting(line, sure=False)
+
+    def _part(self, items: list[Item]) -> Iterator[Sighting]:
+        """Places where one of the values is given as the answer, which may be all that is meant."""
+        for item in items:
+            for each in self._single(item):
+                if each.sure and each.line.crowd <= 1 and self._section(each.line) == "own":
+                    yield replace(each, sure=False)
 
     def _single(self, item: Item) -> Iterator[Sighting]:
         is_text = isinstance(item, str | bool)
         for line in self.work.lines:
             for match in self._matches(item, line):
-                sure = self._is_text_meant(line) if is_text else self._is_meant(item, line, match)
-                yield Sighting(line, sure and not match.weak)
+                if is_text:
+                    sure = self._is_text_meant(line, match) and not _is_spelt_out([item], line)
+                else:
+                    sure = self._is_meant(item, line, match)
+                if match.weak or self._is_passed_over(item, line):
+                    yield Sighting(line, sure=False)
+                else:
+                    is_free = not sure and line.crowd == 1 and self._section(line) == "none"
+                    yield Sighting(line, sure, match.rarity if sure or is_free else 0)
+
+    def _is_passed_over(self, item: Item, line: Line) -> bool:
+        """Whether the question ends on the other truth value, or on another of a table's."""
+        if isinstance(item, str) or not (isinstance(item, bool) or line.table):
+            return False
+        last = self._last_shown
+        if last is None or last.table or last.cell < line.cell or any(self._matches(item, last)):
+            return False
+        if isinstance(item, bool):
+            return any(self._matches(not item, last))
+        others = [n for row in line.table for n in row.numbers if n is not row.index]
+        return len(last.numbers) == 1 and any(
+            abs(n.value - last.numbers[0].value) <= max(n.step, last.numbers[0].step) / 2
+            for n in others
+        )
+
+    @cached_property
+    def _last_shown(self) -> Line | None:
+        shown = (line for line in reversed(self.work.lines) if not line.name)
+        return next((line for line in shown if self._section(line) == "own"), None)
 
     def _matches(self, item: Item, line: Line, *, typed: bool = False) -> Iterator[_Match]:
         if not isinstance(item, str | bool):
@@ -105,7 +164,7 @@ class Search:
         written = 1.0 if whole else 10.0 ** int(Decimal(repr(value)).as_tuple().exponent)
         tolerance = self.tolerance
         if tolerance is None:
-            tolerance = 0 if whole else max(written / 2, NOISE * abs(value))
+            tolerance = 0 if whole else written / 2 + NOISE * abs(value)
         for scale in (1, 0.01, 100):
             shown, step = number.value * scale, number.step * scale
             gap = abs(shown - value)
@@ -114,6 +173,8 @@ class Search:
             if not (within or rounded) or (value and not shown and not within):
                 continue
             rarity = abs(value) / max(step, written, 2 * gap)
+            if not within and rarity < FEW:  # Any 1 would do for 0.74.
+                continue
             if scale != 1 and not self._is_percentage(value, number, scale, rarity):
                 continue
             fine = rarity >= RARE_ALONE or (rarity >= 10 and step < 1) or step <= 0.001
@@ -144,12 +205,16 @@ class Search:
             return not is_listed or (self._section(line) == "own" and line.crowd <= SMALL_TABLE)
         if self.question.asks_otherwise(label) or self.question.asks_otherwise(f"{label} {code}"):
             return False
-        if self.work.has_data and not any(each.flow.from_data for each in line.statements):
+        is_one_of_several = len(line.numbers) > 1 and not line.table and not words_of(label)
+        if is_one_of_several and self.question.statistic and len(statistics_in(code)) > 1:
+            return False
+        if self.work.has_data and not _is_from_data(line):
             return match.rarity >= RARE_ALONE
         section, crowd = self._section(line), line.crowd
         if crowd > FEW:
             is_asked_row = self.question.statistic in words_of(label)  # As in `describe()`.
             small = (crowd <= SMALL_TABLE or is_asked_row) and match.rarity >= RARE_IN_TABLE
+            small |= is_asked_row and crowd <= SMALL_TABLE and len(line.numbers) == 1
             row_is_named = len(line.numbers) == 1 and self._names_row(label, code, section)
             return (section == "own" and small) or (row_is_named and crowd <= SMALL_TABLE)
         if self._is_rounded_from_another(value, line, match):
@@ -181,13 +246,22 @@ class Search:
         return bool(behind) and not any(self._match(value, *each) for each in behind)
 
     def _section(self, line: Line) -> Section:
-        if self.question.number and (number := number_of(line.name or line.text)):
-            return "own" if self.question.has_number(number) else "other"
-        found = {
-            self.question.section(self.work.headings, line.cell, each.line)
-            for each in line.statements
-        }
-        return found.pop() if len(found) == 1 else "none"
+        question = self.question
+        found = {question.section(self.work.headings, line.cell, s.line) for s in line.statements}
+        section = found.pop() if len(found) == 1 else "none"
+        if not question.number:
+            return section
+        if number := number_of(line.text) or number_of(line.name):
+            # A variable such as Q1 may be a quartile.
+            is_own = question.has_number(number) or (section == "own" and line.name == f"Q{number}")
+            return "own" if is_own else "other"
+        if section != "none":
+            return section
+        # These may also number something else, so they never give a line to another question.
+        item = [each for each in self.work.list_numbers if each.cell <= line.cell][-1:]
+        is_own = any(question.has_number(str(each.number)) for each in item)
+        is_own |= question.is_numbered_in(" ".join(each.code for each in line.statements))
+        return "own" if is_own else "none"
 
     def _is_tied(self, line: Line) -> bool:
         code = " ".join(each.code for each in line.statements)
@@ -195,12 +269,13 @@ class Search:
         named = self.question.is_named_by(f"{line.name} {' '.join(line.typed)} {code}")
         return section == "own" or (section == "none" and named)
 
-    def _is_text_meant(self, line: Line) -> bool:
+    def _is_text_meant(self, line: Line, match: _Match) -> bool:
         """Whether a text stands by itself, or is a table's only row that is not 0 or False."""
         if line.table:
-            marked = [row for row in line.table if not re.search(r"\s(0|0\.0+|False)$", row.text)]
-            return [row.text for row in marked] == [line.text] and self._section(line) != "other"
-        return _listed(line) <= 1 and self._is_tied(line)
+            marked = [row.text for row in _marked(line.table)]
+            return marked == [line.text] and self._section(line) != "other"
+        as_one = replace(line, text=f"{line.text[: match.start]}it{line.text[match.end :]}")
+        return _listed(as_one) <= 1 and self._is_tied(line)
 
     def _list(self, items: list[Item]) -> Iterator[Sighting]:
         if len(items) == 1:
@@ -213,9 +288,13 @@ class Search:
         # Numbers may also be shown one at a time, in any order.
         if not any(isinstance(item, str | bool) for item in items):
             each = [_best(self._single(item)) for item in items]
-            found = [sighting for sighting in each if sighting and sighting.sure]
-            if len(found) == len(items) and all(len(s.line.numbers) == 1 for s in found):
-                yield Sighting(found[0].line, not any(s.line.table for s in found))
+            found = [s for s in each if s and len(s.line.numbers) == 1]
+            if len(found) == len(items):
+                # Together they are rarer than each is alone.
+                sure = all(s.sure for s in found) or (
+                    len(set(items)) == len(items) and prod(s.rarity for s in found) >= RARE_TOGETHER
+                )
+                yield Sighting(found[0].line, sure and not any(s.line.table for s in found))
 
     def _in_one_place(self, items: list[Item], lines: Sequence[Line]) -> Sighting | None:
         places = [
@@ -239,7 +318,8 @@ class Search:
             exact = size == len(items) or (len(lines) > 1 and size == 2 * len(items))
             exact &= not (first.table and len(lines) == 1)
         matches = [match for _, match in any_order]
-        return Sighting(first, bool(chosen) and self._is_sure(matches, first, exact=exact))
+        sure = bool(chosen) and self._is_sure(matches, first, exact=exact)
+        return Sighting(first, sure and not _is_spelt_out(items, first))
 
     def _is_sure(self, matches: list[_Match], line: Line, *, exact: bool) -> bool:
         rarity = 1.0
@@ -300,7 +380,7 @@ def _one_each(places: list[list[_Place]], *, in_order: bool) -> list[_Place]:
 
 
 def _best(sightings: Iterator[Sighting]) -> Sighting | None:
-    return min(sightings, key=lambda s: (not s.sure, s.line.crowd), default=None)
+    return min(sightings, key=lambda s: (not s.sure, not s.rarity, s.line.crowd), default=None)
 
 
 def _tables(block: list[Line]) -> list[Sequence[Line]]:
@@ -311,9 +391,27 @@ def _tables(block: list[Line]) -> list[Sequence[Line]]:
     return list(tables.values())
 
 
+def _marked(rows: Sequence[Line]) -> list[Line]:
+    return [row for row in rows if not re.search(r"\s(0|0\.0+|False)$", row.text)]
+
+
+def _is_from_data(line: Line) -> bool:
+    return any(each.flow.from_data for each in line.statements)
+
+
+def _is_spelt_out(items: Sequence[Item], line: Line) -> bool:
+    """Whether a line's code names just these texts, to pick them from the data."""
+
+    def spells(code: str) -> bool:
+        lists = (found[0][1:-1] for found in _QUOTED.finditer(code) if not found["key"])
+        return " else " not in code and any(set(each.split("', '")) == set(items) for each in lists)
+
+    return all(spells(each.code) and not each.chosen for each in line.statements)
+
+
 def _listed(line: Line) -> int:
     """How many items a line lists, apart from its label."""
-    text = line.text
+    text = line.text[label_end(line.text) :]
     for typed in line.typed:
         text = text.replace(typed, "", 1)
     return sum(bool(re.search(r"\w", part)) for part in re.split(r",|' '| {2,}(?=[^\W\d])", text))

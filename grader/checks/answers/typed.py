@@ -20,6 +20,8 @@ _PASSES_ON = _SHOWS | {
     *("dict", "zip", "enumerate", "items", "values", "keys", "array", "asarray", "float64"),
     *("int64", "Series", "DataFrame", "Markdown", "HTML", "tolist", "copy", "eval", "loads"),
 }
+# These may give back a number that was passed to them, or as many rows.
+_MAY_RETURN = {"max", "min", "maximum", "minimum", "clip", "where", "head", "tail", "sample"}
 _STORES = {"append", "extend", "add", "update", "insert"}
 _READS = re.compile(r"read|load(?!s)|fetch|open|genfromtxt")
 _ARITHMETIC: dict[type, Callable[[float, float], Any]] = {
@@ -38,7 +40,7 @@ class Flow:
     literals: tuple[str | float, ...] = ()
     """The typed values that it may hold unchanged."""
     sums: tuple[float, ...] = ()
-    """The results of arithmetic on typed numbers alone."""
+    """The typed numbers that it may equal, though work was done: `1 + 1`, `max(x, 2)`."""
     from_data: bool = False
     option: bool = False
     """It is a loop's turn among several typed values."""
@@ -106,6 +108,9 @@ class Follower:
                     self._functions[node.name] = node
                 case ast.Import(names) | ast.ImportFrom(names=names):
                     self._names |= {(n.asname or n.name).partition(".")[0]: Flow() for n in names}
+                case ast.Assign([ast.Name(name)], ast.Lambda(arguments, value)):
+                    function = ast.FunctionDef(name, arguments, [ast.Return(value)], [])  # type: ignore[call-overload,unused-ignore]
+                    self._functions[name] = function
                 case ast.Assign(targets, value):
                     for target in targets:
                         self._assign(target, value, node)
@@ -123,7 +128,11 @@ class Follower:
                         self._note(node, flow)
                 case ast.For() | ast.While() | ast.If():
                     self._branch(node)
-                case ast.Assert() | ast.ClassDef():
+                case ast.ClassDef():
+                    values = (each.value for each in node.body if isinstance(each, ast.Assign))
+                    typed = _joined(map(self._flow, values))
+                    self._names[node.name] = replace(typed, from_data=True)
+                case ast.Assert():
                     pass
                 case _:
                     self._block(ast.iter_child_nodes(node))
@@ -135,7 +144,9 @@ class Follower:
             self._turn(node.target, node.iter)
         else:
             test = self._flow(node.test)
-            self._chosen |= test.from_data or not isinstance(node.test, ast.Constant)
+            # With no other way to go, a test only guards what was typed.
+            has_choice = bool(node.orelse) or self._repeated or bool(self._calling)
+            self._chosen |= has_choice and _decides(node.test, test)
         self._block([*node.body, *node.orelse])
         self._repeated, self._chosen = before
 
@@ -180,6 +191,8 @@ class Follower:
 
     def _absorb(self, flow: Flow) -> Flow:
         self.absorbed |= {n for n in (*flow.literals, *flow.sums) if not isinstance(n, str)}
+        texts = " ".join(text for text in flow.literals if isinstance(text, str))
+        self.absorbed |= set(map(float, re.findall(r"\d{1,20}(?:\.\d+)?", texts)))
         return Flow(from_data=True)
 
     def _flow(self, node: ast.AST) -> Flow:
@@ -206,7 +219,7 @@ class Follower:
                 return Flow(from_data=True) if is_choice else flow
             case ast.IfExp(test, yes, no):
                 flow = _joined([self._flow(yes), self._flow(no)])
-                if not self._flow(test).from_data:
+                if not (self._flow(test).from_data and _called(test) != "len"):
                     return flow
                 # The data chooses between two texts, so only numbers in them are typed.
                 kept = (x for x in flow.literals if re.search(r"\d", str(x)))
@@ -229,7 +242,13 @@ class Follower:
                 return Flow((result,)) if same else Flow(sums=(result,))
         if any(isinstance(literal, str) for literal in both.literals):
             return replace(both, literals=left.literals) if isinstance(op, ast.Mult) else both
+        if both.from_data and isinstance(op, ast.Add | ast.Sub):
+            return self._may_return(both)
         return self._absorb(both) if both.from_data else Flow()
+
+    def _may_return(self, flow: Flow) -> Flow:
+        typed = (n for n in (*flow.literals, *flow.sums) if not isinstance(n, str) and n > 1)
+        return replace(self._absorb(flow), sums=tuple(typed))
 
     def _call(self, node: ast.Call) -> Flow:
         name, function = _called(node), node.func
@@ -247,6 +266,10 @@ class Follower:
             self._set(function.value, _joined(map(self._picked, given)), node, adding=True)
         if name in _PASSES_ON:
             return flow
+        if flow.from_data and name in _MAY_RETURN:
+            return self._may_return(_joined(given))
+        if flow.from_data and name == "len":
+            return replace(self._absorb(flow), sums=flow.sums)
         if flow.from_data or _READS.match(name):
             return self._absorb(flow)
         is_result = name in ("range", "arange") or len(set(flow.literals)) >= MIN_OPTIONS
@@ -273,6 +296,10 @@ class Follower:
         self._names, self._returned = outer
         # With several ways out, such as a recursion's base case, the function decides.
         return returned[0] if len(returned) == 1 else self._absorb(_joined(returned))
+
+
+def _decides(test: ast.expr, flow: Flow) -> bool:
+    return _called(test) != "len" and (flow.from_data or not isinstance(test, ast.Constant))
 
 
 def _shown_names(node: ast.AST) -> list[str]:
