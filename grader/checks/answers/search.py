@@ -34,6 +34,7 @@ RARE_ALONE = 100
 RARE_TOGETHER = 1000
 RARE_IN_TABLE = 40
 """Under its question's heading, a value as rare as this may be one of a small table's."""
+RARE_IN_FEW_ROWS = 10
 SMALL_TABLE = 24
 FEW = 3
 """As many numbers as a sentence or a `shape` may hold, with each still meant."""
@@ -211,7 +212,7 @@ class Search:
         if self.work.has_data and not _is_from_data(line):
             return match.rarity >= RARE_ALONE
         section, crowd = self._section(line), line.crowd
-        if crowd > FEW:
+        if crowd > FEW or (line.table and crowd > 1 and match.rarity < RARE_IN_FEW_ROWS):
             is_asked_row = self.question.statistic in words_of(label)  # As in `describe()`.
             small = (crowd <= SMALL_TABLE or is_asked_row) and match.rarity >= RARE_IN_TABLE
             small |= is_asked_row and crowd <= SMALL_TABLE and len(line.numbers) == 1
