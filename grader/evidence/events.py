@@ -68,7 +68,9 @@ class Event(BaseModel, frozen=True):
     cell: Count
     line: Count = 0
     order: int = 0
-    """The event's place in the trace."""
+    """The event's place in the trace, as if the notebook's workers had taken turns."""
+    turn: tuple[Count, ...] = ()
+    """Its place among the work that the notebook handed to threads and processes."""
     seal: Word = ""
     """The same for all events that the probe wrote of its own accord."""
 

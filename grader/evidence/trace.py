@@ -42,7 +42,12 @@ class Trace:
         self._positions: dict[int, Ints] = {}
         self._views: dict[int, ev.View] = {}
         self._dropped: list[str] = []
-        ended = self._read(content)
+        read: list[ev.Event] = []
+        ended = self._read(content, read)
+        if any(event.turn for event in read):  # Workers write in whichever order they get to it.
+            read.sort(key=lambda event: (event.cell, event.turn))
+        for place, event in enumerate(read, 1):  # With room for a made-up event between any two.
+            self._events[type(event)].append(event.model_copy(update={"order": 2 * place}))
         faults = self.events(ev.ProbeFault)
         self.complete = ended and not any(fault.event == "full" for fault in faults)
         """False where the trace reached its size limit, so that later work is not in it."""
@@ -91,10 +96,10 @@ class Trace:
     def _codes(self) -> Floats:
         return np.array([code for code in self.labels if 0 <= code < 2**32], dtype=float)
 
-    def _read(self, content: bytes) -> bool:
-        """Take in the events, and say whether the end was reached."""
+    def _read(self, content: bytes, events: list[ev.Event]) -> bool:
+        """Take in the arrays, list the other events, and say whether the end was reached."""
         stream, cell = io.BytesIO(content), 1
-        for order in range(MAX_EVENTS):
+        for _ in range(MAX_EVENTS):
             line = stream.readline()
             if not line.endswith(b"\n"):
                 return True  # The end, or where the kernel died.
@@ -109,7 +114,7 @@ class Trace:
                 elif isinstance(event, ev.View):
                     kept = self._add_view(event)
                 elif kept := self._is_sound(event):
-                    self._events[type(event)].append(event.model_copy(update={"order": order}))
+                    events.append(event)
             except (ValueError, KeyError):
                 kept = False
             if not kept:

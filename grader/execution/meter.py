@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from grader.execution import bounds
+from grader.execution import bounds, cores
 
 SHORTEST_PAUSE = 0.08
 """Many cells take less time than a reading does."""
@@ -24,8 +24,10 @@ class Meter:
     def __init__(self, pid: int, home: Path, memory_bytes: int) -> None:
         self._kernel = psutil.Process(pid)
         self._home = home
+        self._share = cores.Share(home.parent)
+        self._share.renew()
         self._tree = self._processes()
-        self._start_memory = self._memory()
+        self._start_memory = _memory(self._tree)
         self._memory_bytes = memory_bytes
         self._cpu = self._cpu_seconds()
         self._read_at = self._disk_read_at = time.monotonic()
@@ -46,8 +48,11 @@ class Meter:
         """Take a new reading, unless the last is recent. Returns whether it did."""
         if time.monotonic() - self._read_at < SHORTEST_PAUSE:
             return False
+        self._share.renew()
         self._tree = self._processes()
         now, cpu = time.monotonic(), self._cpu_seconds()
+        if cpu < self._cpu:  # A child's time passed to its parent between our looks at the two.
+            cpu = self._cpu_seconds()
         passed, used = min(now - self._read_at, LONGEST_PAUSE), max(cpu - self._cpu, 0)
         self._read_at, self._cpu = now, cpu
         is_busy = used > passed / 4 or self._wants_cpu()
@@ -61,13 +66,24 @@ class Meter:
             self._read_at, self._cpu = time.monotonic(), self._cpu_seconds()
 
     def over_memory(self) -> bool:
-        used = self._memory() - self._start_memory
-        self.nearly_out_of_memory = used > 0.8 * self._memory_bytes
-        allowed = self._memory_bytes + MEMORY_SLACK
-        if used <= allowed:
+        """Whether the notebook needs too much. The workers on spare cores are ended first."""
+        workers = [process for process in self._tree[1:] if _is_worker(process)]
+        own = [process for process in self._tree if process not in workers]
+        self.nearly_out_of_memory = _memory(own) - self._start_memory > 0.8 * self._memory_bytes
+        if not self._exceeds(self._tree):
             return False
+        if not workers:
+            return True
+        self._share.keep_to_one()
+        for worker in workers:
+            with contextlib.suppress(psutil.Error):
+                worker.kill()
+        return self._exceeds(own)
+
+    def _exceeds(self, processes: list[psutil.Process]) -> bool:
+        allowed = self._start_memory + self._memory_bytes + MEMORY_SLACK
         # Forked processes share pages, which the quick measure counts once for each of them.
-        return self._memory(exact=True) - self._start_memory > allowed
+        return _memory(processes) > allowed and _memory(processes, exact=True) > allowed
 
     def over_limit(self) -> str | None:
         """What the notebook has too much of, other than time and memory."""
@@ -119,17 +135,6 @@ class Meter:
                             return True
         return False
 
-    def _memory(self, *, exact: bool = False) -> int:
-        total = 0
-        for process in self._tree:
-            with contextlib.suppress(psutil.Error):
-                size = process.memory_info().rss
-                if exact:
-                    with contextlib.suppress(psutil.AccessDenied):
-                        size = getattr(process.memory_full_info(), "pss", size)
-                total += size
-        return total
-
     def _over_disk(self) -> str | None:
         size, count, folders = self._deleted_but_open(), 0, [str(self._home)]
         while folders:
@@ -161,3 +166,21 @@ class Meter:
                         if stat.S_ISREG(found.st_mode) and not found.st_nlink:
                             sizes[found.st_ino] = found.st_size
         return sum(sizes.values())
+
+
+def _is_worker(process: psutil.Process) -> bool:
+    with contextlib.suppress(psutil.Error):
+        return process.name() == cores.WORKER_NAME
+    return False
+
+
+def _memory(processes: list[psutil.Process], *, exact: bool = False) -> int:
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            size = process.memory_info().rss
+            if exact:
+                with contextlib.suppress(psutil.AccessDenied):
+                    size = getattr(process.memory_full_info(), "pss", size)
+            total += size
+    return total

@@ -12,7 +12,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import integrity, journal, seeding, shims
+from . import integrity, journal, parallel, seeding, shims
+from .parallel import workers
 from .probe import targets
 from .probe.adapter import all_adapters
 from .probe.recorder import recorder
@@ -66,6 +67,7 @@ def _prepare(setup: Json, *, forking: bool) -> dict[str, str]:
     from . import kernel  # noqa: F401
 
     shims.install()
+    parallel.install()
     if setup["probe"]:
         targets.install(**setup["probe"])
     gc.freeze()  # The collector would otherwise touch, and so copy, every page of the fork server.
@@ -89,6 +91,7 @@ def _enter(folder: Path, sandbox: Sandbox | None) -> Json:
     # Both records lie outside the notebook's reach, so deleting its files loses nothing.
     job["trace"] = (folder / "trace").open("ab")
     journal.start((folder / "journal").open("ab"))
+    job["cores"] = os.open(folder / "cores", os.O_RDONLY | os.O_CREAT, 0o600)
     os.environ.update(job["variables"])
     os.chdir(job["work"])
     if sys.platform == "linux":
@@ -116,6 +119,8 @@ def _serve(setup: Json, job: Json, versions: dict[str, str]) -> None:
         from . import limits
 
         limits.limit_memory(job["memory_bytes"])
+        if setup["speedups"]:
+            workers.allow(job["cores"])
     _announce({"ports": app.kernel._recorded_ports, "versions": versions})
     app.start()
 

@@ -8,6 +8,7 @@ import importlib
 import importlib.metadata
 import pkgutil
 import random
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,7 +18,17 @@ from . import adapters
 from .calls import Observer
 
 SEED = 0
-entropy = random.Random(SEED)
+
+
+class _Entropy(threading.local):
+    def __init__(self) -> None:
+        self.generator = random.Random(SEED)
+
+    def getrandbits(self, count: int) -> int:
+        return self.generator.getrandbits(count)
+
+
+entropy = _Entropy()
 """For seeders: it stands in for the system's entropy, where a notebook gives no seed."""
 
 

@@ -87,6 +87,11 @@ def is_inside_call() -> bool:
     return bool(_stack.calls) or _stack.observing
 
 
+def outermost() -> Call | None:
+    """The observed call that all others which are running now are inside."""
+    return _stack.calls[0] if _stack.calls else None
+
+
 def quietly(work: Callable[[], object]) -> None:
     """Do the probe's own work: its calls are not observed, and its errors are faults."""
 

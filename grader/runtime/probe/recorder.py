@@ -8,6 +8,7 @@ import io
 import json
 import os
 import sys
+import threading
 from collections.abc import Callable
 from types import FrameType
 from typing import Any, BinaryIO
@@ -21,6 +22,16 @@ RESERVE = 256
 # A loop over thousands of seeds must leave room for the work after it. Its first turns say it all.
 ENOUGH_CALLS = 40
 ENOUGH_BYTES = 4_000_000
+
+
+class _Turn(threading.local):
+    """Where a thread's work stands in the order in which the notebook handed work out."""
+
+    path: tuple[int, ...] = ()
+    handed_out = 0
+
+
+turn = _Turn()
 
 
 class Recorder:
@@ -129,6 +140,8 @@ class Recorder:
             return number
 
     def format(self, event: str, fields: dict[str, Any]) -> str:
+        if turn.path or turn.handed_out:
+            fields = {**fields, "turn": (*turn.path, turn.handed_out)}
         return json.dumps({"event": event, **self.place(), **fields, "seal": integrity.seal()})
 
     def _write(self, line: str, payload: bytes = b"") -> None:

@@ -20,7 +20,7 @@ from .recorder import recorder
 # pipelines may reorder the target.
 PASSING_WRAPPERS = {"Pipeline", "BaseSearchCV", "TransformedTargetRegressor"}
 
-_last_fit: dict[type, tuple[int, Any]] = {}
+last_fits: dict[type, tuple[int | None, Any]] = {}
 """By class: the id of the model last fitted in the plain way, and the random state before."""
 _last_input: dict[type, tuple[int, Any]] = {}
 """By class: the id of the model last asked to predict, and what it was given."""
@@ -38,13 +38,13 @@ def note_fit(call: Call) -> None:
     if not _can_be_specified(call):
         return
     _specified.pop(model, None)
-    _last_fit.pop(type(model), None)
+    last_fits[type(model)] = (None, None)
     extras = [*call.args[3:], *(v for k, v in call.kwargs.items() if k not in ("X", "y"))]
     is_plain = call.name == "fit" and all(extra is None for extra in extras)
     is_plain = is_plain and threading.current_thread() is threading.main_thread()
     if is_plain and _is_whole(call.at(1), model):
         seeded = isinstance(vars(model).get("random_state"), int)
-        _last_fit[type(model)] = (id(model), None if seeded else np.random.get_state())
+        last_fits[type(model)] = (id(model), None if seeded else np.random.get_state())
 
 
 def note_predict(call: Call) -> None:
@@ -61,7 +61,7 @@ def of(estimator: Any) -> dict[str, Any] | None:
     import numpy as np
 
     *wrappers, model = structure.chain(estimator)
-    fitted, state = _last_fit.get(type(model), (None, None))
+    fitted, state = last_fits.get(type(model), (None, None))
     passing = all(
         type(each).__module__.startswith("sklearn.")
         and PASSING_WRAPPERS & {*structure.ancestry(each)}
@@ -69,7 +69,7 @@ def of(estimator: Any) -> dict[str, Any] | None:
     )
     if fitted != id(model) or not passing or (settings := _settings(model)) is None:
         return None
-    _specified[model] = ({*map(id, wrappers), fitted}, settings)
+    _specified[model] = ({*map(id, wrappers), id(model)}, settings)
     specified = {"model": settings}
     with contextlib.suppress(AttributeError):  # Their order breaks ties.
         specified["classes"] = recorder.array(capture.numbers(model.classes_))

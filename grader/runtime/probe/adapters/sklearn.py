@@ -35,11 +35,6 @@ def _scorers() -> list[Any]:
     return list((getattr(module, "_SCORERS", None) or getattr(module, "SCORERS", {})).values())
 
 
-def _run_sequentially(parallel: Any) -> None:
-    """joblib's workers would draw their own random numbers, and hide their fits from the probe."""
-    parallel.BACKENDS.update(dict.fromkeys(parallel.BACKENDS, parallel.SequentialBackend))
-
-
 ADAPTER = Adapter(
     "sklearn",
     distributions=["scikit-learn"],
@@ -71,7 +66,6 @@ ADAPTER = Adapter(
     estimators=["sklearn"],
     holders=_scorers,
     patches={"sklearn.base": lambda base: follow_copies(base.BaseEstimator)},
-    seeders={"joblib.parallel": _run_sequentially},
     # A tree needs nothing of SciPy, which may be too new for an old scikit-learn. Folds must
     # raise their errors: a fold that failed in silence would pass for one that was missed.
     imports="""

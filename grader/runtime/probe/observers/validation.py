@@ -3,13 +3,32 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from .. import capture, specification, structure
 from ..calls import Call, Observation
 from ..recorder import recorder
 from .estimators import inner_data, predictions_of
 from .predictions import SCORE_METHODS, class_scores
+
+
+class Fold(NamedTuple):
+    """One candidate's fit and predictions on one fold."""
+
+    settings: Any
+    progress: tuple[int, int] | None
+    """In a search, the fold's position and the number of folds."""
+    train: Any
+    test: Any
+    estimator: Any
+    predictions: Any
+    by_class: Any
+    score: float
+
+    @property
+    def is_last(self) -> bool:
+        """Whether it may be the candidate's last."""
+        return self.progress is None or self.progress[0] + 1 == self.progress[1]
 
 
 class OutOfFold:
@@ -154,25 +173,28 @@ def fold(call: Call) -> Observation:
         by_class = class_scores(estimator, result)
         predictions = by_class.labels if by_class else None
     if predictions is not None:
-        _add_fold(call, estimator, predictions, by_class, score)
+        rows, progress = (call.named("train"), call.named("test")), call.named("split_progress")
+        settings = call.named("parameters")
+        made = Fold(settings, progress, *rows, estimator, predictions, by_class, score)
+        add_fold(call.outer[0].notes, made)
 
 
-def _add_fold(call: Call, estimator: Any, predictions: Any, by_class: Any, score: float) -> None:
+def add_fold(notes: dict[str, Any], fold: Fold) -> None:
     """Keep the best candidate of each class of model: a search may try thousands."""
-    notes = call.outer[0].notes
-    settings = call.named("parameters")
+    if "handed_over" in notes:  # A worker has only some of a candidate's folds.
+        notes["handed_over"].append(fold)
+        return
     current = notes.get("current")
-    if current is None or current.settings is not settings:
-        current = notes["current"] = OutOfFold(settings)
-    current.tests.append(call.named("test"))
-    current.predictions.append(predictions)
-    current.scores.append(score)
-    current.class_scores.append(by_class)
-    current.last = (estimator, call.named("train"), dict(notes.get("inputs", {})))
-    _, count = call.named("split_progress") or (0, len(current.tests))
-    if len(current.tests) == count:
+    if current is None or current.settings is not fold.settings:
+        current = notes["current"] = OutOfFold(fold.settings)
+    current.tests.append(fold.test)
+    current.predictions.append(fold.predictions)
+    current.scores.append(fold.score)
+    current.class_scores.append(fold.by_class)
+    current.last = (fold.estimator, fold.train, dict(notes.get("inputs", {})))
+    if fold.progress is None or (fold.is_last and len(current.tests) == fold.progress[1]):
         best = notes.setdefault("candidates", {})
-        kind = type(structure.chain(estimator)[-1])
+        kind = type(structure.chain(fold.estimator)[-1])
         if kind not in best or current.score > best[kind].score:
             best[kind] = current
 
