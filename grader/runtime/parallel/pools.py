@@ -60,7 +60,7 @@ def _is_followed(runner: Any) -> bool:
     if not isinstance(runner, (BaseProcess, ProcessPoolExecutor, Pool)):
         return False
     context = getattr(runner, "_mp_context", None) or getattr(runner, "_ctx", multiprocessing)
-    return (getattr(runner, "_start_method", None) or context.get_start_method()) == "fork"
+    return str(getattr(runner, "_start_method", None) or context.get_start_method()) == "fork"
 
 
 def _start(original: Function, worker: Any) -> Any:

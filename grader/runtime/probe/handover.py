@@ -41,7 +41,7 @@ def gather(run: Callable[[Any], Any], task: Any) -> tuple[Any, Any]:
             kept += structure.chain(fold.estimator)
         else:  # Its model and matrices, which may be large, are never looked at.
             notes["handed_over"][number], notes["inputs"] = fold._replace(estimator=None), {}
-    models = {id(model): model for model in kept}
+    models: dict[int | None, Any] = {id(model): model for model in kept}
     fits = {kind: (models.get(of), state) for kind, (of, state) in specification.last_fits.items()}
     return result, (notes, fits)
 
