@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import capture
-from .calls import is_inside_call, quietly
+from .calls import Call, Observation, is_inside_call, quietly
 from .recorder import recorder
 
 MIN_LENGTH, MAX_LENGTH = 10, 500_000
@@ -58,6 +58,14 @@ def note(arguments: dict[str, Any]) -> None:
         _calls[place] += 1
         quietly(recorder.settle)
         quietly(lambda: _record(arguments, again=True))
+
+
+def returned(call: Call) -> Observation:
+    """The observer of a function whose result may be predictions that no variable will hold."""
+    place = (call.name, 0)
+    if call.by_student and _calls[place] < MAX_CALLS_FROM_A_PLACE:
+        _calls[place] += 1
+        _record({call.name: (yield)}, again=True)
 
 
 def end_cell(variables: dict[str, Any]) -> None:
