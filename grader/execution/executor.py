@@ -4,7 +4,6 @@ import asyncio
 import contextlib
 import functools
 import logging
-import os
 import sys
 import tempfile
 import threading
@@ -16,6 +15,7 @@ from typing import TYPE_CHECKING, Protocol, Self
 import psutil
 
 from grader.errors import GraderError, InputError
+from grader.execution import cores
 from grader.execution.building import Stopped as Stopped
 from grader.execution.canary import failure, run_canary
 from grader.execution.environment import Environment
@@ -101,9 +101,7 @@ class LocalExecutor:
 
     @property
     def capacity(self) -> int:
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        return cores.usable()
 
     @functools.cached_property
     def sandboxed(self) -> bool:

@@ -3,6 +3,7 @@
 import ast
 import asyncio
 import os
+import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -45,6 +46,8 @@ def test_an_ordinary_unconfined_kernel_gives_the_same_run(own_environment, warm_
         ordinary = executor.run(work)
     assert errors(forked) == [(1, "ModuleNotFoundError"), (3, "timeout"), (4, "ZeroDivisionError")]
     assert pictures(forked) == 1 and not ordinary.sandboxed
+    for run in (ordinary, forked):  # Each run has a random seal of its own.
+        run.trace = re.sub(rb'"seal": "\w+"', b"sealed", run.trace)
     assert ordinary.model_dump(exclude={"sandboxed"}) == forked.model_dump(exclude={"sandboxed"})
 
 

@@ -129,7 +129,7 @@ class _Pool:
 
         (ours, theirs), kernel = Pipe(), os.getpid()
         # At a child's usual low priority, a search would crawl on a busy machine.
-        niceness, limits.CHILD_NICENESS = limits.CHILD_NICENESS, 0
+        niceness, limits.child_niceness = limits.child_niceness, 0
         try:
             with warnings.catch_warnings(), seeding.restored():  # A fork reseeds `random`.
                 warnings.simplefilter("ignore")  # Python warns of the kernel's own threads.
@@ -143,7 +143,7 @@ class _Pool:
         finally:
             if os.getpid() != kernel:
                 os._exit(0)
-            limits.CHILD_NICENESS = niceness
+            limits.child_niceness = niceness
             theirs.close()
         return ours
 
