@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 MAX_CATEGORIES = 30
+# Of a column with more values, such as names, rarer ones would only crowd out a forest's choices.
+MIN_CATEGORY_ROWS = 10
 MAX_ONE_HOT_COLUMNS = 3000
 # Names, titles and addresses have about four words; the shortest messages in a course have ten.
 MIN_MEAN_WORDS = 6
@@ -18,11 +20,15 @@ TOPICS = 50
 def one_hot(columns: pd.DataFrame) -> pd.DataFrame:
     """One column for each of the commonest values but the first."""
     most = max(2, min(MAX_CATEGORIES, MAX_ONE_HOT_COLUMNS // columns.shape[1]))
-    common = {
-        name: column.where(column.isin(column.value_counts().index[:most]))
-        for name, column in columns.items()
-    }
+    common = {name: _common(column, most) for name, column in columns.items()}
     return pd.get_dummies(pd.DataFrame(common), columns=list(columns), drop_first=True)
+
+
+def _common(column: pd.Series, most: int) -> pd.Series:
+    counts = column.value_counts()
+    if len(counts) > most:
+        counts = counts.iloc[: np.clip((counts >= MIN_CATEGORY_ROWS).sum(), 2, most)]
+    return column.where(column.isin(counts.index))
 
 
 def integer_codes(column: pd.Series) -> NDArray[np.float64]:

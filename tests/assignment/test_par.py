@@ -33,6 +33,12 @@ def test_each_kind_of_column_has_its_own_step():
     assert encode(HOMES, codes=True)[:3].tolist() == [[0, 1], [1, 0], [2, 2]]
 
 
+def test_a_column_of_names_gives_columns_only_for_its_common_values():
+    names = ["Common"] * 12 + ["Usual"] * 11 + ["Frequent"] * 10 + [f"N{n}" for n in range(77)]
+    table = pd.DataFrame({"name": names, "price": np.arange(110.0)})
+    assert encode(Dataset("a.csv", b"", "digest", table, "price", ("name",))).shape == (110, 2)
+
+
 def test_par_is_computed_once(monkeypatch):
     first = linear()
     monkeypatch.setattr(module, "_predict", None)
