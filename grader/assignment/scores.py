@@ -12,6 +12,9 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
+MIN_SKILL = 0.15
+"""The least correlation, or gain in recall over guessing, that shows a model has learned."""
+
 
 def target_values(dataset: Dataset, task: Task) -> Floats:
     """The target as numbers, with NaN for gaps. The rarest class is numbered last."""
@@ -38,6 +41,17 @@ def score_of(metric: Metric, truth: Floats, predicted: Predictions, classes: int
     with np.errstate(all="ignore"):
         score = metric.compute(truth, predicted, classes)
     return float(score) if score is not None and math.isfinite(score) else None
+
+
+def has_skill(truth: Floats, predicted: Floats, has_classes: bool) -> bool:
+    """Whether predictions go with the true values, by far more than chance does."""
+    if has_classes:
+        recalls = [np.mean(predicted[truth == label] == label) for label in np.unique(truth)]
+        skill = (sum(recalls) - 1) / max(len(recalls) - 1, 1)
+    else:
+        with np.errstate(all="ignore"):
+            skill = np.corrcoef(truth, predicted)[0, 1] if len(truth) > 1 else 0
+    return bool(skill > max(MIN_SKILL, 2 / math.sqrt(len(truth))))
 
 
 def all_scores(

@@ -61,6 +61,13 @@ def draft_rubric(name: str, solution: Solution) -> Draft:
             kept.append((Answer.position, _criterion(Manual, proposal)))
             comments[question.id] = ""
             context.notes.append(f"`{question.id}` has no computed answer, so you mark it by hand.")
+    if all(isinstance(criterion, Runs) for _, criterion in kept):
+        kept.append((Answer.position, _criterion(Manual, Proposal("work", "The work", 45))))
+        comments["work"] = ""
+        context.notes.append(
+            "The solution has no model and no question headings, so you mark `work` by hand. To "
+            "have answers checked, put a heading such as `## Q1` above each."
+        )
     criteria = [criterion for _, criterion in sorted(kept, key=lambda pair: pair[0])]
     return Draft(_rubric(name, solution, _with_points(criteria)), comments, context.notes)
 

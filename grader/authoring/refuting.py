@@ -16,7 +16,7 @@ from grader.checks.par_comparison import comparisons
 from grader.checks.predictions import PredictionsFile
 from grader.checks.score import Score
 from grader.definitions import METRICS, Predictions, task_named
-from grader.evidence.facts import Evaluation, Facts
+from grader.evidence.facts import Evaluation, Facts, ScoreSet
 from grader.grading import marking
 from grader.grading.checker import Checker
 
@@ -93,7 +93,10 @@ def _constant_model(checker: Checker, reference: Facts) -> Iterator[Finding]:
     """Marks the reference again, as if each of its models had given every row one answer."""
 
     def flattened(evaluation: Evaluation) -> Evaluation:
-        sets = [s.model_copy(update={"scores": s.constant}) for s in evaluation.score_sets]
+        sets = [
+            ScoreSet(scores=each.constant, par=each.par, constant=each.constant)
+            for each in evaluation.score_sets
+        ]
         return evaluation.model_copy(update={"score_sets": tuple(sets), "is_constant": True})
 
     models = tuple(

@@ -104,7 +104,8 @@ def study(
             continue
         _require_honest_scores(path, solution.facts)
         return solution
-    if has_questions and not target:
+    only_explores = dataset is not None and not _fits(Trace(run.trace))
+    if (has_questions or only_explores) and not target:
         return plain
     if not target:
         raise InputError(
@@ -183,11 +184,14 @@ def _require_honest_scores(path: Path, facts: Facts) -> None:
         )
 
 
+def _fits(trace: Trace) -> Fits:
+    return [*trace.events(ev.Fit), *trace.events(ev.CrossValidation)]
+
+
 def _tasks(trace: Trace, dataset: Dataset) -> list[tuple[Task, Fits]]:
     """The tasks that the solution's models suggest, likeliest first, each with its fits."""
     fits: dict[Task, Fits] = {}
-    events: Fits = [*trace.events(ev.Fit), *trace.events(ev.CrossValidation)]
-    for event in events:
+    for event in _fits(trace):
         task = kinds.task_of(event.estimator)
         if kinds.family_of(event.estimator) and _suits(task, dataset):
             fits.setdefault(task, []).append(event)

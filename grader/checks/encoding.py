@@ -11,6 +11,8 @@ from grader.checks.features import features_unseen, fit_line
 from grader.checks.phrases import listed
 from grader.checks.unevaluated import no_model
 
+MAX_NAMED = 6
+
 
 class Encoding(Check):
     """Categorical columns reach a model as numbers."""
@@ -65,4 +67,7 @@ class Encoding(Check):
 
 
 def _quoted(columns: Sequence[str]) -> str:
-    return listed(f"`{column}`" for column in columns)
+    names = [f"`{column}`" for column in columns]
+    if len(names) > MAX_NAMED:
+        names[MAX_NAMED - 1 :] = [f"{len(names) - MAX_NAMED + 1} other text columns"]
+    return listed(names)

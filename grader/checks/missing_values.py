@@ -26,7 +26,7 @@ class MissingValues(Check):
         if cell is None:
             return Outcome(
                 0,
-                "Nothing looked for missing values. Gaps break some models and quietly bias "
+                "We saw nothing look for missing values. Gaps break some models and quietly bias "
                 "others.",
                 "Count the gaps in each column before you model, even if you expect none.",
             )

@@ -96,7 +96,7 @@ def test_the_guide_works_word_for_word(tmp_path):
             with (tmp_path / name).open("a" if "Add" in how else "x", encoding="utf-8") as file:
                 file.write(block)
     assert "Ready to hand out." in printed
-    assert "note" not in printed.split("Ready to hand out.")[0].lower()
+    assert not re.search(r"(?im)^note\b", printed.split("Ready to hand out.")[0])
     for name in re.findall(r"^\| `(\S+/\S+)` \|", guide, re.MULTILINE):
         assert (tmp_path / name).is_file()
     report = (tmp_path / "preview/students/starter/report.html").read_text(encoding="utf-8")

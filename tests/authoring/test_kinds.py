@@ -132,6 +132,12 @@ def test_functions(new, tmp_path):
     assert [c.status for c in result.criteria] == ["passed", "passed", "failed"]
 
 
+def test_a_solution_that_only_explores_is_marked_by_hand(new):
+    code = "import pandas as pd\npd.read_csv('homes.csv').price.max()"
+    made = new(code, {"homes.csv": kinds.homes()})
+    assert [c.check for c in made.rubric.criteria] == ["runs", "manual"]
+
+
 def test_a_solution_with_nothing_to_mark_is_refused(new):
     with pytest.raises(InputError, match="nothing to mark"):
         new("print(1 + 1)")

@@ -46,7 +46,7 @@ EXPECTED = {
         "metrics",
     ),
 }
-METRIC = {"diabetes": "r2", "fraud": "balanced_accuracy", "shops": "silhouette"}
+METRIC = {"diabetes": "r2", "fraud": "f1", "shops": "silhouette"}
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -21,7 +21,7 @@ from grader.evidence.lineage.lineage import Rows
 from grader.evidence.lineage.reference import TOLERANCE, row_set
 from grader.evidence.models.features import raw_columns
 
-_SCALING = r"\.(std|max|quantile|ptp)\(|\b(zscore|scale|std|max)\("
+_SCALING = r"\.(std|max|quantile|ptp)\(|\b(scale|std|max)\(|\bzscore\b"
 # Wide enough for float32, and far narrower than leaving out the test rows moves a statistic.
 CLOSE = 2e-6
 # Below this share of the test rows, an overlap is the data's own duplicates or a slip of a slice.

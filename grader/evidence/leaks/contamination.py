@@ -34,6 +34,7 @@ _TRAIN = re.compile(r"train|in.sample|fitted|seen rows", re.IGNORECASE)
 _ALL_ROWS = re.compile(r"\b(all|full|whole|entire|complete)\b|refit|deploy|sanity", re.IGNORECASE)
 _RESAMPLING = (r"resample\(|replace\s*=\s*True|repeat\(", r"concat")
 _SCORED_ON_OWN_ROWS = "the model was fitted on the rows that it is then scored on"
+_SCORED_ON_SOME = "the model was fitted on some of the rows that it is then scored on"
 
 
 def oversampled_before_split(search: LeakSearch) -> Iterator[Finding]:
@@ -124,9 +125,9 @@ def _how_trained_on_test(search: LeakSearch, case: Case) -> str | None:
         MIN_SCORED_ROWS <= each.size <= MAX_TEST_TO_TRAINING * each.train_rows
         and seen > MOSTLY_SEEN
     ):
-        return _SCORED_ON_OWN_ROWS
+        return _SCORED_ON_OWN_ROWS if seen > 1 - NEGLIGIBLE else _SCORED_ON_SOME
     if each.is_mixed and each.compared_with is not None:
-        return "the model was fitted on some of the rows that it is then scored on"
+        return _SCORED_ON_SOME
     if own_rows and _is_called_a_test(search, case):
         return "the model was fitted on the rows whose score is then called a test score"
     if own_rows and _stands_as_the_result(search, case):
