@@ -37,14 +37,27 @@ def run_on_authors_copy(job: Job, run_job: Callable[[Job], Run]) -> Run:
     return other.model_copy(update={"notes": [Note(cell=error.cell, message=_NOTE), *other.notes]})
 
 
+def signs_of_authors_copy(job: Job) -> list[object]:
+    """All that the choice of a copy reads in a notebook's text and saved outputs."""
+    header = next(iter(job.data_files.values()), b"").partition(b"\n")[0]
+    if not header.rstrip(b"\r").endswith(b","):
+        return []
+    cells = job.notebook.cells
+    firsts = [[o.get("output_type") for o in c.outputs[:1]] for c in cells if c.kind == "code"]
+    return [_names_column(job), firsts]
+
+
+def _names_column(job: Job) -> bool:
+    return any("Unnamed: " in cell.source + output_text(cell) for cell in job.notebook.cells)
+
+
 def _unseen_by_author(job: Job, run: Run) -> CellError | None:
     """The first refusal of some values, if the saved notebook shows neither it nor the column."""
     cells = job.notebook.cells
     for error in run.errors:
         later = [output for cell in cells if cell.number >= error.cell for output in cell.outputs]
         if error.name == "ValueError" and later and later[0].get("output_type") != "error":
-            named = any("Unnamed: " in cell.source + output_text(cell) for cell in cells)
-            return None if named else error
+            return None if _names_column(job) else error
     return None
 
 

@@ -90,6 +90,8 @@ cv2: [opencv-python-headless>=4.6]
 skimage: [scikit-image>=0.19]
 
 # Others
+datascience: [datascience>=0.17]
+uncertainties: [uncertainties]
 sympy: [sympy]
 numba: [numba>=0.56]
 tqdm: [tqdm]

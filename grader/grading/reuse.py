@@ -90,10 +90,12 @@ class Keys:
 
     def code(self, job: Job) -> str:
         """The key of what a job runs, which its text and saved outputs do not touch."""
-        job = code_only(job)
+        from grader.environments.empty_column import signs_of_authors_copy
+
+        signs, job = signs_of_authors_copy(job), code_only(job)
         cells = job.notebook.model_dump_json(include={"cells"})
         code = submission_digest(f"{cells} {job.placement} {job.libraries}".encode(), job.files)
-        return digest(self._conditions, self._data, code)
+        return digest(self._conditions, self._data, code, repr(signs))
 
     def is_on_this_data(self, run: str) -> bool:
         return run == self.run(run.partition("-")[0])
