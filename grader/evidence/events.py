@@ -236,6 +236,8 @@ class Plot(Event, frozen=True):
 class Variables(Event, frozen=True):
     event: Literal["variables"]
     numbers: dict[str, float]
+    captions: list[str] = []
+    """Text with numbers that was written on a figure."""
 
 
 class Vector(Event, frozen=True):

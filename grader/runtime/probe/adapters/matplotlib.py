@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...patching import caller
 from ..adapter import Adapter
 from ..calls import Call, Observation, Observer
-from ..observers.plots import emit_plot, plotted
+from ..observers.plots import caption, emit_plot, plotted
 
 
 def _plot(kind: str, arguments: int) -> Observer:
@@ -42,7 +42,10 @@ ADAPTER = Adapter(
             "Axes.imshow": _plot("heatmap", 1),
             "Axes.pcolor": _plot("heatmap", 1),
             "Axes.pcolormesh": _plot("heatmap", 1),
-        }
+            **dict.fromkeys(["Axes.set_title", "Axes.text", "Axes.annotate"], caption),
+            "Axes.legend": caption,
+        },
+        "matplotlib.figure": {"Figure.suptitle": caption},
     },
     imports="import matplotlib.pyplot as plt",
     examples={"plt.scatter(labels, y)": "plot scatter"},

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import Any
 
 from .. import capture
+from ..calls import Call, Observation
 from ..recorder import recorder
 
 MAX_PLOTS_IN_A_CELL = 60
@@ -27,6 +29,7 @@ KINDS = {
     "splom": "pair",
 }
 
+_DIGIT = re.compile(r"\d")
 _drawn: Counter[tuple[int, str]] = Counter()
 
 
@@ -56,6 +59,16 @@ def emit_plot(kind: str, vectors: list[Any]) -> None:
                 counts = capture.class_counts(vector)
                 if counts:
                     recorder.emit_once("counts", **counts)
+
+
+def caption(call: Call) -> Observation:
+    """The observer of a title, a note or a legend, which may be the only place a score is shown."""
+    _drawn[recorder.cell, "caption"] += not call.outer
+    if not call.outer and _drawn[recorder.cell, "caption"] <= MAX_PLOTS_IN_A_CELL:
+        result = yield
+        texts = [each.get_text() for each in getattr(result, "texts", [result])]
+        if shown := [t[:200].encode(errors="replace").decode() for t in texts if _DIGIT.search(t)]:
+            recorder.emit_once("variables", numbers={}, captions=shown[:MAX_PLOTS_IN_A_CELL])
 
 
 def plotted(data: Any, value: Any) -> Any:
