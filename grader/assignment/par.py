@@ -20,7 +20,7 @@ _predict = Lazy("grader.assignment.predicting.predict")
 _forecast = Lazy("grader.assignment.forecasting.forecast")
 _standardised = Lazy("grader.assignment.pipelines.standardised")
 _clusters = Lazy("grader.assignment.pipelines.clusters")
-_MODULES = ("pipelines", "predicting", "forecasting", "dates")
+_MODULES = ("pipelines", "predicting", "kernel_machines", "forecasting", "dates")
 
 
 class Par:

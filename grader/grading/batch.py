@@ -1,6 +1,7 @@
 """Grading a class into an output folder."""
 
 import contextlib
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from grader.enrolment.collection import collect
 from grader.errors import InputError
 from grader.execution.executor import Executor
 from grader.execution.progress import notebook
+from grader.grading import durations
 from grader.grading.admission import Admission
 from grader.grading.loaded_assignment import LoadedAssignment
 from grader.grading.options import Options
@@ -74,7 +76,9 @@ def grade_class(
             submissions = admission.admit(
                 found, lambda student: bool(sheet.marks_of(student)), old_roster=bool(old_roster)
             )
-            class_plan = plan(submissions, keys, folder.store.entries(), executor)
+            class_plan = plan(
+                submissions, keys, folder.store.entries(), executor, durations.measured(folder)
+            )
         without_files = _match_copies(class_plan, entries)
 
         # The data and these imports take a while, in which the fork server starts.
@@ -107,10 +111,12 @@ def grade_class(
         student_grader = StudentGrader(loaded, keys, executor, publisher)
         with _in_background(
             student_grader.grade, class_plan, jobs or executor.capacity, executor, progress
-        ):
-            publisher.pages.compile()  # While the fork server is still starting.
+        ) as seconds:
+            if any(planned.cost for planned in class_plan):
+                publisher.pages.compile()  # While the fork server is still starting.
             pairs = find_pairs(class_plan, loaded, folder, manifest, last)
         publisher.finish(pairs)
+        durations.keep(folder, {s: seconds[s] for s in student_grader.ran}, manifest.students)
         folder.store.keep_only(student_grader.keys_in_use)
         warnings = [*executor.warnings, *publisher.warnings]
         return GradedClass(folder, publisher.results, warnings, frozenset(student_grader.ran))
@@ -143,19 +149,25 @@ def _in_background(
     jobs: int,
     executor: Executor,
     progress: Progress | None,
-) -> Iterator[None]:
-    """Work through the submissions during the block, and wait for the rest at its end."""
+) -> Iterator[Mapping[str, float]]:
+    """Work through the submissions during the block, and wait for the rest at its end.
+
+    By then, what it gives has the seconds that each student's took.
+    """
+    seconds: dict[str, float] = {}
 
     def shown(planned: PlannedSubmission) -> None:
-        with notebook(planned.submission.student):
+        began, student = time.perf_counter(), planned.submission.student
+        with notebook(student):
             work(planned)
+        seconds[student] = time.perf_counter() - began
 
     pool = ThreadPoolExecutor(jobs, thread_name_prefix="grader")
     try:
         if progress:
             progress(0, len(class_plan))
         futures = [pool.submit(shown, planned) for planned in class_plan]
-        yield
+        yield seconds
         for done, future in enumerate(as_completed(futures), start=1):
             future.result()
             if progress:

@@ -107,6 +107,7 @@ def examine(
 ) -> Examined:
     """Grade a submission that has a notebook, skipping the steps whose outcome is in the cache."""
     from grader.grading import marking  # Slow to import, so not before the executor has started.
+    from grader.grading.par_ahead import par_ahead
     from grader.verification.refits import verify
 
     name, cells = submission.notebook_name or "", []
@@ -116,7 +117,12 @@ def examine(
         notebook = read_notebook(content, name)
         if loaded.template:
             notebook = loaded.template.restore(notebook, files)
-        run = cache.run(loaded.job(notebook, files), executor.run)
+
+        def execute(job: Job) -> Run:
+            with par_ahead(notebook, loaded.dataset, loaded.rubric.task):
+                return executor.run(job)
+
+        run = cache.run(loaded.job(notebook, files), execute)
         facts = marking.gather(notebook, run, loaded.rubric, loaded.dataset, loaded.given)
         same = run.libraries
         facts = verify(

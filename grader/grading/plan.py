@@ -1,24 +1,14 @@
 """What a batch has to do, and in which order."""
 
 import contextlib
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from grader.execution.executor import Executor
+from grader.grading.durations import guess
 from grader.grading.reuse import Keys, submission_digest
-from grader.intake.notebook import Notebook
 from grader.intake.reading import read_notebook
 from grader.intake.submission import Submission
-
-# Rough costs, in ordinary cells. Only the order that they give matters.
-_COSTS = [
-    (re.compile(r"SearchCV\(|\.optimize\(|while True"), 300),
-    (re.compile(r"pairplot\(|scatter_matrix\(|MLP\w+\(|TSNE\(|_curve\("), 60),
-    (re.compile(r"cross_val\w*\(|permutation_importance\("), 30),
-    (re.compile(r"Forest\w+\(|Boost\w+\(|XGB\w+\(|LGBM\w+\("), 10),
-    (re.compile(r"plot\(|\.show\(|heatmap\("), 3),
-]
 
 
 @dataclass
@@ -28,19 +18,24 @@ class PlannedSubmission:
     submission: Submission
     digest: str = ""
     """The digest of its files; empty if they cannot be read."""
-    cost: int = 0
-    """A guess at the running time; 0 if there is nothing to run."""
+    cost: float = 0
+    """A guess at the running time in seconds; 0 if there is nothing to run."""
     evidence_for: str | None = None
     """What the stored facts were gathered for, if the folder lacks the files to run it again."""
 
 
 def plan(
-    submissions: Iterable[Submission], keys: Keys, stored: Iterable[str], executor: Executor
+    submissions: Iterable[Submission],
+    keys: Keys,
+    stored: Iterable[str],
+    executor: Executor,
+    measured: Mapping[str, float],
 ) -> list[PlannedSubmission]:
     """Order the work, and start the fork server at the first notebook that needs it.
 
     What needs no kernel goes first, while the fork server starts. Then the longest, so that the
-    batch does not end with one core on a grid search and the rest idle.
+    batch does not end with one core on a grid search and the rest idle. `measured` has the seconds
+    of each student's earlier run, which even other work of theirs is likely to resemble.
     """
     done = keys.jobs_among(stored)
     ordered = []
@@ -53,14 +48,9 @@ def plan(
                 content, files = submission.load()
                 planned.digest = submission_digest(content, files)
                 if keys.job(planned.digest, name) not in done:
-                    planned.cost = _cost(read_notebook(content, name))
+                    guessed = guess(read_notebook(content, name), content)
+                    planned.cost = measured.get(submission.student, guessed)
         if planned.cost:
             executor.start()
         ordered.append(planned)
     return sorted(ordered, key=lambda planned: (planned.cost > 0, -planned.cost))
-
-
-def _cost(notebook: Notebook) -> int:
-    code = [cell.source for cell in notebook.cells if cell.kind == "code"]
-    text = "\n".join(code)[:200_000]
-    return 1 + len(code) + sum(cost * len(call.findall(text)) for call, cost in _COSTS)

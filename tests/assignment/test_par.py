@@ -5,13 +5,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn import svm
 from sklearn.metrics import roc_auc_score
 
+from grader.assignment import kernel_machines
 from grader.assignment import par as module
 from grader.assignment.dataset import Dataset
 from grader.assignment.par import Par
 from grader.assignment.pipelines import encode
 from grader.definitions import FAMILIES, TASKS, Lazy
+from grader.grading import par_ahead
+from tests.execution.jobs import job
 
 SIZE = np.arange(60.0)
 TABLE = pd.DataFrame({"town": ["b", "a", "c"] * 20, "size": SIZE, "price": 3 * SIZE + 1})
@@ -121,3 +125,25 @@ def test_a_forecast_sees_nothing_within_its_horizon(horizon, unchanged):
         for series in (walk, walk + 50 * (np.arange(120) >= 96))
     )
     assert np.isclose(first, second).tolist() == [True] * unchanged + [False] * (24 - unchanged)
+
+
+@pytest.mark.parametrize(("name", "classes"), [("SVR", 0), ("SVC", 2), ("SVC", 3)])
+def test_the_quicker_kernel_machines_predict_what_libsvm_does(name, classes):
+    rows = np.random.default_rng(0).normal(size=(300, 4))
+    target = rows[:100, 0] * rows[:100, 1]
+    target = np.digitize(target, [0, 0.4][: classes - 1]) if classes else target
+    ours, theirs = (getattr(m, name)().fit(rows[:100], target) for m in (kernel_machines, svm))
+    for method in ("predict", "decision_function")[: 1 + bool(classes)]:
+        assert getattr(ours, method)(rows) == pytest.approx(getattr(theirs, method)(rows), abs=1e-9)
+
+
+def test_par_is_ready_when_the_notebook_ends(monkeypatch):
+    monkeypatch.setenv("GRADER_CORES", "2")
+    monkeypatch.setattr(par_ahead, "_begun", set())
+    notebook = job(["from sklearn.svm import SVR\nLinearRegression().fit(X, y)"]).notebook
+    assert par_ahead.named_families(notebook) == ["any", "linear"]
+    with par_ahead.par_ahead(notebook, HOMES, "regression"):
+        assert par_ahead._one_at_a_time.acquire(timeout=120)
+        par_ahead._one_at_a_time.release()
+    monkeypatch.setattr(module, "_predict", None)
+    assert linear() == pytest.approx(TABLE["price"])
