@@ -1,10 +1,10 @@
 """A table of timings for every way to use the grader, each beside its natural baseline.
 
-    python benchmarks/timings.py [--only CASE ...] [--public FOLDER] [--scale 1]
+    python benchmarks/timings.py [--only CASE ...] [--sizes small large] [--scale 1]
 
 Each figure is one run, of the whole command unless the row says otherwise, with par already in the
-cache. `--scale 0.01` shrinks the large inputs, to try the script. The last cases run the other
-scripts in this folder, and show what they print.
+cache. `--scale 0.01` shrinks the large inputs, to try the script. The last cases run other
+scripts in this folder. `checking.py` times `--watch`, and `scaling.py` the commands on a class.
 """
 
 import argparse
@@ -17,9 +17,9 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import courses
 import numpy as np
 import pandas as pd
-import scaling
 from measuring import GRADER, compile_bytecode, measure, plain_variables, race, scores, write_data
 from typical import write_notebook
 
@@ -52,7 +52,7 @@ NBCLIENT = "import sys, nbclient, nbformat; nbclient.execute(nbformat.read(sys.a
 
 def row(what: str, seconds: float, baseline: str, its_seconds: float, note: str = "") -> None:
     figures = f"{seconds:>8.2f}  {baseline:<30}{its_seconds:>8.2f}{seconds / its_seconds:>8.2f}"
-    print(f"{what:<42}{figures}  {note}".rstrip(), flush=True)
+    print(f"{what:<46}{figures}  {note}".rstrip(), flush=True)
 
 
 def timed(work, *arguments, **options):
@@ -122,22 +122,20 @@ class Cases:
         note = f"for {len(scores(out))} notebooks"
         row("grader demo", seconds, "nbclient, one notebook", self._nbclient(), note)
 
-    def rescore(self) -> None:
-        """Four seeds; the rest are exact copies, which share a stored run (see scaling.py)."""
-        for size in (self._scaled(300), self._scaled(3000)):
-            with tempfile.TemporaryDirectory(dir=self._scratch) as name:
-                folder = Path(name)
-                took = dict(scaling.steps(folder, size, 4, "--data", self._data))
-                reports = folder / "out" / "students"
-                copying, _ = timed(shutil.copytree, reports, folder / "copy")
-                for step in ("unchanged", "rescored"):
-                    what = f"grader grade: {size:,} {step}"
-                    note = f"{took[step].cpu:.1f} s of CPU, {took[step].megabytes:.0f} MB"
-                    row(what, took[step].seconds, "copying the reports", copying, note)
-                export = measure(*GRADER, "export", folder / "out", "--to", "csv")
-                zipping, _ = timed(shutil.make_archive, str(folder / "all"), "zip", reports)
-                what, note = f"grader export: {size:,}", f"{export.megabytes:.0f} MB"
-                row(what, export.seconds, "zipping the reports", zipping, note)
+    def questions(self) -> None:
+        self._course(courses.questions, "questions", 5, 100)
+
+    def predictions(self) -> None:
+        self._course(courses.predictions, "rows", 1000, 100_000)
+
+    def text(self) -> None:
+        self._course(courses.text, "texts", 500, 20_000)
+
+    def series(self) -> None:
+        self._course(courses.series, "periods", 300, 50_000)
+
+    def imported(self) -> None:
+        self._course(courses.imported, "questions", 5, 100)
 
     def public(self) -> None:
         """Strangers' code runs only in the sandbox, so bare nbclient cannot be the baseline."""
@@ -186,13 +184,28 @@ class Cases:
     def similarity(self) -> None:
         self._script("similarity.py", "--students", max(self._scaled(1000), 10))
 
-    def checking(self) -> None:
-        """With `--watch` and the pytest plugin."""
-        self._script("checking.py", "--runs", self._scaled(3), "--data", self._data)
-
     def authoring(self) -> None:
         rows = max(self._scaled(10_000), 300)
         self._script("authoring.py", "--task", "regression", "--new-rows", rows, "--par-rows", 0)
+
+    def _course(self, write, unit: str, small: int, large: int) -> None:
+        """Make an assignment of a solution, with nothing of it cached, and check that solution."""
+        sizes = {"small": small, "large": max(self._scaled(large), small + 1)}
+        for size in map(sizes.get, self._options.sizes):
+            folder = Path(tempfile.mkdtemp(dir=self._scratch))
+            command, what = write(folder, size), f"{write.__name__}, {size:,} {unit}"
+            made = measure(*GRADER, *command, cwd=folder)
+            check = ("check", "reference/timed.ipynb", "-a", "timed", "--format", "json")
+            checked = measure(*GRADER, *check, cwd=folder)
+            result = grader.Result.model_validate_json(checked.output)
+            if lost := [c.id for c in result.criteria if c.points < c.max_points and not c.manual]:
+                sys.exit(f"The solution of {what} lost points for {', '.join(lost)}.")
+            bare = (sys.executable, "-c", NBCLIENT, "solution.ipynb")
+            variables = plain_variables(sys.executable, folder)
+            baseline = measure(*bare, cwd=folder, env=variables).seconds
+            for name, took in ((command[0], made), ("check", checked)):
+                note = f"{took.cpu:.1f} s of own CPU, {took.megabytes:.0f} MB"
+                row(f"grader {name}: {what}", took.seconds, "nbclient", baseline, note)
 
     def _scaled(self, size: int) -> int:
         return max(round(size * self._options.scale), 1)
@@ -231,6 +244,8 @@ def main() -> None:
     parser.add_argument("--public", type=Path, help="public notebooks on the insurance data")
     parser.add_argument("--pattern", default="*.ipynb", help="which of them")
     parser.add_argument("--most", type=int, default=12, help="how many of them")
+    sizes = ["small", "large"]
+    parser.add_argument("--sizes", nargs="+", choices=sizes, default=sizes, help="of each course")
     parser.add_argument("--scale", type=float, default=1)
     options = parser.parse_args()
     compile_bytecode()
@@ -238,7 +253,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["GRADER_CACHE"] = str(Path(scratch, "cache"))
         cases = Cases(Path(scratch), options)
-        print(f"{'':<42}{'seconds':>8}  {'baseline':<30}{'seconds':>8}{'ratio':>8}")
+        print(f"{'':<46}{'seconds':>8}  {'baseline':<30}{'seconds':>8}{'ratio':>8}")
         for name in options.only:
             try:
                 getattr(cases, name)()
