@@ -60,7 +60,8 @@ from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
 
 X_train, X_test, y_train, y_test = train_test_split(table.review, table.y, random_state=0)
-make_pipeline(TfidfVectorizer(), LogisticRegression()).fit(X_train, y_train).score(X_test, y_test)"""
+model = make_pipeline(TfidfVectorizer(), LogisticRegression())
+model.fit(X_train, y_train).score(X_test, y_test)"""
     _write(folder, [new_code_cell(READ), new_code_cell(code)])
     return (*NEW, "--target", "y")
 
