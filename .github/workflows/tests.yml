@@ -42,6 +42,18 @@ jobs:
           ruff format --check .
           mypy
           lint-imports
+      - name: Try the lowest versions allowed
+        if: runner.os == 'Linux' && matrix.python == '3.11'
+        run: .ci/lowest "$RUNNER_TEMP/lowest"
+      - name: Prove the sandbox
+        # Without this, the sandbox's tests would skip on a runner that has none.
+        if: runner.os != 'Windows'
+        run: |
+          grader doctor | tee "$RUNNER_TEMP/doctor.txt"
+          grep -q 'Can do ordinary work  *yes' "$RUNNER_TEMP/doctor.txt"
+      - name: Take the main paths
+        run: env -u GITHUB_ACTIONS python tools/wine/main_paths.py "$RUNNER_TEMP/main paths"
       - name: Test
+        if: ${{ !cancelled() }}
         # Otherwise each `grader check` in a test would report to this job.
         run: env -u GITHUB_ACTIONS python -m pytest -n auto

@@ -43,7 +43,7 @@ def python_for(kit: Path) -> Path:
         folder.mkdir(parents=True)
         uv = shutil.which("uv") or _install_uv(folder)
         _run(folder, uv, "venv", "--no-project", "--python", base, "env")
-        packages = ("--compile-bytecode", "--requirements", kit.absolute() / "requirements.txt")
+        packages = ("--compile-bytecode", "-r", kit.absolute() / "requirements.txt")
         _run(folder, uv, "pip", "install", "--python", python, *packages)
         (folder / "finished").touch()
     return python

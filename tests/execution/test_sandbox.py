@@ -13,6 +13,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from grader.assignment.cache import cache_folder
 from grader.errors import InputError
 from grader.execution.environment import find_environment
 from grader.execution.executor import LocalExecutor
@@ -21,6 +22,7 @@ from grader.execution.protections import protections
 from tests.execution.jobs import job, printed
 
 pytestmark = pytest.mark.usefixtures("needs_sandbox")
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="promised only on Linux")
 
 POOL = "import multiprocessing\nwith multiprocessing.Pool(2) as pool: print(pool.map(abs, [-1]))"
 
@@ -68,9 +70,9 @@ def test_files_outside_are_neither_read_nor_changed(execute, canary):
         "os.link(file, 'hard')",
         "os.symlink(file, 'soft'); open('soft').read()",
         "os.open('/proc/self/root' + file, os.O_RDONLY)",
-        "os.setxattr(file, 'user.mark', b'1')",
         "subprocess.run(['cat', file]).returncode and open(file)",
     ]
+    attempts += ["os.setxattr(file, 'user.mark', b'1')"] * hasattr(os, "setxattr")
     assert allowed(execute, attempts, f"file = {str(canary)!r}") == attempts[:1]
     run = execute(f"""
         import os
@@ -83,18 +85,15 @@ def test_files_outside_are_neither_read_nor_changed(execute, canary):
     assert state(canary) == before
 
 
-def test_the_checkout_the_grader_and_the_runs_records_are_hidden(execute):
-    files = [
-        __file__,
-        PACKAGE / "errors.py",
-        "../../job.json",
-        "../../trace",
-        "../../../setup.json",
-    ]
+def test_the_checkout_the_grader_and_the_runs_records_are_hidden(execute, own_environment):
+    files = [__file__, PACKAGE / "errors.py", "../../trace"]
+    if sys.platform == "linux":  # On macOS the kernel reads its settings inside the sandbox.
+        files += ["../../job.json", "../../../setup.json"]
     attempts = [f"os.open({str(file)!r}, os.O_RDONLY)" for file in files]
     attempts += ["os.scandir('../../..')", "os.symlink('.', '../../sockets/link')"]
-    attempts += ["os.open(os.environ['MPLCONFIGDIR'] + '/new', os.O_CREAT | os.O_WRONLY)"]
-    assert allowed(execute, attempts) == []
+    fonts = cache_folder() / "matplotlib" / own_environment.fingerprint
+    attempts += [f"os.open({str(fonts / 'new')!r}, os.O_CREAT | os.O_WRONLY)"]
+    assert fonts.is_dir() and allowed(execute, attempts) == []
 
 
 def test_no_socket_outside_is_reached(execute, listen):
@@ -106,7 +105,7 @@ def test_no_socket_outside_is_reached(execute, listen):
                 (socket.AF_INET, ("127.0.0.1", 0)),
                 (socket.AF_UNIX, f"{folder}/{kind}"),
                 (socket.AF_UNIX, f"\0{folder}/{kind}"),
-            )
+            )[: 3 if sys.platform == "linux" else 2]  # Only Linux has sockets without a file.
         ]
         attempts = [
             f"socket.socket({each.socket.family:d}, {each.socket.type:d}).{call}{each.address!r})"
@@ -123,12 +122,14 @@ def test_other_processes_are_out_of_reach(execute, bystander):
         "os.open(f'/proc/{pid}/environ', os.O_RDONLY)",
         "os.open(f'/proc/{pid}/cmdline', os.O_RDONLY)",
         "os.setpriority(os.PRIO_PROCESS, pid, 19)",
-        "import resource; resource.prlimit(pid, resource.RLIMIT_NOFILE, (1, 1))",
     ]
+    if sys.platform == "linux":
+        attempts.append("import resource; resource.prlimit(pid, resource.RLIMIT_NOFILE, (1, 1))")
     assert allowed(execute, attempts, f"pid = {bystander.pid}") == []
     assert bystander.poll() is None
 
 
+@linux_only
 def test_a_kernel_has_no_privileges_and_no_inherited_files(execute):
     run = execute("""
         import os, re
@@ -141,6 +142,7 @@ def test_a_kernel_has_no_privileges_and_no_inherited_files(execute):
     assert printed(run, 2) == "journal trace"
 
 
+@linux_only
 def test_a_program_can_read_its_auxiliary_vector(execute):
     """Rust's coreutils, which are Ubuntu's from 26.04, abort if they cannot."""
     ask = "import ctypes as c; print(c.CDLL(None).prctl(0x41555856, c.c_buffer(8), 8, 0, 0) > 0)"
@@ -148,6 +150,7 @@ def test_a_program_can_read_its_auxiliary_vector(execute):
     assert printed(execute(f'!python -c "{ask}"')) == outside.strip()
 
 
+@linux_only
 def test_no_process_or_folder_is_left_behind(execute):
     run = execute("""
         import os, subprocess
@@ -161,6 +164,7 @@ def test_no_process_or_folder_is_left_behind(execute):
     assert wait_until(lambda: not any(is_running(int(pid)) for pid in pids))
 
 
+@linux_only
 def test_a_killed_grader_leaves_nothing(tmp_path):
     script = (
         "from grader.execution.environment import find_environment\n"
@@ -204,6 +208,7 @@ def test_a_private_folder_inside_a_readable_one_stays_hidden(tmp_path, monkeypat
         assert allowed(lambda cells: runner.run(job(cells)), attempts) == attempts[:1]
 
 
+@linux_only
 def test_an_older_landlock_is_made_up_for(
     own_environment, tmp_path, monkeypatch, canary, bystander
 ):
@@ -233,6 +238,7 @@ def test_this_machine_reports_its_protections():
     assert all(protection.available and protection.detail for protection in protections())
 
 
+@linux_only
 def test_a_required_sandbox_that_is_missing_is_refused(own_environment, monkeypatch):
     monkeypatch.setattr("landlockpy.abi_version", lambda: 0)
     with pytest.raises(InputError, match=r"Landlock.*--no-sandbox"):
