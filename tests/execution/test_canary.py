@@ -4,6 +4,7 @@ import dataclasses
 import json
 import logging
 import re
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -124,7 +125,8 @@ def sandbox_exec(tmp_path, monkeypatch):
 
     def install(code):
         program = tmp_path / "sandbox-exec"
-        program.write_text(f"#!{sys.executable}\nimport json, os, sys\n{code}", encoding="utf-8")
+        command = shlex.join([sys.executable, "-c", f"import json, os, sys\n{code}"])
+        program.write_text(f'#!/bin/sh\nexec {command} "$@"', encoding="utf-8")
         program.chmod(0o755)
         for module in (executor, kernel_command):
             monkeypatch.setattr(module, "sandbox_exec", lambda: str(program))

@@ -139,7 +139,7 @@ def test_a_kernel_has_no_privileges_and_no_inherited_files(execute):
         print(*sorted(os.path.basename(link) for link in links if os.path.isfile(link)))
     """)
     assert printed(run, 1) == "0000000000000000 0000000000000000"
-    assert printed(run, 2) == "journal trace"
+    assert printed(run, 2) == "cores journal trace"
 
 
 @linux_only

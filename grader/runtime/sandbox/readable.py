@@ -42,6 +42,6 @@ def roots(more: Iterable[str]) -> list[Path]:
     found = [*map(Path, system.split()), *libraries(), *map(Path, more)]
     prefixes = (Path(sys.prefix), Path(sys.base_prefix))
     found += [prefix / name for prefix in prefixes for name in IN_PREFIX.split()]
-    if getattr(sys, "_framework", ""):  # On macOS: a bundle that holds Python alone.
+    if sysconfig.get_config_var("PYTHONFRAMEWORK"):  # macOS's bundle, which holds Python alone.
         found.append(Path(sys.base_prefix))
     return sorted({path.resolve() for path in found})
