@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 NAME = "imported"
@@ -78,9 +79,15 @@ def otter_grades(autograder, folders):
     """`otter run`, without a new process for each student."""
     from otter.api import grade_submission
 
+    with zipfile.ZipFile(autograder) as bundle:
+        has_config = "otter_config.json" in bundle.namelist()
+        wants_zips = has_config and json.loads(bundle.read("otter_config.json")).get("zips")
     start, points = time.perf_counter(), {}
     for student in folders:
-        graded = grade_submission(str(next(student.glob("*.ipynb"))), str(autograder), quiet=True)
+        work = str(next(student.glob("*.ipynb")))
+        if wants_zips:
+            work = shutil.make_archive(str(ROOT / "work"), "zip", student)
+        graded = grade_submission(work, str(autograder), quiet=True)
         if not graded.results:
             sys.exit(f"otter could not grade {student.name}: {graded.summary()}")
         points[student.name] = {name: each.score for name, each in graded.results.items()}

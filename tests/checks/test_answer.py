@@ -224,6 +224,8 @@ def test_what_a_question_ends_on_decides_between_the_values_that_it_shows(examin
     )
     picked = examine("## Q1", "s = (df.height * 10).groupby(df.site).sum()\ns", "s.iloc[1]")
     assert judged(picked, "Sum", 1425) == "review"
+    listed = examine("## Q1", "tall = sorted(set(df.height))", "tall[-2]")
+    assert judged(listed, "The tallest", 31.759123) == "review"
     assert judged(examine("## Q1", table), "How many kinds?", 3) == "review"
     truths = examine("## Q1", "df.nests.isna().any()", "df.height.mean() > 100")
     assert [judged(truths, "Is it?", value) for value in (False, True)] == ["passed", "review"]

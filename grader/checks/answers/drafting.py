@@ -29,7 +29,7 @@ class SolvedQuestion:
     value: Any
     """None if its code shows and leaves nothing small enough to be an answer."""
     is_plain: bool = True
-    """Its code ends on one value, and shows no other in that cell."""
+    """Its code ends on one value or list, and shows no other in that cell."""
 
 
 def solved_questions(facts: Facts) -> Iterator[SolvedQuestion]:
@@ -54,7 +54,7 @@ def solved_questions(facts: Facts) -> Iterator[SolvedQuestion]:
         # What is shown comes before what is only left in a variable, and later before earlier.
         blocks = sorted(filter(None, inside), key=lambda b: (not b[0].name, _place(b[-1])))
         value = _value(blocks[-1]) if blocks else None
-        is_plain = not blocks or sum(len(line.numbers) for line in blocks[-1]) <= 1
+        is_plain = not blocks or sum(map(_results, blocks[-1])) <= 1
         cells = range(part.cell, max(stop.cell, part.cell + 1))
         yield SolvedQuestion(name, _title(part), cells, value, is_plain)
 
@@ -72,6 +72,10 @@ def _says(line: Line) -> bool:
     is_typed = " ".join(line.text.split()) in line.typed
     is_chosen = all(each.chosen for each in line.statements)
     return any(map(str.isalnum, line.text)) and (is_chosen or not is_typed)
+
+
+def _results(line: Line) -> int:
+    return 1 if line.text.startswith(("[", "array(")) else len(line.numbers)
 
 
 def _ends(heading: Heading, part: Heading) -> bool:

@@ -129,15 +129,15 @@ class Search:
                     yield Sighting(line, sure, match.rarity if sure or is_free else 0)
 
     def _is_passed_over(self, item: Item, line: Line) -> bool:
-        """Whether the question ends on the other truth value, or on another of a table's."""
-        if isinstance(item, str) or not (isinstance(item, bool) or line.table):
+        """Whether the question ends on the other truth value, or on another of a list's."""
+        if isinstance(item, str) or not (isinstance(item, bool) or line.table or line.crowd > FEW):
             return False
         last = self._last_shown
         if last is None or last.table or last.cell < line.cell or any(self._matches(item, last)):
             return False
         if isinstance(item, bool):
             return any(self._matches(not item, last))
-        others = [n for row in line.table for n in row.numbers if n is not row.index]
+        others = [n for row in line.table or [line] for n in row.numbers if n is not row.index]
         return len(last.numbers) == 1 and any(
             abs(n.value - last.numbers[0].value) <= max(n.step, last.numbers[0].step) / 2
             for n in others
