@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from grader.assignment.catalog import Assignment, template_files
 from grader.assignment.template import NEXT_NOTEBOOK, RESET, Template
 from grader.checks.cell_tests import CellTests
+from grader.checks.manual import Manual
 from grader.errors import InputError
 from grader.execution.job import Job, Selection, Suite
 from grader.execution.placement import OUTSIDE_FILE, PlacedCase, PlacedTests, Placement
@@ -24,6 +25,7 @@ _CHECK = re.compile(
 _OUTSIDE_MODULE = "from grader.execution.pytest_bridge.worker.cases import run_outside\n"
 
 _COMPARED = 2000
+_QUESTION_CELLS = 4
 
 
 class LoadedTemplate:
@@ -47,6 +49,7 @@ class LoadedTemplate:
         self._questions: list[tuple[str, str, tuple[PlacedCase, ...]]] = []
         """Each with its notebook and its place."""
         self._outside: list[PlacedCase] = []
+        self._by_hand = [each.cell for each in assignment.rubric.criteria_of(Manual) if each.cell]
         for criterion in assignment.rubric.criteria_of(CellTests):
             cases = criterion.cases(files)
             placed = [PlacedCase(*each[:3], criterion.seconds) for each in cases]
@@ -61,7 +64,7 @@ class LoadedTemplate:
     @property
     def description(self) -> str:
         """All that it does to a run, apart from the side files."""
-        return repr((self._template, self._starters, self._questions))
+        return repr((self._template, self._starters, self._questions, self._by_hand))
 
     def with_own_tests(self, suite: Suite | None) -> Suite | None:
         """The rubric's pytest tests, and one for each case that runs outside the kernel."""
@@ -81,9 +84,14 @@ class LoadedTemplate:
         cells: list[Cell] = []
         for name, own in self._parts(notebook, files).items():
             if len(self._names) > 1 and (cells or name != self._names[0]):
-                label = (NEXT_NOTEBOOK + name,)
-                cells.append(Cell(number=0, kind="code", source=start_of(name), labels=label))
-            cells += _restored(own, self._starters.get(name, []))
+                labels = (NEXT_NOTEBOOK + name,)
+                cells.append(Cell(number=0, kind="code", source=start_of(name), labels=labels))
+            starter = self._starters.get(name, [])
+            part = list(_restored(own, starter))
+            for label in self._by_hand:
+                for at in _answer_to(label, part, starter):
+                    part[at] = part[at].model_copy(update={"labels": (*part[at].labels, label)})
+            cells += part
         numbered = [cell.model_copy(update={"number": n}) for n, cell in enumerate(cells, 1)]
         return notebook.model_copy(update={"cells": numbered})
 
@@ -179,6 +187,19 @@ def _counterpart(original: Cell, own: Sequence[Cell], taken: Mapping[int, Cell])
         ).quick_ratio()
 
     return max(labelled or same, key=likeness, default=None)
+
+
+def _answer_to(label: str, cells: Sequence[Cell], starter: Sequence[Cell]) -> range:
+    """Where a manual question is, by its wording: otter-grader's own copy has no label for it."""
+    own = [at for at, cell in enumerate(starter) if label in cell.labels]
+    if not own or any(label in cell.labels for cell in cells):
+        return range(0)
+    for asked in range(own[0], max(own[0] - _QUESTION_CELLS, -1), -1):
+        text = starter[asked].source.strip()[:_COMPARED]
+        found = [at for at, cell in enumerate(cells) if text in cell.source]
+        if starter[asked].kind == "markdown" and len(found) == 1 and "your answer" not in text[:30]:
+            return range(found[0], min(found[0] + own[-1] - asked + 1, len(cells)))
+    return range(0)
 
 
 def _anchors(cell: Cell) -> set[str]:

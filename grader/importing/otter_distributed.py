@@ -91,6 +91,6 @@ def _add_manual(source: SourceNotebook, position: int, tested: dict[str, OtterTe
         source.note(f"`{name}` is marked by hand and states no points, so it has 0.")
     title = title_from(cell.source, name)
     source.questions.append(Question(name, title, source.points(points or 0, f"`{name}`")))
-    for cells in (source.starter, source.reference):
-        place = {"otter": {"tests": [name]}}
-        cells[position] = replace(cells[position], metadata=cells[position].metadata | place)
+    place, asked = {"otter": {"tests": [name]}}, slice(position, position + 2)
+    for cells in (source.starter, source.reference):  # The answer is in the next cell.
+        cells[asked] = [replace(each, metadata=each.metadata | place) for each in cells[asked]]

@@ -11,7 +11,7 @@ from grader.importing.importer import import_assignment
 from grader.intake.collect import single
 from grader.releases.contents import contents_of
 from tests.importing import sources
-from tests.importing.sources import code, edited, write
+from tests.importing.sources import cell, code, edited, write
 
 
 class Course:
@@ -145,6 +145,18 @@ def test_otters_points_are_shared_among_its_tests(otter):
     wrong = edited(edited(reference, "2 * x", "min(2 * x, 9)"), "START + ", "1 + ")
     assert otter.points(wrong) == {"q1": 2.5, "q2": 0}
     assert otter.points(otter.cells("assignments/hw/starter.ipynb")) == {"q1": 0, "q2": 0}
+
+
+def test_a_value_too_large_for_an_outside_test_is_for_review_and_a_missing_one_fails(otter):
+    large = "def double(x):\n    return np.full(5_000_000, 2.0 * x) if x > 9 else 2 * x"
+    works = [[code(f"import numpy as np\n{work}")] for work in (large, "twice = 2")]
+    assert [otter.check(work).criteria[0].status for work in works] == ["review", "failed"]
+
+
+def test_a_manual_answer_is_found_in_otters_own_copy(otter):
+    asked = cell("markdown", "<!-- BEGIN QUESTION -->\n\n**A question.**")
+    result = otter.check([code("x = 1"), asked, cell("markdown", "It grows."), code("x")])
+    assert list(result.criteria[2].cells) == [2, 3]
 
 
 def test_otters_import_names_what_it_leaves_and_hands_out_no_secret(otter):

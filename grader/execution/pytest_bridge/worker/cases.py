@@ -6,7 +6,7 @@ from typing import Any
 import pytest
 
 from grader.assignment.case_code import free_names, tree_of
-from grader.execution.pytest_bridge.worker.proxies import NotebookFailure, NotPlain
+from grader.execution.pytest_bridge.worker.proxies import NotebookFailure, NotebookStopped, NotPlain
 from grader.execution.pytest_bridge.worker.shared import from_runtime
 
 _cases = from_runtime("cases")
@@ -21,6 +21,8 @@ def run_outside(notebook: Any, style: str, code: str, imports: str) -> None:
             if name in notebook or not (hasattr(builtins, name) or style == "function"):
                 names[name] = notebook[name]
         verdict = _cases.run_case(style, code, names)
+    except NotebookStopped:
+        raise
     except NotebookFailure as failure:
         # `...` is what a starter holds in place of an answer.
         if "Its class is ellipsis." in failure.args:

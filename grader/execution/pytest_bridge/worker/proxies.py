@@ -14,6 +14,10 @@ class NotebookFailure(BaseException):
     """A failure of the test that no `pytest.raises` can catch, such as a call that never ends."""
 
 
+class NotebookStopped(NotebookFailure):
+    """The notebook ran out of time, or ended, while it answered."""
+
+
 class MissingName(AttributeError):
     """The notebook has no such name."""
 
@@ -60,7 +64,7 @@ class NotebookClient:
             raise NotPlain(f"What the test passes to `{label}` {refusal}.") from None
         reply = self._channel.receive()
         if reply["kind"] == "stopped":
-            self.fail(f"`{label}` {reply['why']}.")
+            self.fail(f"`{label}` {reply['why']}.", NotebookStopped)
         found = f"{label}()" if question[0] == "call" else label
         try:
             answer = plain.read(reply["payload"], lambda *other: Proxy(self, found, *other))
@@ -68,8 +72,8 @@ class NotebookClient:
             answer = "refused", str(refusal)
         return self._take(answer, label, question[0])
 
-    def fail(self, message: str) -> NoReturn:
-        self.failure = NotebookFailure(message)
+    def fail(self, message: str, kind: type[NotebookFailure] = NotebookFailure) -> NoReturn:
+        self.failure = kind(message)
         raise self.failure
 
     def _take(self, answer: Any, label: str, verb: str) -> Any:

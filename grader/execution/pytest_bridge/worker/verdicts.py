@@ -26,7 +26,9 @@ FAULTS = (
 
 def verdict_of(error: BaseException | None, client: NotebookClient, *, dry: bool) -> dict[str, Any]:
     """The fields of a `Verdict`. In a `dry` run the notebook is empty."""
-    error = client.failure or error or _swallowed(client.missing)
+    # A test cannot catch a failure and pass, but it may leave the matter to a person.
+    if not (isinstance(error, pytest.skip.Exception) and error.__context__ is client.failure):
+        error = client.failure or error or _swallowed(client.missing)
     fields = {"outcome": "passed"} if error is None else _explain(error, client, dry)
     return {key: _tidy(text) for key, text in fields.items()} | {"names": client.names[:20]}
 
