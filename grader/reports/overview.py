@@ -1,7 +1,7 @@
 """What the instructor is told about a whole class. Nothing here changes a mark."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import mean, median
 
@@ -105,6 +105,11 @@ def by_cause(cases: Sequence[StudentToReview]) -> list[list[StudentToReview]]:
     for case in cases:
         groups[case.reasons[0].label].append(case)
     return list(groups.values())
+
+
+def names_in(results: Iterable[Result]) -> dict[str, str]:
+    """What to call each student, by id."""
+    return {result.student: result.name or result.student for result in results}
 
 
 def criteria_in(results: Sequence[Result]) -> dict[str, CriterionResult]:

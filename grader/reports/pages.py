@@ -13,6 +13,7 @@ from typing import Any
 from urllib.parse import quote
 
 import jinja2
+from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
 from grader.errors import InputError
@@ -56,6 +57,22 @@ class Axis:
         return f"{100 * share:.1f}%"
 
 
+class _CompiledTemplates(jinja2.BytecodeCache):
+    """Compiles a template once in a process, unless its source changes."""
+
+    def __init__(self) -> None:
+        self._code: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._code[bucket.key] = bucket.bytecode_to_string()
+
+
+_COMPILED = _CompiledTemplates()
+
+
 def template_environment(*folders: Path) -> jinja2.Environment:
     """Templates from these folders, then ours. `builtin/NAME` is always ours, to extend."""
     ours = jinja2.FileSystemLoader(BUILT_IN)
@@ -67,6 +84,7 @@ def template_environment(*folders: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=_COMPILED,
     )
     environment.filters.update(
         points=text.points,
@@ -191,6 +209,7 @@ class Pages:
             results=results,
             warnings=warnings,
             pairs=pairs,
+            names=overview.names_in(results),
             leaderboards=leaderboards,
             cases=cases,
             causes=overview.by_cause(cases),

@@ -22,7 +22,7 @@ Attachments = Callable[[str], str | None]
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _TAGS = {
     *("p", "br", "hr", "div", "span", "blockquote", "pre", "code", "kbd", "a", "img"),
-    *(*_HEADINGS, "ul", "ol", "li", "dl", "dt", "dd", "center", "font"),
+    *(*_HEADINGS, "ul", "ol", "li", "dl", "dt", "dd", "center", "font", "details", "summary"),
     *("b", "strong", "i", "em", "u", "s", "del", "sub", "sup", "small", "mark"),
     *("table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td"),
 }

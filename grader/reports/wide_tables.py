@@ -22,6 +22,7 @@ _TAG_IN_ATTRIBUTE = re.compile(r'="[^"<>]*[<>]')
 class _Cell(NamedTuple):
     html: str
     width: int
+    is_heading: bool = False
 
 
 _EMPTY = _Cell("<td></td>", 0)
@@ -42,10 +43,14 @@ def _with_parts(table: re.Match[str]) -> str:
     widths = [max(row.get(at, _EMPTY).width for row in rows) + _PADDING for at in range(size)]
     if sum(widths) <= PAGE_WIDTH:
         return table[0]
-    parts = [[0]]  # The first column names the rows, so each part has it.
-    for at in range(1, size):
+    # The first column names the rows, with any further levels of an index, so each part has them.
+    names = 1
+    while rows[-1].get(names, _EMPTY).is_heading and sum(widths[: names + 1]) <= PAGE_WIDTH / 2:
+        names += 1
+    parts = [[*range(names)]]
+    for at in range(names, size):
         if sum(widths[column] for column in parts[-1]) + widths[at] > PAGE_WIDTH:
-            parts.append([0])
+            parts.append([*range(names)])
         parts[-1].append(at)
     printed = "".join(
         "<table>"
@@ -74,7 +79,7 @@ def _grid(table: str) -> list[dict[int, _Cell]]:
                 return []
             text = unescape(_TAG.sub("", inside.replace("<br>", "\n"))).strip()
             width = min(max(map(len, text.split("\n"))), WIDEST_COLUMN)
-            cell = _Cell(f"<{tag}{attributes}>{inside}</{tag}>", width)
+            cell = _Cell(f"<{tag}{attributes}>{inside}</{tag}>", width, tag == "th")
             while at in rows[number]:
                 at += 1
             for below in range(number, number + down):

@@ -90,7 +90,9 @@ def waiting_in(results: Sequence[Result]) -> dict[str, list[Waiting]]:
             if each.status == "review":
                 reason = Concern("to-mark" if each.manual else "review", each.message, each.title)
                 causes[each.id].append(Waiting(result, reason, each))
-    return dict(sorted(causes.items(), key=lambda pair: (pair[1][0].reason.rank, pair[0])))
+    first = {cause: entries[0].reason for cause, entries in causes.items()}
+    order = sorted(causes, key=lambda cause: (first[cause].rank, first[cause].kind, cause))
+    return {cause: causes[cause] for cause in order}
 
 
 def count_waiting(results: Sequence[Result]) -> int:

@@ -27,9 +27,11 @@ from grader.review.queue import (
     waiting_in,
 )
 from grader.review.review_session import ReviewSession
+from grader.review.written.sections import section_on
 
 _SHEETS = ("page.css", "notebook.css", "pairs.css", "review.css")
 _WAIT_FOR_ORDER_SECONDS = 3
+_WAIT_FOR_ANSWERS_SECONDS = 120
 
 
 class Views:
@@ -58,17 +60,26 @@ class Views:
         lists = (across_class(results, criterion.id, None) for criterion in criteria)
         cases, queue = overview.cases_in(results), waiting_in(results)
         listed = {case.result.student for case in cases}
-        for cause in filter(self._session.written.is_written, queue):
+        written = list(filter(self._session.written.is_written, queue))
+        for cause in written:
             self._session.written.order(cause)  # To have it ready.
+        opened, answers = request.args.get("answers", ""), {}
+        if opened in written:
+            answers = self._session.written.grouped(opened, _WAIT_FOR_ANSWERS_SECONDS)
+            places = {student: at for at, student in enumerate(answers)}
+            queue[opened].sort(key=lambda each: places.get(each.result.student, len(places)))
         return self._page(
             "home.html",
             queue=queue,
+            written=written,
+            opened=opened,
+            answers=answers,
             lists=list(filter(None, lists)),
             cases=cases,
             others=[result for result in results if result.student not in listed],
             losses=losses,
             listing=digest(losses),
-            names={result.student: result.name or result.student for result in results},
+            names=overview.names_in(results),
             titles={criterion.id: criterion.title for criterion in criteria},
         )
 
@@ -155,6 +166,7 @@ class Views:
         place: dict[str, Any] = {"student": result.student, "order": order}
         address = url_for(view, criterion=criterion.id, flag=flag, **place)
         has_earlier = any(each.kind == "stale-override" for each in result.flags)
+        pairs = [pair for pair in publisher.pairs if result.student in (pair.first, pair.second)]
         return self._page(
             "mark.html",
             view=view,
@@ -191,7 +203,8 @@ class Views:
             history=publisher.history(result.student, criterion.id),
             losses=publisher.losses,
             models=feedback.models_of(result),
-            pairs=[p for p in publisher.pairs if result.student in (p.first, p.second)],
+            pairs=pairs,
+            names=overview.names_in(publisher.results if pairs else ()),
             written=self._written(item, across, notes.model_answer),
             **self._evidence(item),
         )
@@ -217,7 +230,14 @@ class Views:
         cells = cells_in(page[0]) if page else {}
         wanted = {*item.criterion.cells, *(line.cell for line in item.criterion.lines)}
         cited = [html for number, html in cells.items() if number in wanted]
-        return {"evidence": Markup("".join(cited or cells.values())), "cited": bool(cited)}
+        answer = []
+        if not cited and self._session.written.is_written(item.criterion.id):
+            answer = section_on(item.criterion.title, folder.cells(item.result.student))
+        return {
+            "evidence": Markup("".join(cited or cells.values())),
+            "cited": bool(cited),
+            "answer_cell": answer[0].number if answer else None,
+        }
 
     def _page(self, name: str, **values: Any) -> bytes:
         publisher = self._publisher

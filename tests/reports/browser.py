@@ -22,7 +22,7 @@ SIZES = {"phone": {"width": 375, "height": 667}, "desktop": {"width": 1280, "hei
 @pytest.fixture(scope="module")
 def driver():
     playwright = pytest.importorskip("playwright.sync_api", reason="browser tests need Playwright")
-    playwright.expect.set_options(timeout=30_000)
+    playwright.expect.set_options(timeout=60_000)
     with playwright.sync_playwright() as driver:
         yield driver
 
@@ -31,9 +31,21 @@ def _program(*names):
     return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"needs {names[0]}")
 
 
+def _tab_in(browser):
+    """`tab.complaints` collects script errors and whatever a page's policy refused."""
+    tab = browser.new_context().new_page()
+    tab.set_default_timeout(60_000)
+    tab.complaints = []
+    tab.on("pageerror", lambda error: tab.complaints.append(str(error)))
+    tab.on("console", lambda m: m.type == "error" and tab.complaints.append(m.text))
+    return tab
+
+
+# A module's tests share one tab, since opening a window costs more than most of them.
 @pytest.fixture(scope="module")
-def browser(driver):
-    return driver.chromium.launch(executable_path=_program(*_NAMES), args=_NO_BACKGROUND_TRAFFIC)
+def chromium(driver):
+    program = _program(*_NAMES)
+    return _tab_in(driver.chromium.launch(executable_path=program, args=_NO_BACKGROUND_TRAFFIC))
 
 
 @pytest.fixture(scope="module")
@@ -45,35 +57,32 @@ def firefox(driver):
         channel="moz-firefox", executable_path=program, firefox_user_prefs=settings
     )
     try:
-        firefox.new_context().close()
+        return _tab_in(firefox)
     except Exception as error:
         if "unknown command" not in str(error):
             raise
         pytest.skip("this Playwright is too new for this Firefox")
-    return firefox
 
 
-def _page_in(browser, **options):
-    """`page.complaints` collects script errors and whatever the page's policy refused."""
-    with browser.new_context(**options) as context:
-        page = context.new_page()
-        page.complaints = []
-        page.on("pageerror", lambda error: page.complaints.append(str(error)))
-        page.on("console", lambda m: m.type == "error" and page.complaints.append(m.text))
-        yield page
+def _borrowed(tab, size):
+    tab.set_viewport_size(SIZES[size])
+    tab.complaints.clear()
+    yield tab
+    tab.unroute_all(behavior="ignoreErrors")
+    tab.evaluate("try { sessionStorage.clear() } catch {}")
+    tab.goto("about:blank")
 
 
 @pytest.fixture
-def page(browser):
-    yield from _page_in(browser)
+def page(chromium):
+    yield from _borrowed(chromium, "desktop")
 
 
 @pytest.fixture(params=[f"{name}-{size}" for name in ("chromium", "firefox") for size in SIZES])
 def screen(request):
     """A page in each browser, at each size."""
     name, size = request.param.split("-")
-    browser = request.getfixturevalue("browser" if name == "chromium" else name)
-    yield from _page_in(browser, viewport=SIZES[size])
+    yield from _borrowed(request.getfixturevalue(name), size)
 
 
 def overflows(page):

@@ -1,3 +1,3 @@
-from tests.reports.browser import browser, driver, firefox, page, screen
+from tests.reports.browser import chromium, driver, firefox, page, screen
 
-__all__ = ["browser", "driver", "firefox", "page", "screen"]
+__all__ = ["chromium", "driver", "firefox", "page", "screen"]

@@ -94,10 +94,10 @@ def test_one_picture_shown_many_times_stays_within_the_limit():
 
 
 def test_a_table_is_printed_in_parts_that_each_name_their_rows():
-    head = '<tr><th></th><th colspan="30">mean</th></tr>'
-    body = "<tr><th>north</th>" + "".join(f"<td>{n}.12345</td>" for n in range(30))
+    head = '<tr><th></th><th></th><th colspan="30">mean</th></tr>'
+    body = "<tr><th>north</th><th>2027</th>" + "".join(f"<td>{n}.12345</td>" for n in range(30))
     printed = render_notebook(shown({"text/html": f"<table>{head}{body}"})).split("print-only")[1]
-    assert printed.count("<table>") == printed.count("north") > 2
+    assert printed.count("<table>") == printed.count("north") == printed.count("2027") > 2
     assert printed.count("mean") == printed.count(".12345") == 30
 
 

@@ -114,6 +114,7 @@ def test_feedback_quotes_the_line_stands_at_its_cell_and_leads_back(screen, addr
     screen.keyboard.press("Enter")
     screen.wait_for_url("**#criterion-leakage")
     assert screen.evaluate("document.activeElement.id") == "criterion-leakage"
+    assert screen.locator(".beside a:visible").count() == 0, "only the cell in hand leads back"
 
 
 def test_the_report_tells_one_story(screen, address, tmp_path):
@@ -135,13 +136,16 @@ def test_the_report_follows_the_systems_theme(page, address):
         assert style(page.locator("body"), "backgroundColor") == paper
 
 
-def test_nothing_is_missing_from_the_printed_report(page, address, tmp_path):
+def printed(page, address):
     if not shutil.which("pdftotext"):
         pytest.skip("needs pdftotext")
     page.goto(address)
-    page.pdf(path=tmp_path / "report.pdf", format="A4")
-    command = ["pdftotext", "-layout", tmp_path / "report.pdf", "-"]
-    text = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    command, pdf = ["pdftotext", "-layout", "-", "-"], page.pdf(format="A4")
+    return subprocess.run(command, input=pdf, capture_output=True, check=True).stdout.decode()
+
+
+def test_nothing_is_missing_from_the_printed_report(page, address):
+    text = printed(page, address)
     wanted = [*WIDE.columns, *(f"{value:.3f}" for value in WIDE.to_numpy().flat)]
     wanted += [f"{70_000 + 111 * n:,}" for n in range(len(METRICS) - 1)]
     assert set(wanted) - set(text.split()) == set()
@@ -173,6 +177,13 @@ def dashboard(tmp_path_factory):
     pair = SimilarPair(first="s05", second="s06", share=1, passages=passages)
     out = tmp_path_factory.mktemp("class") / "out"
     return graded_folder(out, results, pairs=[pair]).index_path.as_uri()
+
+
+def test_the_printed_dashboard_has_every_criterions_points(page, tmp_path):
+    criteria = [criterion(f"c{n}", n + 10.5, 40, title=f"Long title {n}") for n in range(20)]
+    folder = graded_folder(tmp_path / "out", [result(NAMES[0], criteria)])
+    table = printed(page, folder.index_path.as_uri()).partition("Every student")[2]
+    assert re.findall(r"\d\d\.5", table) == [str(each.points) for each in criteria]
 
 
 def listed(page):
@@ -208,7 +219,8 @@ def test_the_dashboard_fits_a_class_and_shows_a_whole_pair(screen, dashboard):
     assert screen.locator(".cases li").count() == 16
     assert screen.locator("#attention").bounding_box()["height"] < 1000
     screen.get_by_role("link", name="Compare").first.click()
-    assert screen.locator(".pair a:visible").count() == 2
+    links = screen.locator(".pair a:visible").all_inner_texts()
+    assert links == ["The report of Sample 5", "The report of Sample 6"]
     assert "read()" in screen.inner_text(".common") and "step_" not in screen.inner_text(".common")
     for width in (screen.viewport_size["width"], 640):  # The second is a desktop at 200%.
         screen.set_viewport_size({"width": width, "height": 400})

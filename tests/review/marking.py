@@ -20,9 +20,10 @@ def start(page, name):
 def keys(page, text, *, pause=False):
     """Type, and wait until the page has dealt with it."""
     page.keyboard.type(text)
-    if pause:
-        page.wait_for_timeout(PAUSE_MS)
     idle(page)
+    if pause:
+        page.clock.run_for(PAUSE_MS)
+        idle(page)
 
 
 def click(page, name):

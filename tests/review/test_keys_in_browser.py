@@ -1,6 +1,6 @@
 import pytest
 
-from tests.review.marking import click, expect, idle, keys, marks, start, status, student
+from tests.review.marking import PAUSE_MS, click, expect, idle, keys, marks, start, status, student
 
 
 def test_marking_one_criterion_across_the_class_from_the_keyboard(page, served):
@@ -17,6 +17,7 @@ def test_marking_one_criterion_across_the_class_from_the_keyboard(page, served):
     keys(page, "k")
     assert page.input_value("#points") == "2"
     page.keyboard.press("r")
+    page.clock.run_for(PAUSE_MS)
     expect(page.locator(".score")).to_have_text("12 / 20")
     assert page.complaints == []
 
@@ -55,12 +56,12 @@ def test_an_emptied_box_removes_a_mark_only_with_enter(page, served, key):
 
 
 def test_words_in_the_points_box_change_nothing(page, served):
-    start(page, "Essay")
+    start(page, "Leakage")
     keys(page, "1j2j3k\n")
     before = marks(served)
     sentences = "just a full run. Unclear, and 5 is unfair", "4 small faults", "a fair job"
-    words = "five", "full", "half", "no", "ok", "an", "accuracy", "score", "zero", "Fine", "été"
-    for text in (*words, *sentences, "22nd", "3rd", "1st", "fjord", "ajar", "yes", "do", "1/2"):
+    words = "five", "full", "half", "no", "ok", "an", "accuracy", "score", "yes", "Fine", "été"
+    for text in (*words, *sentences, "22nd", "1st", "fjord", "ajar", "4 jobs", "do", "1/2"):
         keys(page, text + "\n")
         assert page.input_value("#points").replace(" ", "") == text.replace(" ", "")
         assert status(page).startswith("Not saved")
@@ -70,26 +71,47 @@ def test_words_in_the_points_box_change_nothing(page, served):
     assert page.input_value("#points") == "2"
 
 
-@pytest.mark.parametrize("text", ["five", "2nd", "and"])
-def test_a_word_typed_slowly_changes_nothing(page, served, text):
+def test_a_word_typed_slowly_or_outside_the_box_changes_nothing(page, served):
     start(page, "Leakage")
-    for letter in text[:2]:
-        keys(page, letter, pause=True)
-    keys(page, text[2:] + "\n")
-    assert (page.input_value("#points"), marks(served)) == (text, [])
+    places = {"five": "#points", "2nd": "#evidence", "zero": "#evidence", "a bit": "[data-key=f]"}
+    for text, place in places.items():
+        page.focus(place)
+        for letter in text[:3]:
+            keys(page, letter, pause=True)
+        keys(page, text[3:] + "\n")
+        assert (page.input_value("#points"), marks(served)) == (text, [])
+        page.keyboard.press("Escape")
 
 
 def test_a_word_that_begins_with_c_is_no_comment_until_it_is_confirmed(page, served):
     start(page, "Leakage")
-    for text in ("correct", "csv missing", "could be better", "cv"):
+    for text in ("correct", "csv missing", "could be better", "cv score low", "c'est bon", "2cm"):
+        page.focus("#evidence")
         keys(page, text + "\n")
         assert "meant as a comment?" in status(page)
         page.keyboard.press("Escape")
         idle(page)
         assert (page.input_value("#comment"), marks(served)) == ("", [])
-    keys(page, "clook again\n")
+    keys(page, "clook")
+    page.get_by_role("link", name="Next student").click()
+    keys(page, "", pause=True)
+    keys(page, " again\n")
+    assert (student(page), marks(served)) == ("ada", [])
     keys(page, "\n")
     assert marks(served) == ["ada,leakage,,look again"]
+
+
+def test_marks_typed_after_a_shortcut_that_does_not_apply_go_to_nobody(page, served):
+    start(page, "Essay")
+    for key in "aj4j\n":
+        keys(page, key)
+    assert (page.input_value("#points"), marks(served)) == ("aj4j", [])
+
+
+def test_a_second_deduction_adds_to_the_first(page, served):
+    start(page, "Essay")
+    keys(page, "-2cNo units\n-1cToo short\n")
+    assert marks(served) == ['ada,essay,2,"No units (-2)', 'Too short (-1)"']
 
 
 def test_a_number_typed_after_a_save_replaces_it(page, served):

@@ -9,7 +9,7 @@ from grader.reports.pairs import Passage, SimilarPair
 from grader.results.result import Flag
 from grader.review.server import serving
 from tests.reports.browser import overflows, serious_findings
-from tests.reports.samples import criterion, graded_folder, result, ungraded
+from tests.reports.samples import cells, criterion, graded_folder, result, ungraded
 from tests.review.marking import click, expect, idle, keys, marks, status
 
 LONG = "x" * 60
@@ -95,6 +95,30 @@ def test_lateness_a_partner_and_an_earlier_mark_are_dealt_with_there(screen, rev
     assert "Earlier mark" in screen.inner_text(".flag") and "Leakage" in screen.inner_text("h1")
     keys(screen, "\n")
     assert folder.result("cyd").flags == []
+
+
+def test_an_answer_is_in_view_and_answers_are_marked_together(page, review):
+    long = "\n".join(f"step_{n} = {n}" for n in range(100))
+    notebook = cells(f"# %% md\n[Down](#Essay)\n# %%\n{long}\n# %% md\n## Essay\nIt bends.")
+    criteria = [criterion("essay", 0, 5, manual=True, status="review")]
+    folder = review(page, [result(name, criteria) for name in ("ada", "bob")], notebook=notebook)
+    page.locator(".cause summary").click()
+    page.get_by_role("link", name="Show the answers").click()
+    expect(page.locator(".answer").first).to_contain_text("It bends.")
+    page.get_by_label("bob").check()
+    page.get_by_label("Points for those ticked").fill("4")
+    page.get_by_role("button", name="Give to those ticked").click()
+    expect(page.locator(".answer")).to_have_count(1)
+    assert marks(folder) == ["bob,essay,4,"]
+    go(page, "Open")
+    expect(page.get_by_text("It bends.")).to_be_in_viewport()
+    page.set_viewport_size({"width": 1000, "height": 600})
+    keys(page, "j3")
+    for part in (page.get_by_text("It bends."), page.locator("#points")):
+        expect(part).to_be_in_viewport()
+    page.get_by_role("link", name="Down").click()
+    idle(page)
+    assert (page.input_value("#points"), marks(folder)) == ("3", ["bob,essay,4,"])
 
 
 def test_axe_finds_nothing_serious(page, review):

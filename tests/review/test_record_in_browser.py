@@ -9,7 +9,8 @@ def other(page, served):
     start(page, "Leakage")
     other = page.context.new_page()
     other.goto(page.url)
-    return other
+    yield other
+    other.close()
 
 
 def test_points_in_one_tab_and_a_comment_in_another_are_both_kept(page, other, served):
@@ -84,7 +85,7 @@ def test_unreadable_and_missing_work_can_be_marked(page, served, name):
     keys(page, "5j6j1cBy email\n")
     assert page.inner_text("#score") == "12"
     assert served.result(name).score == 12
-    page.keyboard.press("r")
+    page.keyboard.type("r\n")
     expect(page.locator(".score")).to_have_text("12 / 20")
     report = page.inner_text("main")
     assert "by hand" in report and "By email" in report and "No score" not in report

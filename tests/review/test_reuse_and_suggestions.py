@@ -7,7 +7,8 @@ from grader.intake.notebook import Cell
 from grader.review.review_session import ReviewSession
 from grader.review.server import create_app
 from grader.review.written import sentence_model
-from tests.reports.samples import graded_folder, result
+from grader.review.written.sections import section_on
+from tests.reports.samples import cells, graded_folder, result
 from tests.review.marking import marks
 
 ANSWERS = [
@@ -96,6 +97,44 @@ def screen_of(session):
     return lambda student: client.get(f"/criterion?criterion=essay&student={student}&token=t").text
 
 
+SECTIONS = cells("""
+    # %% md
+    # Houses
+    [Question 2](#Question-2) is about why we hold rows out.
+    # %% md
+    ## Q1
+    # %%
+    fit()
+    # %% md
+    ### A closer look
+    # %% md
+    ## Question 2b: errors
+    # %% md
+    **Why do we hold some rows out?**
+    # %% md
+    **Answer:**
+    To be honest.
+    # %% md
+    What would you try next?
+    """)
+
+
+@pytest.mark.parametrize(
+    ("title", "numbers"),
+    [
+        ("Question 1", [2, 3, 4]),
+        ("Q2b", [5, 6, 7, 8]),
+        ("Why hold rows out", [6, 7]),
+        ("What to try next", [8]),
+        ("Question 3: errors", []),
+        ("Code style", []),
+        ("?", []),
+    ],
+)
+def test_an_answer_is_found_under_the_heading_that_its_title_names(title, numbers):
+    assert [cell.number for cell in section_on(title, SECTIONS)] == numbers
+
+
 def kinds_in(order):
     return "".join("ab"[int(student[1]) % 2] for student in order)
 
@@ -112,6 +151,7 @@ def test_without_the_model_answers_are_still_ordered(session, screen_of, monkeyp
 def test_points_are_suggested_from_similar_answers_and_are_no_mark(session, screen_of, post):
     pytest.importorskip("onnxruntime")
     assert kinds_in(session.written.order("essay", wait=300)) in ("aaabbb", "bbbaaa")
+    assert kinds_in(session.written.grouped("essay", wait=0)) in ("aaabbb", "bbbaaa")
     assert "Suggested" not in screen_of("s4")
     for n, points in enumerate((5, 0, 5, 0)):
         give(post, f"s{n}", points=points)

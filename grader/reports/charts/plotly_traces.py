@@ -7,13 +7,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import __version_info__
 from matplotlib.colors import LinearSegmentedColormap, is_color_like
+from matplotlib.patches import Wedge
+from matplotlib.ticker import MaxNLocator
 
 Trace = dict[str, Any]
 Layout = dict[str, Any]
 
 _MAX_BINS = 200
 _MAX_LABELLED_CELLS = 225
+_SIDEWAYS = {"orientation": "horizontal"} if __version_info__ >= (3, 10) else {"vert": False}
 _AGGREGATES = {"avg": "mean", "count": "count", "sum": "sum", "min": "min", "max": "max"}
 
 
@@ -58,17 +62,24 @@ def _points(trace: Trace) -> tuple[Any, Any]:
 
 def _scatter(axes: Any, traces: list[Trace], layout: Layout) -> None:
     axes.grid(alpha=0.3)
+    stacked = pd.Series(dtype=float)
     for trace in traces:
         place = [*_points(trace), *([_values(trace, "z")] if "z" in trace else [])]
         mode, marker = trace.get("mode", "lines+markers"), trace.get("marker", {})
-        shades = _values(marker, "color")
-        if "lines" in mode:
+        shades, sizes = _values(marker, "color"), _values(marker, "size")
+        areas = 14 if sizes is None else 200.0 * sizes / np.nanmax(sizes)
+        if "stackgroup" in trace or trace.get("fill") == "tozeroy":
+            heights = pd.Series(place[1], dtype=float).groupby(place[0], sort=False).sum()
+            base = stacked.reindex(heights.index, fill_value=0)
+            axes.fill_between(base.index, base, base + heights, alpha=0.6, **_style(trace, "line"))
+            stacked = stacked.add(heights * ("stackgroup" in trace), fill_value=0)
+        elif "lines" in mode:
             axes.plot(*place, marker="." if "markers" in mode else "", **_style(trace, "line"))
         elif shades is not None and shades.dtype.kind in "fiu":
-            dots = axes.scatter(*place, s=14, c=shades, cmap=_scale(marker, layout))
+            dots = axes.scatter(*place, s=areas, c=shades, cmap=_scale(marker, layout))
             axes.figure.colorbar(dots, ax=axes)
         else:
-            axes.scatter(*place, s=14, alpha=0.8, **_style(trace))
+            axes.scatter(*place, s=areas, alpha=0.8, **_style(trace))
 
 
 def _draw_bars(axes: Any, traces: list[Trace], heights: list[Any], mode: str, room: float) -> None:
@@ -101,18 +112,25 @@ def _bar(axes: Any, traces: list[Trace], layout: Layout) -> None:
     _draw_bars(axes, traces, heights, layout.get("barmode", "group"), 0.8)
 
 
+def _bin_edges(sample: Any, wanted: int | None) -> Any:
+    """Round edges, for about as many bins as Plotly takes. A whole number is never on one."""
+    sample = sample[np.isfinite(sample)].astype(float)
+    low, high = sample.min(), sample.max()
+    usual = (high - low) / (2 * sample.std() or 1) * len(sample) ** 0.4
+    bins, whole = min(wanted or int(usual) + 1, _MAX_BINS), (sample % 1 == 0).all()
+    locator = MaxNLocator(bins, steps=[1, 2, 5, 10], integer=whole)
+    return np.array(locator.tick_values(low, high + whole)) - whole / 2
+
+
 def _histogram(axes: Any, traces: list[Trace], layout: Layout) -> None:
     flat = traces[0].get("orientation") == "h" or "x" not in traces[0]
     along, other = "yx" if flat else "xy"
     samples = [_values(trace, along) for trace in traces]
     whole, step, room = np.concatenate(samples), 1.0, 0.8
     if whole.dtype.kind in "fiu":
-        whole = whole[np.isfinite(whole)].astype(float)
-        bins = min(traces[0].get(f"nbins{along}") or int(np.sqrt(len(whole))) + 1, _MAX_BINS)
-        step, room = np.ptp(whole) / bins or 1, 0.95
-        if (whole % 1 == 0).all():
-            step = np.ceil(step)
-        samples = [whole.min() + np.round((each - whole.min()) / step) * step for each in samples]
+        low, second, *_ = _bin_edges(whole, traces[0].get(f"nbins{along}"))
+        step, room = second - low, 0.95
+        samples = [low + ((each - low) // step + 0.5) * step for each in samples]
     heights = []
     for trace, sample in zip(traces, samples, strict=True):
         weights = _values(trace, other)
@@ -128,16 +146,20 @@ def _histogram(axes: Any, traces: list[Trace], layout: Layout) -> None:
 
 def _box(axes: Any, traces: list[Trace], layout: Layout) -> None:
     flat = traces[0].get("orientation") == "h" or "y" not in traces[0]
+    turn = _SIDEWAYS if flat else {}
     names: list[str] = []
     for trace in traces:
         sample, groups = (_values(trace, key) for key in ("xy" if flat else "yx"))
         series = pd.Series(sample, dtype=float)
         name = str(trace.get("name", ""))
         for group, part in series.groupby(np.full(len(series), "") if groups is None else groups):
-            boxes = axes.boxplot(
-                part.dropna(), positions=[len(names)], widths=0.6, vert=not flat, patch_artist=True
-            )
-            boxes["boxes"][0].set(facecolor=_style(trace).get("color", "#636efa"), alpha=0.6)
+            at, colour = len(names), _style(trace).get("color", "#636efa")
+            if trace.get("hoveron") == "points":  # A strip plot: all the points, and no box.
+                spread = at + np.random.default_rng(0).uniform(-0.25, 0.25, len(part))
+                axes.scatter(*(spread, part)[:: -1 if flat else 1], s=10, color=colour)
+            else:
+                look = {"patch_artist": True, "boxprops": {"facecolor": colour, "alpha": 0.6}}
+                axes.boxplot(part.dropna(), positions=[at], widths=0.6, **look, **turn)
             names.append(", ".join(dict.fromkeys(filter(None, [str(group), name]))))
     (axes.set_yticks if flat else axes.set_xticks)(range(len(names)), names)
 
@@ -155,6 +177,37 @@ def _heatmap(axes: Any, traces: list[Trace], layout: Layout) -> None:
             ink = "black" if sum(shown.to_rgba(value)[:3]) > 1.5 else "white"
             text = f"{value:.0f}" if abs(value) >= 100 else f"{value:.2g}"
             axes.text(column, row, text, ha="center", va="center", color=ink, fontsize=7)
+
+
+def _density(axes: Any, traces: list[Trace], layout: Layout) -> None:
+    (trace,) = traces
+    if "z" in trace or "histnorm" in trace:
+        raise ValueError("Only counts are drawn.")
+    edges = [_bin_edges(_values(trace, key), trace.get(f"nbins{key}")) for key in "xy"]
+    *_, shown = axes.hist2d(*_points(trace), bins=edges, cmap=_scale(trace, layout))
+    axes.figure.colorbar(shown, ax=axes)
+
+
+def _sunburst(axes: Any, traces: list[Trace], layout: Layout) -> None:
+    (trace,) = traces
+    if trace.get("branchvalues") != "total":
+        raise ValueError("Only parts that add up to their parent are drawn.")
+    parts = pd.DataFrame({key: trace[key] for key in ("ids", "parents", "labels")})
+    parts["values"] = _values(trace, "values").astype(float)
+    parts = parts[parts.ids != ""].drop_duplicates("ids")  # Then no part can lead back to itself.
+    degrees = 360 / parts["values"][parts.parents == ""].sum()
+    axes.set(aspect="equal", frame_on=False, xticks=[], yticks=[])
+    waiting = [("", 0.0, 1, "")]
+    for parent, start, ring, colour in waiting:
+        for at, (id, _, label, size) in enumerate(parts[parts.parents == parent].to_numpy()):
+            end, own = start + size * degrees, colour or f"C{at}"
+            axes.add_patch(Wedge((0, 0), ring, start, end, width=1, fc=own, ec="white", alpha=0.7))
+            if (end - start) * ring > 25:
+                middle = (ring - 0.5) * np.exp(1j * np.radians((start + end) / 2))
+                axes.text(middle.real, middle.imag, label, ha="center", va="center", fontsize=7)
+            waiting.append((id, start, ring + 1, own))
+            start = end
+    axes.autoscale()
 
 
 def _pie(axes: Any, traces: list[Trace], layout: Layout) -> None:
@@ -186,6 +239,8 @@ DRAWERS: dict[str, Callable[[Any, list[Trace], Layout], None]] = {
     "box": _box,
     "violin": _box,
     "heatmap": _heatmap,
+    "histogram2d": _density,
     "pie": _pie,
+    "sunburst": _sunburst,
     "splom": _scatter_matrix,
 }

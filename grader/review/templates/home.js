@@ -72,7 +72,7 @@ home?.addEventListener("click", (event) => {
     for (const box of event.target.closest(".cause").querySelectorAll("li input")) box.checked = event.target.checked;
   }
   const element = event.target.closest("a, button");
-  if (!element || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  if (!element || "leaves" in element.dataset || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   if (element.href) openMarking(element.href);
   else if (element.dataset.together) settleTogether(element);

@@ -4,17 +4,19 @@
 const PAUSE_MS = 700;
 const SHORTCUTS = /^[acdfhjklnorsuyz]$/;
 const CHANGES = /^[adfuyz]$/;
+const MISSING = { a: "mark of the grader's to accept", d: "flag to settle", y: "suggestion to accept" };
 const LEAVES = /^[or]$/;
 const PART_OF_A_WORD = /^([hklns][acdouy]| [^j ])$/;
 // A comment that would be a word with the `c` that opened it in front.
-const REST_OF_A_WORD = /^([aehiloruyz]|sv|\p{Ll}+\P{L}*$)/u;
+// Its first word begins as the rest of one does, has no vowel ("cnn", "cv"), or is all there is.
+const REST_OF_A_WORD = /^([aehiloruyz'’]|(?![a-z])\p{Ll}|[b-df-hj-np-tv-xz]+(?!\p{L})|\p{Ll}+\P{L}*$)/u;
 
 let word = ""; // The shortcuts typed since the last pause, digit or save.
 let wordAddress; // The screen on which they began.
 let held = ""; // The shortcut that is waiting.
-let justSaved = null; // A letter and `j`, which may yet turn out to begin "fjord" or "ajar".
+let justSaved = null; // What `j` saved, which may yet turn out to begin "fjord" or "2 jobs".
 let commentFrom = null; // Where in the comment the text after `c` begins.
-let questioned = false; // The marker has been asked whether a comment is meant.
+let questioned = null; // The comment of which the marker has been asked whether it is meant.
 let pause;
 let ignoring = false;
 
@@ -80,15 +82,31 @@ function use(element) {
   return { undo, mine: () => save(true), theirs: escape, save }[element.dataset.action]();
 }
 
+// The text typed since `c`, if it may be the rest of a word that was not meant as a comment.
+function doubtfulComment() {
+  const typed = commentFrom === null ? "" : comment.value.slice(commentFrom);
+  return REST_OF_A_WORD.test(typed) ? typed : "";
+}
+
+// Only a second Enter or Save, with nothing typed in between, says that it is meant.
+function questionComment(confirming) {
+  const typed = doubtfulComment();
+  if (!typed || (confirming && typed === questioned)) return;
+  questioned = typed;
+  comment.focus();
+  throw new Error(`Not saved. Is “${typed.slice(0, 30)}” meant as a comment? Enter saves it; Esc drops it.`);
+}
+
 function runShortcut(key) {
   if (key === "c") {
     comment.focus();
+    // A line may be a deduction that others share, so more words do not join it.
+    if (comment.value && comment.value === shown.mark.comment) comment.value += "\n";
     comment.selectionStart = commentFrom = comment.value.length;
   } else if (control(key)) {
     return use(control(key));
   } else {
-    const missing = { a: "mark of the grader's to accept", d: "flag to settle", y: "suggestion to accept" };
-    throw new Error(`There is no ${missing[key]} here.`);
+    throw new Error(`There is no ${MISSING[key]} here.`);
   }
 }
 
@@ -112,6 +130,7 @@ async function escape() {
 // Whether a key carries out the shortcut that waits, and does not make a word of it.
 function confirms(key) {
   if (!CHANGES.test(held)) return /^[\d#-]$/.test(key) && !LEAVES.test(held);
+  if (!control(held)) return false; // Else the keys after it would go to the wrong student.
   return held === "z" ? key === "z" : key === "j" || (held === "f" && key === "c");
 }
 
@@ -120,7 +139,7 @@ async function pressCharacter(key) {
   const isStray = isLetter ? !SHORTCUTS.test(key) : !/^[\d., #−-]$/.test(key);
   const isWord = held ? !confirms(key) : PART_OF_A_WORD.test(word.slice(-1) + key);
   if (isStray || isWord) return showWord(word + key);
-  const [letters, lastChange] = [held + key, changes.at(-1)];
+  const [letters, lastChange] = [(word === " " ? `${points.value} ` : held) + key, changes.at(-1)];
   if (held) await finishWord();
   if (key === " ") {
     // After a number, it may be the start of "2 small errors".
@@ -136,12 +155,13 @@ async function pressCharacter(key) {
   const saves = isEdited();
   if (CHANGES.test(key) || LEAVES.test(key) || (saves && !"cj".includes(key))) {
     held = key;
-    const what = control(key)?.dataset.announce ?? (key === "z" ? "Undoing" : saves && !CHANGES.test(key) && "Saving and moving on");
+    if (!control(key)) return say(`There is no ${MISSING[key]} here.`);
+    const what = control(key).dataset.announce ?? (key === "z" ? "Undoing" : saves && !CHANGES.test(key) && "Saving and moving on");
     return say(what ? `${what}: press Enter` : "");
   }
   await runShortcut(key);
   if (changes.at(-1) !== lastChange || saves) word = "";
-  const change = /^[af]j$/.test(letters) && !word && changes.at(-1);
+  const change = /[af ]j$/.test(letters) && !word && changes.at(-1);
   justSaved = change ? { letters, change, until: Date.now() + 4 * PAUSE_MS } : null;
 }
 
@@ -158,16 +178,9 @@ function press(key) {
     if (key === "Shift+Enter") return type("\n");
     if (key !== "Enter" && key !== "Escape") return type(key);
     word = "";
-    const typed = commentFrom === null ? "" : comment.value.slice(commentFrom);
-    if (REST_OF_A_WORD.test(typed) && key === "Enter") commentFrom = null;
-    if (REST_OF_A_WORD.test(typed) || (key === "Escape" && questioned)) {
-      questioned = key === "Enter";
-      if (!questioned) return escape();
-      throw new Error(`Not saved. Is “${typed.slice(0, 30)}” meant as a comment? Enter saves it; Esc drops it.`);
-    }
-    [commentFrom, questioned] = [null, false];
+    if (key === "Escape" && doubtfulComment()) return escape();
     selectPoints();
-    return isEdited() ? save() : undefined;
+    return isEdited() ? save() : discardEdits();
   }
   if (key === "Escape") return escape();
   if (key.endsWith("Enter")) {
@@ -191,7 +204,7 @@ function onKey(event) {
   if (!busy && !ignoring && !event.defaultPrevented) {
     // The browser does these better.
     if (target === comment && (isUndo || !["Enter", "Escape"].includes(key))) return;
-    if (target.matches("a, button, summary") && ["Enter", " "].includes(key)) return;
+    if (target.matches("a, button, summary") && ["Enter", " "].includes(key) && !held) return;
     if (key === "Backspace" && !held) return;
   }
   if (key === "ArrowDown" || key === "ArrowUp") {
@@ -245,6 +258,7 @@ document.addEventListener("click", (event) => {
 
 addEventListener("popstate", () => {
   const address = location.href;
+  if (address.split("#")[0] === shownAddress.split("#")[0]) return; // A link within the notebook.
   inTurn(async () => {
     word = held = "";
     try {
@@ -265,7 +279,7 @@ addEventListener("beforeunload", (event) => {
 history.replaceState(null, "", shown.address);
 shownAddress = location.href;
 document.querySelector("[aria-current]").scrollIntoView({ block: "center" });
-scrollTo(0, 0);
+scrollToStart();
 discardEdits();
 showLastChange();
 typedAhead.forEach(onKey);

@@ -40,7 +40,7 @@ function sayEdited() {
 
 function discardEdits() {
   fill(shown.mark);
-  conflict = null;
+  conflict = commentFrom = questioned = null;
   byId("conflict").hidden = true;
   say("");
   selectPoints();
@@ -92,6 +92,7 @@ async function showSaved(text = "✓ Saved") {
 // Enter, or a button. Saving the same points again confirms them for a resubmission.
 async function save(overwrite = false) {
   if (conflict && !overwrite) throw new Error("Not saved. Choose which mark to keep.");
+  questionComment(true);
   const fields = isEdited() ? editedFields() : { points: shown.mark.points };
   if (!isEdited() && fields.points === null) {
     selectPoints();
@@ -107,6 +108,7 @@ async function saveBeforeLeaving() {
     throw new Error("Not saved. Enter removes these points; Esc puts them back.");
   }
   if (!isEdited()) return false;
+  questionComment(false);
   await saveFields(editedFields());
   return true;
 }

@@ -53,8 +53,14 @@ async function show(address, remember = true) {
   if (remember && address !== shownAddress) history.pushState(null, "", address);
   shownAddress = location.href;
   discardEdits();
+  scrollToStart();
+}
+
+// A written answer may be far down its notebook.
+function scrollToStart() {
   scrollTo(0, 0);
   document.querySelector(".panel").scrollTo(0, 0);
+  byId(byId("evidence").dataset.start)?.scrollIntoView();
 }
 
 // In a narrow window the work scrolls by itself, above the form.

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from grader.errors import InputError
 from grader.grading.publish import Publisher
 from grader.review.queue import Item
+from grader.review.written.sections import section_on
 
 if TYPE_CHECKING:
     from grader.review.written.comparison import Comparison
@@ -62,6 +63,14 @@ class WrittenAnswers:
         """Those who answered, with similar answers together. None until they are compared."""
         answers = self._of(criterion)
         return answers.order if answers.done.wait(wait) else None
+
+    def grouped(self, criterion: str, wait: float) -> dict[str, str]:
+        """Each student's answer, with similar ones together from the very first."""
+        answers = self._of(criterion)
+        if not (answers.done.wait(wait) and answers.comparison):
+            return answers.texts
+        texts = list(answers.texts.items())
+        return dict(texts[at] for at in answers.comparison.grouped)
 
     def problem(self, criterion: str) -> str:
         return self._of(criterion).problem
@@ -129,13 +138,16 @@ class WrittenAnswers:
         answers.order = [students[at] for at in answers.comparison.order()]
 
     def _writing(self, criterion: str) -> Iterator[tuple[str, str]]:
-        """Each student's cited cells or, if the criterion cites none, all their Markdown."""
+        """Each student's cited cells; else their Markdown under its heading, or all of it."""
+        title = self._title(criterion)
         for result in self._publisher.results:
             if self._closed:
                 return
             cited = [n for each in result.criteria if each.id == criterion for n in each.cells]
             cells = self._publisher.folder.cells(result.student)
-            chosen = [c for c in cells if (c.number in cited if cited else c.kind == "markdown")]
+            chosen = [cell for cell in cells if cell.number in cited] or [
+                cell for cell in section_on(title, cells) or cells if cell.kind == "markdown"
+            ]
             yield result.student, "\n".join(cell.source[:MAX_ANSWER] for cell in chosen)
 
 

@@ -1,6 +1,7 @@
 """How alike the answers to one question are, and what a few marks say about the rest."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -43,17 +44,22 @@ class Comparison:
                 self.vectors @ vector_of(question),
             ]
 
-    def order(self) -> list[int]:
-        """The answers with similar ones together.
-
-        Where points will be suggested, one of each kind comes first: marks for eight answers that
-        are all alike say little about the rest.
-        """
+    @cached_property
+    def grouped(self) -> list[int]:
+        """The answers with similar ones together."""
         from scipy.cluster.hierarchy import leaves_list, linkage
         from scipy.spatial.distance import squareform
 
         distances = squareform(self._likeness.max() - self._likeness, checks=False)
-        order = [int(at) for at in leaves_list(linkage(distances, "average"))]
+        return [int(at) for at in leaves_list(linkage(distances, "average"))]
+
+    def order(self) -> list[int]:
+        """The order in which to mark them one by one.
+
+        Where points will be suggested, one of each kind comes first: marks for eight answers that
+        are all alike say little about the rest.
+        """
+        order = self.grouped
         if self.vectors is None or len(order) <= 2 * _VARIED_FIRST:
             return order
         step = len(order) / _VARIED_FIRST
