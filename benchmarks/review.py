@@ -3,7 +3,8 @@
     python benchmarks/review.py [--students 1000] [--marks 30]
 
 The class is the demo's graded samples, repeated. By "Saved", marks.csv, the student's report and
-the gradebook have been written. Needs Playwright, and chromium on PATH.
+the gradebook have been written; the score and the list follow, and are timed too.
+Needs Playwright, and chromium on PATH.
 """
 
 import argparse
@@ -29,15 +30,22 @@ NO_BACKGROUND_TRAFFIC = [
     "--disable-component-update",
     "--disable-sync",
 ]
-STOPWATCH = """() => { window.took = new Promise((resolve) => {
+STOPWATCH = """() => {
   let start;
   addEventListener("keydown", () => { start = performance.now(); }, true);
-  const status = document.getElementById("status");
-  new MutationObserver(() => {
-    if (status.className !== "saved") return;
-    requestAnimationFrame(() => resolve(performance.now() - start));
-  }).observe(status, { childList: true });
-}); }"""
+  const when = (id, isReached) => new Promise((resolve) => {
+    const element = document.getElementById(id);
+    new MutationObserver((_, observer) => {
+      if (!isReached(element)) return;
+      observer.disconnect();
+      requestAnimationFrame(() => resolve(performance.now() - start));
+    }).observe(element, { attributes: true });
+  });
+  window.took = Promise.all([
+    when("status", (status) => status.className === "saved"),
+    when("mark", (form) => form.ariaBusy === "false" && form.querySelector(".saved")),
+  ]);
+}"""
 
 
 def grow(folder: OutputFolder, students: int) -> None:
@@ -51,21 +59,23 @@ def grow(folder: OutputFolder, students: int) -> None:
     folder.save_manifest(manifest)
 
 
-def mark(page: Page, marks: int) -> tuple[list[float], list[float]]:
-    saves, moves = [], []
+def mark(page: Page, marks: int) -> dict[str, list[float]]:
+    saves, screens, moves = [], [], []
     with page.expect_navigation():
         page.get_by_role("link", name="No leakage").click()
     for number in range(marks):
         page.evaluate(STOPWATCH)
         page.keyboard.type("7\n")
-        saves.append(page.evaluate("window.took"))
+        saved, shown = page.evaluate("window.took")
+        saves.append(saved)
+        screens.append(shown)
         start = time.perf_counter()
         page.keyboard.press("j")
         page.wait_for_selector("#mark[aria-busy=false]")
         moves.append(1000 * (time.perf_counter() - start))
         # Some marks then arrive while the dashboard is being rewritten.
         time.sleep(number % 5 * 0.25)
-    return saves, moves
+    return {"Saved": saves, "Score and list updated": screens, "Next student shown": moves}
 
 
 def main() -> None:
@@ -84,14 +94,17 @@ def main() -> None:
         )
         page = browser.new_page()
         with serving(out) as address:
+            start = time.perf_counter()
             page.goto(address)
-            saves, moves = mark(page, min(options.marks, options.students - 1))
+            overview = 1000 * (time.perf_counter() - start)
+            timings = mark(page, min(options.marks, options.students - 1))
         start = time.perf_counter()
         page.goto(folder.index_path.as_uri())
         opened = 1000 * (time.perf_counter() - start)
-    print(f"{options.students} students, {len(saves)} marks")
-    for name, times in (("Saved mark shown", saves), ("Next student shown", moves)):
+    print(f"{options.students} students, {len(timings['Saved'])} marks")
+    for name, times in timings.items():
         print(f"{name}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+    print(f"Overview opened: {overview:.0f} ms")
     print(f"Dashboard opened: {opened:.0f} ms")
 
 

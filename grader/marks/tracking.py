@@ -95,7 +95,7 @@ class Marks:
             self.file = MarksFile(content, self._known, self._rubric)
         elif not (always or elsewhere):
             return None
-        if not self._folder.history_path.exists():
+        if not (self._folder.history_path.exists() or self._folder.published_at()):
             self.history.add(self._from_records())
         keys = [(student, id) for student in self._known for id in self.file.marks_of(student)]
         keys = [k for k in dict.fromkeys([*keys, *self.history.changes]) if self.file.has(k[1])]

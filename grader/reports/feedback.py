@@ -34,9 +34,10 @@ def status_of(criterion: CriterionResult) -> str:
 
 def lost(criterion: CriterionResult) -> float:
     """Points missed. A bonus is not missed, nor is a mark that nobody has given yet."""
-    if criterion.bonus or status_of(criterion) == "waiting":
+    missed = criterion.max_points - criterion.points
+    if missed <= 0 or criterion.bonus or status_of(criterion) == "waiting":
         return 0
-    return max(0, round(criterion.max_points - criterion.points, 2))
+    return round(missed, 2)
 
 
 def as_told(result: Result) -> Result:

@@ -27,6 +27,8 @@ from grader.results.result import Result
 
 BUILT_IN = Path(__file__).with_name("templates")
 PAIRS_SHOWN = 100
+FIRST_ROWS = 150
+"""Of the class's table. Laying out a thousand would delay the whole page."""
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,7 @@ def template_environment(*folders: Path) -> jinja2.Environment:
         UNGRADED=feedback.UNGRADED,
         PRACTICE_NOTICE=feedback.PRACTICE_NOTICE,
         PAR_NOTICE=feedback.PAR_NOTICE,
+        FIRST_ROWS=FIRST_ROWS,
         late_notice=feedback.late_notice,
         override_notice=feedback.override_notice,
         axis_around=Axis.around,

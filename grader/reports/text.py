@@ -1,6 +1,7 @@
 """Text on its way to people: safe to show, short enough, and numbers in one style."""
 
 import re
+from functools import lru_cache
 
 from grader.results.result import tidy
 
@@ -29,6 +30,7 @@ def both_ends(text: str, limit: int) -> str:
     return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
 
 
+@lru_cache(maxsize=1024)  # A class's pages show the same few numbers many thousand times.
 def points(value: float) -> str:
     return str(tidy(value))
 

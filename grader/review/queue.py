@@ -1,12 +1,15 @@
 """The orders of marking: one criterion across the class, one student, and all that waits."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grader.marks.csv_file import FLAG, Mark
+from grader.reports.feedback import lost
 from grader.reports.overview import Concern, reasons_for
 from grader.results.result import CriterionResult, Result
+
+_NEARBY = 50
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,12 @@ class MarkList:
 
     def step(self, by: int) -> Item | None:
         return self.items[self.at + by] if 0 <= self.at + by < len(self.items) else None
+
+    @property
+    def nearby(self) -> list[Item]:
+        """Enough to find one's place: a list of a thousand would slow every step."""
+        first = max(min(self.at - _NEARBY // 2, len(self.items) - _NEARBY), 0)
+        return self.items[first : first + _NEARBY]
 
 
 def across_class(results: Sequence[Result], criterion: str, student: str | None) -> MarkList | None:
@@ -95,8 +104,35 @@ def waiting_in(results: Sequence[Result]) -> dict[str, list[Waiting]]:
     return {cause: causes[cause] for cause in order}
 
 
-def count_waiting(results: Sequence[Result]) -> int:
-    return sum(map(len, waiting_in(results).values()))
+class WaitingCount:
+    """The length of the queue. Every screen shows it, so only changed results are looked at."""
+
+    def __init__(self) -> None:
+        self._counts: dict[str, tuple[Result, int]] = {}
+
+    def of(self, results: Sequence[Result]) -> int:
+        total = 0
+        for result in results:
+            counted, number = self._counts.get(result.student, (None, 0))
+            if counted is not result:
+                number = sum(map(len, waiting_in([result]).values()))
+                self._counts[result.student] = result, number
+            total += number
+        return total
+
+
+def tallies(results: Sequence[Result]) -> dict[str, Counter[str]]:
+    """For each criterion, how many marks are `waiting`, were `missed`, and are `marked` by hand."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for result in results:
+        for each in result.criteria:
+            if each.status == "review" and result.score is not None:
+                counts[each.id]["waiting"] += 1
+            if lost(each) and result.status == "graded":
+                counts[each.id]["missed"] += 1
+            if each.automatic_points is not None:
+                counts[each.id]["marked"] += 1
+    return counts
 
 
 def next_waiting(results: Sequence[Result], cause: str, student: str) -> Waiting | None:

@@ -20,9 +20,10 @@ from grader.review.edits import digest
 from grader.review.queue import (
     Item,
     MarkList,
+    WaitingCount,
     across_class,
-    count_waiting,
     next_waiting,
+    tallies,
     through_student,
     waiting_in,
 )
@@ -40,6 +41,7 @@ class Views:
     def __init__(self, session: ReviewSession) -> None:
         self._session = session
         self._publisher = session.publisher
+        self._waiting = WaitingCount()
         self._templates = template_environment(Path(__file__).with_name("templates"))
         self._templates.globals.update(
             url_for=url_for,
@@ -57,7 +59,6 @@ class Views:
         self._session.refresh()
         results = list(map(self._publisher.naming_partners, self._publisher.results))
         losses, criteria = self._publisher.losses, self._publisher.rubric.criteria
-        lists = (across_class(results, criterion.id, None) for criterion in criteria)
         cases, queue = overview.cases_in(results), waiting_in(results)
         listed = {case.result.student for case in cases}
         written = list(filter(self._session.written.is_written, queue))
@@ -74,7 +75,7 @@ class Views:
             written=written,
             opened=opened,
             answers=answers,
-            lists=list(filter(None, lists)),
+            tallies=tallies(results),
             cases=cases,
             others=[result for result in results if result.student not in listed],
             losses=losses,
@@ -189,7 +190,7 @@ class Views:
             next_address=url_for(
                 "next_in_queue", cause=FLAG + flag if flag else criterion.id, **place
             ),
-            waiting=count_waiting(publisher.results),
+            waiting=self._waiting.of(publisher.results),
             automatic=self._session.automatic_points(item),
             own_lines=reusable.lines_of(item.mark),
             holders=Counter(

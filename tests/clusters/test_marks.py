@@ -42,7 +42,10 @@ def test_a_right_answer_earns_full_marks(check, style):
 def test_a_mistake_costs_its_own_points(check, mistake):
     right, wrong, lost = MISTAKES[mistake]
     assert KAGGLE.count(right) == 1
-    assert_loses(check(KAGGLE.replace(right, wrong)), lost)
+    result = check(KAGGLE.replace(right, wrong))
+    assert_loses(result, lost)
+    said = " ".join(f"{each.message} {each.hint} {each.remarks}" for each in result.criteria)
+    assert "training rows" not in said and "test rows" not in said, "a clustering has neither"
 
 
 def test_clustering_other_data_earns_no_model_points(check):

@@ -24,7 +24,7 @@ for (const link of document.querySelectorAll('a[href^="#pair-"]')) {
 
 // A course's own template may have no table, or one without filters.
 if (byId("class") && byId("filters")) {
-  const FIRST_ROWS = 150; // Laying out a thousand rows would delay the whole page.
+  const FIRST_ROWS = {{ FIRST_ROWS }};
   const body = byId("class").tBodies[0];
   const headers = [...byId("class").tHead.rows[0].cells];
   const collator = new Intl.Collator(undefined, { numeric: true, sensitivity: "base" });

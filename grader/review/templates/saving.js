@@ -82,11 +82,12 @@ async function saveFields(fields) {
   rememberChange(what, "marks", { student, criterion, ...before, seen: answer.mark });
 }
 
-async function showSaved(text = "✓ Saved") {
-  // It is saved even if the screen cannot follow.
+// It is saved before the rest of the screen follows, and even if that cannot.
+async function showSaved() {
+  say("✓ Saved", "saved");
   await showAgain().catch(() => {});
   discardEdits();
-  say(text, "saved");
+  say("✓ Saved", "saved");
 }
 
 // Enter, or a button. Saving the same points again confirms them for a resubmission.
