@@ -10,7 +10,7 @@ from grader.reports.text import capital, count, points
 from grader.results.result import CriterionResult, ObservedModel, Result
 
 PRACTICE_NOTICE = "Marked on simulated practice data. Marks on the real data may differ."
-PAR_NOTICE = "Par is what a standard model of the same kind scores on your own test rows."
+PAR_NOTICE = "Par is what a standard model of the same kind scores on the same rows as yours."
 UNGRADED = {
     "unreadable": ("The notebook could not be read", "Hand it in again once it opens in Jupyter."),
     "missing": ("No notebook was found", "If you did hand one in, tell your instructor."),
@@ -182,6 +182,12 @@ class ModelSummary:
     """Of each family, by the first metric."""
     listed: list[ObservedModel]
     left_out: int
+
+    @property
+    def are_clusterings(self) -> bool:
+        """Whether they have no training rows and test rows to tell apart."""
+        families = {model.family for model in self.listed}
+        return all(name in FAMILIES and "clustering" in FAMILIES[name].par for name in families)
 
     @property
     def charted(self) -> list[float]:

@@ -90,6 +90,7 @@ def graded_folder(path, results, notebook=CELLS, pairs=()):
         lines = {cell.number: cell.first_line for cell in notebook}
         folder.store.put_view("view", {}, render_notebook(notebook), lines)
         publisher = Publisher(folder, manifest, rubric)
+        publisher.begin()
         for each in results:
             keys = {"run": "run", "view": "view"} if each.status == "graded" else {}
             publisher.add(Record(result=each, **keys))

@@ -129,6 +129,16 @@ def test_the_report_tells_one_story(screen, address, tmp_path):
     assert "22 points taken off the 100" in text and "No points lost" not in text
 
 
+def test_a_clusterings_report_speaks_of_no_test_rows(page, address):
+    page.goto(address)
+    assert "Train / test rows" in page.inner_text("#models")
+    page.goto("about:blank")
+    page.set_content(
+        report(result(observed=Observed(models=[model("kmeans", 0.5), model("dbscan", 0.4)])))
+    )
+    assert "K-means" in (text := page.inner_text("main")) and "test rows" not in text
+
+
 def test_the_report_follows_the_systems_theme(page, address):
     page.goto(address)
     for theme, paper in (("dark", "rgb(20, 24, 30)"), ("light", "rgb(255, 255, 255)")):
