@@ -10,6 +10,7 @@ import sys
 import warnings
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from ipykernel import parentpoller
 from ipykernel.iostream import IOPubThread
 from ipykernel.ipkernel import IPythonKernel
 from ipykernel.kernelapp import IPKernelApp
@@ -193,6 +194,8 @@ def _without_tcp_pipe(thread: IOPubThread) -> None:
 def create(connection: dict[str, str]) -> Any:
     """Bind a kernel's sockets and set up its shell. `start` on the result serves requests."""
     IOPubThread._setup_pipe_in = _without_tcp_pipe  # type: ignore[method-assign]
+    if sys.platform == "win32":  # ipykernel's own interrupt does not wake a cell that sleeps.
+        vars(parentpoller)["interrupt_main"] = lambda: signal.raise_signal(signal.SIGINT)
     config = Config()
     config.HistoryManager.enabled = False
     config.HistoryManager.hist_file = ":memory:"
