@@ -44,6 +44,8 @@ class ResultView:
         with contextlib.suppress(KeyboardInterrupt):
             for submission in saves(folder, find):
                 print("Checking...", file=sys.stderr)
+                checker.refresh()
+                self._assignment = checker.assignment
                 with showing_cell():
                     examined = checker.examine(self._without_report(submission))
                 if self._format == "text":

@@ -125,15 +125,15 @@ class Trail:
         for address in set((folder / "sockets").iterdir()) - {each.address for each in self.kept}:
             address.unlink()
         later = [path for path in files_under(self.workspace.home) if path not in checkpoint.files]
-        os.killpg(checkpoint.pid, signal.SIGCONT)
+        self._signal(checkpoint.pid, signal.SIGCONT)
         try:
             pid, output = self.adopt(checkpoint.address, checkpoint.pid, json.dumps(later[::-1]))
         finally:
-            os.killpg(checkpoint.pid, signal.SIGSTOP)
+            self._signal(checkpoint.pid, signal.SIGSTOP)
         return KernelProcess(
             pid,
             output,
-            interrupt=lambda: os.killpg(pid, signal.SIGINT),
+            interrupt=lambda: self._signal(pid, signal.SIGINT),
             end=lambda: self.launcher.ask(f"end {pid}"),
         )
 
@@ -154,7 +154,7 @@ class Trail:
 
     def keep(self, checkpoint: Checkpoint) -> None:
         self.kept.append(checkpoint)
-        os.killpg(checkpoint.pid, signal.SIGSTOP)  # No limit is watched while it waits.
+        self._signal(checkpoint.pid, signal.SIGSTOP)  # No limit is watched while it waits.
 
     def drop(self, checkpoint: Checkpoint) -> None:
         self.kept.remove(checkpoint)
@@ -166,6 +166,10 @@ class Trail:
         for each in self.kept:
             yield each.seconds - before, each
             before = each.seconds
+
+    def _signal(self, pid: int, number: int) -> None:
+        """Through the fork server, which alone knows that the id is still that process's."""
+        self.launcher.ask(f"signal {pid} {number:d}")
 
     def _end(self, pid: int) -> None:
         with contextlib.suppress(GraderError):  # It has ended with the fork server.

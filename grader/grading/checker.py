@@ -1,6 +1,7 @@
 """`Checker`: grades notebooks one at a time, on one fork server, and stores nothing."""
 
 import dataclasses
+import site
 from pathlib import Path
 from typing import Self, Unpack
 
@@ -24,12 +25,15 @@ class Checker:
     def __init__(
         self, assignment: str | Path, options: Options | None = None, **keywords: Unpack[Keywords]
     ) -> None:
-        options = dataclasses.replace(options or Options(), **keywords)
+        self._read(assignment, dataclasses.replace(options or Options(), **keywords))
+
+    def _read(self, assignment: str | Path, options: Options) -> None:
         self.loaded = LoadedAssignment(assignment, options)
         self.assignment = found = self.loaded.assignment
         self._executor = make_executor(
             options, found.requirements, [found.course], found.rubric.packages
         )
+        self._stamps = self._current_stamps()
 
     def __enter__(self) -> Self:
         try:
@@ -44,6 +48,29 @@ class Checker:
 
     def __exit__(self, *exception: object) -> None:
         self._executor.close()
+
+    def refresh(self) -> None:
+        """Between two checks, start again if the rubric, tests, data or packages have changed."""
+        if self._stamps != self._current_stamps():
+            self._executor.close()
+            self._read(self.assignment.rubric_path, self.loaded.options)
+            self.__enter__()
+
+    def _current_stamps(self) -> dict[Path, tuple[int, int]]:
+        found, given = self.assignment, Path(self.loaded.options.data or self.assignment.folder)
+        paths = [
+            found.rubric_path,
+            *(found.rubric_path.parent / name for name in self.loaded.files),
+        ]
+        if data := found.rubric.data:
+            given, names = given.expanduser(), [data.file, *(each.file for each in data.files)]
+            folders = found.folder, given if given.is_dir() else given.parent
+            paths += [given] * given.is_file() + [f / name for f in folders for name in names]
+        prefix = self._executor.environment.python.parent.parent
+        paths += [*prefix.glob("lib/python*/site-packages"), prefix / "Lib" / "site-packages"]
+        paths.append(Path(site.getusersitepackages()))
+        statuses = {path: path.stat() for path in paths if path.exists()}
+        return {path: (each.st_size, each.st_mtime_ns) for path, each in statuses.items()}
 
     def check(self, notebook: str | Path) -> Result:
         return self.examine(single(Path(notebook))).result

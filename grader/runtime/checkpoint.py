@@ -133,5 +133,5 @@ def _leave_at_own_process() -> None:
             if target == own or str(target).startswith(("/proc/self", f"/proc/{own}")):
                 os._exit(1)
 
-    when_imported("threadpoolctl", lambda module: vars(module).update(_HAS_PROCFS=False))
+    when_imported("threadpoolctl", lambda module: setattr(module, "_HAS_PROCFS", False))
     sys.addaudithook(audit)

@@ -5,6 +5,7 @@ Standard input is a socket on which the grader sends these. Each answer is a num
 start FOLDER     fork a kernel, given a pipe for its start-up output: its process id
 end PID          kill and reap it: its exit code
 kill PID         the same, but its id stays taken until `end`
+signal PID N     signal its group
 allow-adoption   from now on, be the parent of the kernels' orphans
 adopt PID GROUP  treat an orphan of that kernel's as a kernel of its own: whether it was one
 """
@@ -43,8 +44,10 @@ def serve(become_kernel: Callable[[Path], None], scratch: Path) -> NoReturn:
                 answer, adopting = libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), True
             elif verb == "adopt":
                 answer = int(_adopt(kernels, *map(int, argument.split())))
-            elif int(argument) not in kernels:  # It was an earlier fork server's.
+            elif int(argument.partition(" ")[0]) not in kernels:  # It was an earlier fork server's.
                 answer = -signal.SIGKILL
+            elif verb == "signal":
+                answer = libc.killpg(*map(int, argument.split()))
             elif verb == "kill":
                 answer = _kill(int(argument))
             else:

@@ -29,7 +29,7 @@ from .shims import commands
 if TYPE_CHECKING:
     from .checkpoint import Checkpoint
 
-CHANNEL_ENDINGS = ("_stream", "_socket", "_thread")
+CHANNEL_ENDINGS = ("stream", "socket", "thread")
 
 
 class Kernel(IPythonKernel):

@@ -3,8 +3,11 @@
 import contextlib
 import random
 import re
+import subprocess
 import sys
+import time
 from dataclasses import replace
+from pathlib import Path
 
 import psutil
 import pytest
@@ -17,6 +20,8 @@ from grader.execution.resuming import ResumingExecutor
 from grader.execution.session import Session
 from grader.intake.notebook import Cell
 from tests.execution.jobs import errors, job, printed
+from tests.grading.course import Course
+from tests.notebooks import write_notebook
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks its kernels."),
@@ -220,6 +225,34 @@ def test_checkpoints_keep_to_their_bound_survive_a_loss_and_end_with_the_executo
         assert printed(executor.run(job([*cells, "print(-a)"]))) == "5\n-5"
         started = set(psutil.Process().children(recursive=True)) - before
         assert len(started) == 4  # The fork server, the first kernel's id, two checkpoints.
-    for process in psutil.wait_procs(started, timeout=5)[1]:
+    assert_ended(started)
+
+
+def test_nothing_outlives_a_command_that_is_killed_in_a_resumed_cell(tmp_path):
+    course = Course(tmp_path).create()
+    slow = "import time; time.sleep(0.3)\n# %%\n"
+    notebook = write_notebook(tmp_path / "work" / "a.ipynb", slow + "1")
+    command = [sys.executable, "-m", "grader", "check", notebook, "-a", course.rubric, "--watch"]
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with psutil.Popen(command, text=True, **pipes) as process:
+        try:
+            assert any(line.startswith("Save to check") for line in process.stderr)
+            children = process.children(recursive=True)
+            waiting = next(each for each in children if each.status() == psutil.STATUS_STOPPED)
+            work = Path(waiting.cwd())
+            write_notebook(notebook, slow + "open('begun', 'w').close(); time.sleep(600)")
+            deadline = time.monotonic() + 120
+            while not (work / "begun").exists():
+                assert time.monotonic() < deadline
+                time.sleep(0.05)
+            started = process.children(recursive=True)
+        finally:
+            process.kill()
+    assert_ended(started)
+    assert not work.exists()
+
+
+def assert_ended(processes):
+    for process in psutil.wait_procs(processes, timeout=10)[1]:
         with contextlib.suppress(psutil.NoSuchProcess):
             assert process.status() == psutil.STATUS_ZOMBIE

@@ -6,12 +6,18 @@ import pytest
 
 from grader.definitions.registry import Plugin
 from grader.enrolment.collection import collect
+from grader.environments.choosing import furthest_run
+from grader.environments.executor import chosen_again
 from grader.execution.environment import find_environment
+from grader.execution.job import Job
+from grader.execution.run import CellError, Libraries, Run
 from grader.grading import marking, pipeline, reuse, student
+from grader.grading.checker import Checker
 from grader.grading.loaded_assignment import LoadedAssignment
 from grader.grading.options import Options
 from grader.grading.plan import plan
 from grader.grading.reuse import Keys
+from grader.intake.notebook import Cell, Notebook
 from grader.reports.pages import Pages
 from grader.results.folder import OutputFolder
 from tests.grading.course import CAREFUL, CARELESS, contents
@@ -247,3 +253,51 @@ def test_marks_a_title_a_template_and_the_code_show_in_an_unchanged_class(
     monkeypatch.setattr(reuse, "code_digest", lambda *those: real(*those) if those else "new")
     pages()
     assert sorted(rendered) == ["ada", "bob", "cyd", "index"]
+
+
+def test_the_choice_of_libraries_is_made_again_for_new_saved_outputs():
+    def notebook(*outputs):
+        cells = [Cell(number=1, kind="code", source="df.append(row)", outputs=list(outputs))]
+        return Notebook(name="sample.ipynb", cells=cells)
+
+    def run_on(name):
+        message = "'DataFrame' object has no attribute 'append'"
+        error = CellError(cell=1, kind="exception", name="AttributeError", message=message, line=1)
+        return Run(
+            cells=notebook().cells,
+            errors=[] if name else [error],
+            versions={"python": "3.11.7", "pandas": "1.5.3" if name else "3.0.0"},
+            libraries=Libraries(library_set=name),
+        )
+
+    stored = furthest_run(notebook(), run_on)
+    assert stored.libraries.library_set and stored.notes
+    assert chosen_again(notebook(), stored) == stored
+    assert chosen_again(notebook(), run_on("")) is None
+
+
+def test_a_checker_takes_in_a_new_rubric_and_new_data_when_refreshed(course, kernels):
+    work = course.submissions / "ada.ipynb"
+    with Checker(course.rubric) as checker:
+        checker.refresh()
+        assert kernels.starts == 1
+        course.change_rubric("points: 3", "points: 4.5")
+        checker.refresh()
+        assert checker.check(work).score == 11.5
+        with course.data.open("a", encoding="utf-8") as data:
+            data.write("0.5,0.5,1.5\n")
+        checker.refresh()
+        assert len(checker.loaded.dataset.table) == 61
+
+
+def test_a_refit_is_stored_and_outlasts_a_change_to_text(course, kernels, monkeypatch):
+    def verify(facts, run, limits, execute):
+        cells = [Cell(number=1, kind="code", source="0")]
+        execute(Job(Notebook(name="refits.ipynb", cells=cells), {}))
+        return facts
+
+    monkeypatch.setattr("grader.verification.refits.verify", verify)
+    for text in ("One", "One", "Two"):
+        course.hand_in("bob", f"{CARELESS}# %% md\n{text}")
+        course.grade()
+    assert kernels.runs == ["refits.ipynb"]
