@@ -56,6 +56,15 @@ PREPROCESSING = {
     """,
 }
 ALL_TEN = {
+    "a second split that is never used": (
+        "train_on_test",
+        """
+        finish(*split(X, y))
+        a, b, c, d = split(X[["age", "bmi"]], y)
+        again = LinearRegression().fit(X[["age", "bmi"]], y)
+        r2_score(y, again.predict(X[["age", "bmi"]]))
+        """,
+    ),
     "fitted on all rows": (
         "train_on_test",
         "a, b, c, d = split(X, y)\nfinish(X, b, y, d)",

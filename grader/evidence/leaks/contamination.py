@@ -130,6 +130,8 @@ def _how_trained_on_test(search: LeakSearch, case: Case) -> str | None:
         return _SCORED_ON_SOME
     if own_rows and _is_called_a_test(search, case):
         return "the model was fitted on the rows whose score is then called a test score"
+    if own_rows and _ignores_its_split(search, case):
+        return "the model was fitted and scored on all rows, and the split above was not used"
     if own_rows and _stands_as_the_result(search, case):
         return "the model was refitted on all rows, and its score on them is given as the result"
     return None
@@ -148,6 +150,20 @@ def _is_test_part(run: TracedRun, case: Case) -> bool:
                 # With the outputs unpacked the other way round, the larger one is for training.
                 return is_test and len(rows) <= run.trace.length(array.train)
     return False
+
+
+def _ignores_its_split(search: LeakSearch, case: Case) -> bool:
+    """Whether the model got the whole of a matrix that was split for a test that never comes."""
+    each, text = case.evaluation, search.run.text
+    fit, cells = each.model.event, {each.event.cell, *each.metrics.values()}
+    splits = [split for split in search.run.trace.events(ev.Split) if split.order < fit.order]
+    if not splits or splits[-1].pieces[0].whole.values != fit.x.values:
+        return False
+    later = (other for other in search.evaluations if other.event.order > splits[-1].order)
+    said = " ".join(text.output.get(cell, "") for cell in cells)
+    return all(other.kind == "training" for other in later) and not (
+        _TRAIN.search(said) or _ALL_ROWS.search(said)
+    )
 
 
 def _stands_as_the_result(search: LeakSearch, case: Case) -> bool:
