@@ -38,6 +38,8 @@ class Pipeline:
     codes: bool = False
     """Categories come as integer codes, not one-hot."""
     polynomial: bool = False
+    vectoriser: Lazy | None = None
+    """Encodes text in place of par's own step."""
     label: str = field(default="", compare=False)
 
     def build(self, columns: int, seed: int | None = None) -> Any:

@@ -12,7 +12,7 @@ from grader.assignment.par import Par
 from grader.assignment.pipelines import Pipeline, encode, filled, reproducibly
 from grader.assignment.predicting import Features, class_scores, fit_and_predict, unknown
 from grader.assignment.scores import Floats, Ints, score_of
-from grader.authoring.variations import default_pipelines, solution_pipelines
+from grader.authoring.variations import default_pipelines, solution_pipelines, text_pipelines
 from grader.checks.model import Model, meets
 from grader.checks.score import Score
 from grader.definitions import (
@@ -191,9 +191,13 @@ class Calibration:
     def _defaults(self, family: str, required: Sequence[Model]) -> list[Pipeline]:
         columns = (self.dataset.table[name] for name in self.dataset.features)
         labels = any(column_kind(column).is_label and column.nunique() > 2 for column in columns)
+        pipelines = default_pipelines(FAMILIES[family], self.task, has_categories=labels)
+        if self._has_text and self.task.supervised:
+            has_numbers = not all(self.dataset.kinds[n].learner for n in self.dataset.features)
+            pipelines = pipelines[:has_numbers] + text_pipelines(FAMILIES[family], self.task)
         return [
             pipeline
-            for pipeline in default_pipelines(FAMILIES[family], self.task, has_categories=labels)
+            for pipeline in pipelines
             if all(
                 meets(pipeline.estimator().get_params().get(name), wanted)
                 for model in required
@@ -214,7 +218,9 @@ class Calibration:
 
     def _features(self, pipeline: Pipeline) -> Features:
         if self._has_text and self.task.supervised:
-            return Features.of(self.dataset, self.dataset.features)
+            features = Features.of(self.dataset, self.dataset.features)
+            texts = [(column, pipeline.vectoriser or step) for column, step in features.texts]
+            return replace(features, texts=texts)
         return Features(filled(encode(self.dataset, codes=pipeline.codes)))
 
     def _measure(

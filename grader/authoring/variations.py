@@ -13,6 +13,13 @@ from grader.evidence.facts import FittedModel
 _NOT_COPIED = {"random_state", "n_jobs", "verbose", "warm_start", "oob_score", "probability"}
 # A run records only the type of a setting that is no number or word.
 _TYPE_NAMES = {"list", "dict", "ndarray", "function"}
+_TEXT = "sklearn.feature_extraction.text"
+_VECTORISERS = {
+    "word counts": Lazy(f"{_TEXT}.CountVectorizer"),
+    "TF-IDF": Lazy(f"{_TEXT}.TfidfVectorizer"),
+    "TF-IDF without stop words": Lazy(f"{_TEXT}.TfidfVectorizer", stop_words="english"),
+}
+_FOR_COUNTS = {"GaussianNB": Lazy("sklearn.naive_bayes.MultinomialNB")}
 
 
 def default_pipelines(family: Family, task: Task, *, has_categories: bool) -> list[Pipeline]:
@@ -31,6 +38,17 @@ def default_pipelines(family: Family, task: Task, *, has_categories: bool) -> li
     if has_categories and not family.ignores_scale:
         pipelines.append(replace(plain, label=f"{plain.label}, integer codes", codes=True))
     return pipelines
+
+
+def text_pipelines(family: Family, task: Task) -> list[Pipeline]:
+    """Default settings, after each usual vectoriser."""
+    plain = default_pipelines(family, task, has_categories=False)[0]
+    estimator = _FOR_COUNTS.get(plain.estimator.name, plain.estimator)
+    label = f"{estimator.name} with default settings"
+    return [
+        replace(plain, estimator=estimator, vectoriser=vectoriser, label=f"{label}, on {words}")
+        for words, vectoriser in _VECTORISERS.items()
+    ]
 
 
 def solution_pipelines(model: FittedModel, task: Task) -> list[Pipeline]:

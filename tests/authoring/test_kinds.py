@@ -86,6 +86,8 @@ def test_a_logged_target_among_more_columns_than_the_trace_keeps(new, tmp_path):
 def test_text(new, tmp_path):
     made = new(kinds.TEXT, {"sms.csv": kinds.messages()}, "label")
     assert scores(made) == [("bayes", "f1")]
+    measured = (tmp_path / "course/rubrics/hw.yaml").read_text(encoding="utf-8")
+    assert "MultinomialNB with default settings, on TF-IDF without stop words" in measured
     found = list(validate_assignment(tmp_path / "course/rubrics/hw.yaml"))
     assert [each for each in found if each.level != "ok"] == []
     assert {each.message for each in found} >= {

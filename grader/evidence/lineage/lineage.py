@@ -104,7 +104,8 @@ class Lineage:
         data, order = self.data, self.data.time_order
         if order is None or data.target is None or data.target in data.text:
             return None
-        return Series(data.values[:, data.target], order)
+        dates = data.dataset.table.get(data.dataset.time or "")
+        return Series(data.values[:, data.target], order, dates)
 
     def rows(self, array: ArrayId) -> Rows | None:
         """The rows of the data that a matrix holds, or None if it is not made of the data."""

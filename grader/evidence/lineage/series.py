@@ -1,12 +1,14 @@
 """Finds lags and windows: columns that are stretches of the target in time order."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from grader.assignment.scores import Floats, Ints
-from grader.evidence.lineage.columns import MIN_ROWS, affine_between
+from grader.evidence.lineage.columns import MIN_ROWS, affine_between, residual
 from grader.evidence.lineage.reference import spaced
 
 # The first values of a column, by which its place in the series is searched for.
@@ -15,12 +17,17 @@ HEAD = 24
 CORRELATION_GAP = 1e-8
 # These bound the time: columns tried for a lag, and places tried for a column.
 MAX_COLUMNS, MAX_PLACES = 6, 5
+# A difference or a moving average rests on this many periods at most: a year of months, and more.
+WINDOW = 16
+# A fit to such a window needs these rows, and leaves less than this of a derived column's changes.
+MIN_DERIVED_ROWS, MAX_DERIVED_ROWS, DERIVED_RESIDUAL = 3 * WINDOW, 600, 0.05
 
 
 class Series:
     """The data's target in time order."""
 
-    def __init__(self, target: Floats, order: Ints) -> None:
+    def __init__(self, target: Floats, order: Ints, dates: Any = None) -> None:
+        self._target, self._dates = target, dates
         self.order = order
         """The data's rows, earliest first."""
         self.values = target[order]
@@ -49,6 +56,31 @@ class Series:
                 if affine_between(curve[start : start + len(column)], column):
                     return int(start)
         return None
+
+    def is_source_of(self, column: Floats) -> bool:
+        """Whether a column is the series from its start, differenced, smoothed or resampled."""
+        ours = np.diff(column[:MAX_DERIVED_ROWS])
+        for curve in [*self.curves, *self._resampled]:
+            padded = np.pad(np.diff(curve), WINDOW - 1, constant_values=np.nan)
+            windows = sliding_window_view(padded, WINDOW)
+            # Its first rows were kept as gaps, or were dropped.
+            for theirs in (windows, windows[WINDOW - 1 :]):
+                both = np.column_stack([ours[: len(theirs)], theirs[: len(ours)]])
+                both = both[np.isfinite(both).all(axis=1)]
+                if len(both) >= MIN_DERIVED_ROWS:
+                    left = residual(both[:, 0], both[:, 1:])
+                    if left.var() < DERIVED_RESIDUAL * both[:, 0].var():
+                        return True
+        return False
+
+    @cached_property
+    def _resampled(self) -> list[Floats]:
+        """The means and sums by day, week, month and quarter."""
+        if not pd.api.types.is_datetime64_any_dtype(self._dates):
+            return []
+        dates = pd.DatetimeIndex(self._dates).tz_localize(None)
+        groups = (pd.Series(self._target).groupby(dates.to_period(unit)) for unit in "DWMQ")
+        return [np.asarray(each.agg(how)) for each in groups for how in ("mean", "sum")]
 
     def rows_from(self, start: int, count: int) -> Ints:
         """The data's rows for consecutive periods, with -1 for those outside the series."""

@@ -75,7 +75,8 @@ def _popen(original: Function, process: Any, args: Any, *rest: Any, **kwargs: An
 
 
 def _skip(command: Any) -> bool:
-    command = str(command)[:MAX_COMMAND]
+    # Python's own path may hold spaces, and differs between machines.
+    command = str(command).replace(sys.executable, "python")[:MAX_COMMAND]
     if INSTALL.search(command):
         _note_install(command)
     elif DOWNLOAD.search(command):
