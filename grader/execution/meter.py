@@ -105,10 +105,10 @@ class Meter:
             with contextlib.suppress(psutil.Error):
                 return [self._kernel, *self._kernel.children(recursive=True)]
             return []
-        tree = [self._kernel]
+        tree, group = [self._kernel], self._kernel.pid
         for pid in psutil.pids():
             try:
-                if pid != self._kernel.pid and os.getpgid(pid) == self._kernel.pid:
+                if os.getpgid(pid) == group and pid != group:
                     tree.append(psutil.Process(pid))
             except (OSError, psutil.Error):
                 continue
@@ -170,7 +170,7 @@ class Meter:
 
 def _is_worker(process: psutil.Process) -> bool:
     with contextlib.suppress(psutil.Error):
-        return process.name() == cores.WORKER_NAME
+        return sys.platform == "linux" and process.name() == cores.WORKER_NAME
     return False
 
 

@@ -17,3 +17,19 @@ print(clone(Own(2)).get_params())
 def test_an_estimators_parameters_follow_its_constructor(execute):
     shown = printed(execute(OWN_ESTIMATOR))
     assert shown.splitlines() == ["{'depth': 2}", "{'depth': 2, 'width': 3}"]
+
+
+SEEDED = """
+import pickle, numpy as np
+from sklearn.utils import check_random_state
+entropy = np.random.bit_generator.randbits.__self__.generator
+for make in (check_random_state, np.random.RandomState):
+    entropy.seed(1)
+    generator = pickle.loads(pickle.dumps(make(7)))
+    print(generator.normal(), generator.randint(10**9), np.random.default_rng().random())
+"""
+
+
+def test_a_seeded_generator_is_numpys_own(execute):
+    ours, theirs = printed(execute(SEEDED)).splitlines()
+    assert ours == theirs

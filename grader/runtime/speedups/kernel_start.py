@@ -6,9 +6,10 @@ import sys
 from types import ModuleType
 from typing import Any
 
-from ipykernel import ipkernel
+from ipykernel import ipkernel, kernelapp
+from traitlets.config import Configurable
 
-from ..patching import Function, replace
+from ..patching import Function, nothing, replace
 
 
 class _WithoutModules(ModuleType):
@@ -20,6 +21,15 @@ class _WithoutModules(ModuleType):
 
 def install() -> None:
     replace(ipkernel.IPythonKernel, "__init__", _start)
+    replace(Configurable, "_load_config", _load_config)
+    vars(kernelapp)["IPKernelApp"].parse_command_line = nothing  # It is given none.
+
+
+def _load_config(original: Function, self: Any, config: Any, *args: Any, **kwargs: Any) -> None:
+    """Each of a shell's fifty parts looks for its settings, and only the history has any."""
+    has_others = any(section for name, section in config.items() if name != "HistoryManager")
+    if has_others or "History" in type(self).__name__:
+        original(self, config, *args, **kwargs)
 
 
 def _start(original: Function, kernel: Any, **kwargs: Any) -> None:
