@@ -179,7 +179,7 @@ def _memory(processes: list[psutil.Process], *, exact: bool = False) -> int:
     for process in processes:
         with contextlib.suppress(psutil.Error):
             size = process.memory_info().rss
-            if exact:
+            if exact and sys.platform == "linux":  # Only Linux reports shares of pages.
                 with contextlib.suppress(psutil.AccessDenied):
                     size = getattr(process.memory_full_info(), "pss", size)
             total += size
