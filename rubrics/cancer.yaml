@@ -122,6 +122,6 @@ criteria:
     ideas:
       - [linear, separable, separate, boundary, hyperplane, straight line, margin]
       - [non-linear, kernel, curve, interaction, combination, threshold, complex, flexible]
-      - [averaging, ensemble, many trees, multiple trees, bagging, boosting, combine, variance, noise]
+      - [averaging, ensemble, many trees, multiple trees, different trees, vote, bagging, boosting, combine, variance, noise]
       - [overfit, underfit, generalise, memorise, bias, regularisation, small data, few samples]
       - [scaling, scaled, distance, dimension, correlated, outlier, overlap]

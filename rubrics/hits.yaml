@@ -115,6 +115,6 @@ criteria:
     ideas:
       - [interaction, together, combination, danceability, loudness, energy, instrumentalness]
       - [non-linear, linear, boundary, straight line, curve, kernel, margin, threshold, complex, flexible]
-      - [averaging, ensemble, many trees, multiple trees, bagging, boosting, combine, variance, noise]
+      - [averaging, ensemble, many trees, multiple trees, different trees, vote, bagging, boosting, combine, variance, noise]
       - [overfit, underfit, generalise, memorise, bias, regularisation, too deep, shallow]
       - [scaling, scaled, distance, dimension, outlier, overlap]

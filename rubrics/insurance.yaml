@@ -129,7 +129,7 @@ criteria:
     # A reason that touches none of these keeps its points, and goes to review.
     ideas:
       - [interaction, together, combination, joint, smoking, smoker, bmi]
-      - [non-linear, not linear, straight line, curve, bend, jump, threshold, step, split, complex, flexible]
-      - [averaging, ensemble, many trees, multiple trees, bagging, boosting, combine, variance, noise]
+      - [non-linear, not linear, straight line, a line, curve, bend, jump, threshold, step, split, complex, flexible]
+      - [averaging, ensemble, many trees, multiple trees, different trees, vote, bagging, boosting, combine, variance, noise]
       - [overfit, underfit, generalise, memorise, bias, regularisation, too deep]
       - [scaling, scaled, outlier, skew, kernel]

@@ -23,7 +23,7 @@ class ClassBalance(Check):
         if cell is None:
             return Outcome(
                 0,
-                "The target's classes were never counted or plotted. Without their sizes, you "
+                "We did not see the target's classes counted or plotted. Without their sizes, you "
                 "cannot tell whether an accuracy beats always guessing the larger class.",
                 "Count or plot how many rows each class has.",
             )

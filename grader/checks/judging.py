@@ -50,9 +50,17 @@ def judge_all(
             outcomes[criterion.id] = outcome
         return outcomes[criterion.id]
 
-    context = Context(facts, rubric, outcome_of, MappingProxyType(files or {}))
+    context = Context(_with_forms(facts, rubric), rubric, outcome_of, MappingProxyType(files or {}))
     results = [_result(criterion, outcome_of(criterion), facts) for criterion in rubric.criteria]
     return results, raise_flags(facts) + faults
+
+
+def _with_forms(facts: Facts, rubric: Rubric) -> Facts:
+    """A line fitted by hand is a linear regression, unless the rubric tells the two apart."""
+    if any(getattr(criterion, "family", None) == "own" for criterion in rubric.criteria):
+        return facts
+    models = (m.model_copy(update={"variants": (m.form,)}) if m.form else m for m in facts.models)
+    return facts.model_copy(update={"models": tuple(models)})
 
 
 def _hand_written_flag(criterion: Criterion, facts: Facts) -> Flag | None:

@@ -138,11 +138,12 @@ def _explained(facts: Facts, gaps: Sequence[_Gap]) -> tuple[list[str], list[Mism
 
 
 def _listed(gaps: Sequence[_Gap]) -> str:
-    parts = []
+    by_models: dict[str, list[str]] = {}
     for name in dict.fromkeys(name for name, _ in gaps):
         families = [FAMILIES.label(family) for other, family in gaps if other == name and family]
-        parts.append(METRICS.label(name) + (f" for the {listed(families)}" if families else ""))
-    return "; ".join(parts)
+        whose = f" for the {listed(families)}" if families else ""
+        by_models.setdefault(whose, []).append(METRICS.label(name))
+    return "; ".join(listed(names) + whose for whose, names in by_models.items())
 
 
 def _not_seen(facts: Facts, gaps: Sequence[_Gap]) -> str:

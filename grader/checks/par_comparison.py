@@ -55,8 +55,8 @@ class ParComparison:
 
     @property
     def passes(self) -> bool:
-        """However wide the margin, a model must do better than no model."""
-        return self.lead >= 0 and not self.is_useless
+        """However wide the margin, a model must have learned something."""
+        return self.lead >= 0 and (self.found.has_skill or not self.is_useless)
 
     @property
     def faults(self) -> list[Mismatch]:

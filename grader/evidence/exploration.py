@@ -31,6 +31,8 @@ MIN_STATISTICS, STATISTIC_DIGITS = 3, 3
 MIN_SHARE_COUNTED, MAX_BALANCE_GAP = 0.4, 0.06
 # An output with more numbers than this shows any count somewhere.
 MAX_SHOWN_NUMBERS = 60
+# Among more numbers than this, one may be a class's share by chance.
+FEW_NUMBERS = 3
 # Whole numbers below this are easily typed in as an example, and fewer points are no plot.
 SMALL_NUMBER, MIN_POINTS = 100, 3
 # Bounds the time.
@@ -41,9 +43,11 @@ MAX_GROUPS = 8
 
 # A test for gaps that no library call shows: in numpy, in SQL, or of a file's own text.
 _TESTS_FOR_GAPS = re.compile(
-    r"""\b(?:isnan|isfinite)\b|(?i:\bis (?:not )?null\b)|(?:[=!]=|\bin [(\[{]) ?(?:""|'')(?!["'])"""
+    r"""\b(?:isnan|isfinite|hasnans)\b|(?i:\bis (?:not )?null\b)"""
+    r"""|(?:[=!]=|\bin [(\[{]) ?(?:""|'')(?!["'])"""
 )
-_SPREAD = re.compile(r"std|median|\bvar\b|\bmax\b")
+_MEAN = re.compile(r"mean|average|describe")
+_SPREAD = re.compile(r"std|median|\bvar|\bmax\b|describe")
 _RANDOM = re.compile(r"\.(rand|randn|randint|normal|uniform|random|standard_normal)\(")
 
 
@@ -191,7 +195,7 @@ class _Search:
         """The cell by which means and spreads are shown: of several columns, or of one by group."""
         rich = [k for k in self.data.numeric if len(self.data.columns[k].distinct) > 2]
         cells = {n: code for n, code in self.text.code.items() if _SPREAD.search(code)}
-        with_means = {n: code for n, code in self.text.code.items() if "mean" in code}
+        with_means = {n: code for n, code in self.text.code.items() if _MEAN.search(code)}
         if not (rich and cells and with_means):
             return None
         means: set[float] = set()
@@ -252,6 +256,10 @@ class _Search:
                 return True
             shares = tally / tally.sum()
             hits = [shown.showing(np.array([s, 100 * s])) & (shown.digits >= 2) for s in shares]
+            # Of two classes, one share tells both.
+            is_exact = len(tally) == 2 and (np.any(hits, axis=0) & (shown.digits > 2)).any()
+            if is_exact and "mean(" in self.text.code[cell] and len(shown.values) <= FEW_NUMBERS:
+                return True
             named = re.search(r"mean\(|bincount|unique|Counter|sum\(", self.text.code[cell])
             if (
                 named

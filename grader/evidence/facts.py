@@ -107,6 +107,8 @@ class ScoreSet(BaseModel, frozen=True):
     """Par's scores, by family."""
     constant: Scores = {}
     """The scores of always giving one answer: the mean, or the commonest class."""
+    has_skill: bool = False
+    """The predictions go with the true values, as an overfitted tree's do and guesses do not."""
 
 
 class Evaluation(BaseModel, frozen=True):
@@ -162,6 +164,8 @@ class FittedModel(BaseModel, frozen=True):
     """It stands for the cross-validation of a search's best candidate."""
     training_seen: bool = True
     """False for a hand-written model: its features and training rows are not known."""
+    form: str | None = None
+    """The family whose predictions a hand-written model gives, where they show that."""
     columns_seen: bool = True
     """False where its matrix was too wide for the trace to keep every column."""
     has_gaps: bool = False

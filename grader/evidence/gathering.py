@@ -165,14 +165,15 @@ def _data_facts(data: DataTable, dataset: Dataset) -> DataFacts:
     )
 
 
-def _unprinted_numbers(trace: Trace) -> Iterator[tuple[int, str, float]]:
-    """The numbers that cells left in variables or drew in charts, each with its cell and name."""
-    for variables in trace.events(ev.Variables):
-        yield from ((variables.cell, name, value) for name, value in variables.numbers.items())
+def _unprinted_numbers(trace: Trace) -> Iterator[tuple[int, str]]:
+    """The numbers that cells left in variables or drew in charts, as lines with their cells."""
+    for event in trace.events(ev.Variables):
+        yield from ((event.cell, f"{name[:80]} = {v:.9e}") for name, v in event.numbers.items())
+        yield from ((event.cell, caption) for caption in event.captions)
     for plot in trace.events(ev.Plot):
         for array in plot.values if plot.kind in ("bar", "heatmap") else ():
             charted = trace.values(array).ravel()[:MAX_CHARTED_NUMBERS]
-            yield from ((plot.cell, "", value) for value in charted)
+            yield from ((plot.cell, f" = {value:.9e}") for value in charted)
 
 
 def _cells(run: Run, text: Text) -> Iterator[RunCell]:

@@ -241,3 +241,15 @@ def test_a_low_score_is_excused_only_by_a_leak_that_could_lower_it(mark, scaled,
         finish(first.transform(a), second.transform(b), c, d, SVR(C=200))
     """)
     assert (standing(result, "leakage"), standing(result, "score-svm")) == ("partial", status)
+
+
+@pytest.mark.parametrize(
+    ("predicted", "status"), [("b @ w[1:] + w[0]", "passed"), ("(b @ w[1:]).clip(15000)", "failed")]
+)
+def test_a_line_fitted_by_hand_is_a_linear_regression(mark, predicted, status):
+    result = mark(f"""
+        a, b, c, d = cut(X, y)
+        w = np.linalg.lstsq(np.c_[np.ones(len(a)), a], c, rcond=None)[0]
+        print(r2_score(d, {predicted}))
+    """)
+    assert {standing(result, name) for name in ("model-linear", "score-linear")} == {status}

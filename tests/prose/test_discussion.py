@@ -18,6 +18,8 @@ STARTER = [
 
 EXPLAINED = """
 The forest is best because it captures non-linear effects.
+The forest is best. The data isn't a line.
+Being heavy costs nothing extra unless you also smoke. So the best model is the forest.
 The forest is best becuase smokers with a high BMI pay far more.
 The forest won, since averaging many trees cuts the variance.
 The forest won thanks to its flexibility.

@@ -35,5 +35,5 @@ def test_a_number_printed_in_two_pieces_is_one_number():
 
 
 def test_unprinted_numbers_are_shown_and_typed_ones_are_not():
-    text = Text(numbered(code("print(0.25, a)", "0.25 0.5")), [(1, "b", 0.75)])
+    text = Text(numbered(code("print(0.25, a)", "0.25 0.5")), [(1, "b = 0.75")])
     assert text.shown(1).values.tolist() == [0.75, 0.5]

@@ -23,6 +23,7 @@ from grader.evidence.traced_run import TracedRun
 MAX_EVALUATIONS_OF_A_FAMILY = 40
 MAX_FOLDS = 50
 MAX_LINES = 50
+THOUSAND = 1000
 # How many digits rule out chance. The further off the metric's name is, the more are needed.
 DIGITS_NAMED_ON_LINE = 2
 DIGITS_NAMED_IN_CELL = 3
@@ -193,6 +194,8 @@ def lines_showing(
     Given a metric's name, fewer digits will do on a line that names it, and so may a percentage.
     """
     wanted = np.concatenate([values, values * 100]) if name and METRICS[name].percentage else values
+    if name and METRICS[name].has_units:  # In thousands.
+        wanted = np.concatenate([wanted, values[np.abs(values) >= THOUSAND] / THOUSAND])
     found = {}
     for shown in (text.shown(cell), text.shown(cell).unpadded):
         hits = np.flatnonzero(shown.showing(wanted) & (shown.digits >= DIGITS_NAMED_ON_LINE))
@@ -200,7 +203,7 @@ def lines_showing(
             i: shown.lines[i]
             for i in hits[:MAX_LINES]
             if (shown.digits[i] >= digits and shown.values[i] not in (1, 100))
-            or (name and name_pattern(name).search(shown.lines[i]))
+            or (name and name_pattern(name).search(f"{shown.headers[i]} {shown.lines[i]}"))
         }
     return list(found.values())
 
@@ -303,6 +306,8 @@ def _scores(run: TracedRun, true: Floats, predicted: Predictions) -> dict[str, l
         return {}
     true, predicted = true[known], predicted[known]
     scores = {name: [value] for name, value in run.scores(true, predicted).items()}
+    if "r2" in scores:  # pandas' variance divides by one row fewer.
+        scores["r2"] += [1 - (1 - scores["r2"][0]) * (1 - 1 / len(true))]
     if run.task.has_classes:
         counts = confusion(true, predicted.labels, len(run.class_sizes))
         # Either class may have been taken as the positive one.

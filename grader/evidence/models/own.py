@@ -10,7 +10,7 @@ import numpy as np
 from grader.assignment.scores import Floats, Ints
 from grader.definitions import METRICS, Predictions
 from grader.evidence import events as ev
-from grader.evidence.lineage.columns import follows
+from grader.evidence.lineage.columns import follows, residual
 from grader.evidence.lineage.reference import DistinctValues
 from grader.evidence.models.copied import are_copied
 from grader.evidence.models.evaluations import MIN_TEST_ROWS, Evaluations, TracedEvaluation
@@ -40,7 +40,12 @@ MIN_CORRELATION = 0.1
 LAST_BITS = 1e-9
 # After this many calls, the probe may have stopped recording a library model's predictions.
 LONG_LOOP = 40
+# What a straight line leaves of a linear model's predictions, as a share of their spread.
+EXACT = 1e-4
+# Beyond this, a probability has too few digits left to give its odds.
+MAX_LOG_ODDS = 12
 # These bound the time.
+MAX_LEVELS = 30
 MAX_CALLS, MAX_VECTORS, MAX_OUTPUTS = 60, 60, 100
 _TRAINS = re.compile(
     r"linalg\.(p?inv|solve|lstsq)|polyfit|curve_fit|\.T\s*(@|\.dot)|\.dot\([\w.]+\.T\b"
@@ -95,6 +100,27 @@ def find_own_models(run: TracedRun, evaluations: Evaluations) -> OwnModels:
 def hand_written_cell(text: Text) -> int | None:
     """The first cell whose code looks like a model's training, written by hand."""
     return next((cell for cell, code in text.code.items() if _TRAINS.search(code)), None)
+
+
+def form_of(run: TracedRun, evaluation: TracedEvaluation) -> str | None:
+    """`linear` or `logistic`, where predictions are exactly what such a model of the data gives."""
+    data, rows, scores = run.lineage.data, evaluation.rows, evaluation.predicted.scores
+    family, values = "linear", evaluation.predicted.labels
+    if rows is None or (run.task.has_classes and scores is None):
+        return None
+    if scores is not None:
+        family, values = "logistic", np.log(scores[:, 0] / scores[:, 1])
+    known = np.isfinite(values) & (rows.ids >= 0)
+    if family == "logistic":
+        known &= np.abs(values) < MAX_LOG_ODDS
+    table, columns = data.values[rows.ids[known]], []
+    for k in data.features:
+        levels = np.unique(table[:, k]) if k in data.text else ()
+        columns += [table[:, k] == level for level in levels[:MAX_LEVELS]] or [table[:, k]]
+    if not columns or known.sum() < len(columns) + MIN_TEST_ROWS:
+        return None
+    left = residual(values[known], np.column_stack(columns))
+    return family if left.std() < EXACT * values[known].std() else None
 
 
 def _is_baseline(run: TracedRun, labels: Floats, ids: Ints) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from grader.assignment.scores import Floats, Ints
+from grader.assignment.scores import Floats, Ints, has_skill
 from grader.definitions import ANY, Predictions
 from grader.evidence.facts import ScoreSet
 from grader.evidence.lineage.columns import affine_between
@@ -79,7 +79,9 @@ class Scorer:
     ) -> ScoreSet:
         par = {family: self._run.scores(truth, values) for family, values in pars.items()}
         constant = self._run.scores(truth, self._one_answer(others)[np.zeros(len(truth), int)])
-        return ScoreSet(scores=self._run.scores(truth, predicted), par=par, constant=constant)
+        scores = self._run.scores(truth, predicted)
+        skill = has_skill(truth, predicted.labels, self._run.par.task.has_classes)
+        return ScoreSet(scores=scores, par=par, constant=constant, has_skill=skill)
 
     def _one_answer(self, known: Floats) -> Predictions:
         """What is best said of any row, from the target of other rows alone."""

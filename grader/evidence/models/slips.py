@@ -17,7 +17,7 @@ from grader.evidence.models.metrics_by_hand import (
     name_pattern,
     possible_values,
 )
-from grader.evidence.models.pairing import is_rescaled
+from grader.evidence.models.pairing import correlation, is_rescaled
 from grader.evidence.traced_run import TracedRun
 
 _SAYS_UNITS = re.compile(
@@ -81,7 +81,8 @@ def _wrong_scores(
     if run.task.has_numeric_target:
         errors = truth - ours.labels
         yield "formula", {"mae": abs(errors.mean()), "rmse": np.sqrt(np.abs(errors).mean())}
-        yield "formula", {"rmse": np.linalg.norm(errors).item() / len(errors)}
+        r = correlation(truth, ours.labels)
+        yield "formula", {"rmse": np.linalg.norm(errors).item() / len(errors), "r2": r}
         yield "formula", {"rmse": np.linalg.norm(errors).item(), "mae": np.abs(errors).sum()}
     yield "mispaired", run.scores(truth[np.argsort(rows.ids)], ours)
     # pandas lines a new Series up with the true values by their index, and drops the rest.

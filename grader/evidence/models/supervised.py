@@ -15,6 +15,7 @@ from grader.evidence.models.features import raw_columns
 from grader.evidence.models.fitted import FORECASTER, TracedModel, loops, predict_calls
 from grader.evidence.models.metric_calls import metrics_of
 from grader.evidence.models.metrics_by_hand import name_pattern
+from grader.evidence.models.own import form_of
 from grader.evidence.models.scoring import Scorer
 from grader.evidence.models.summary import describe, split_fraction, values_tried
 from grader.evidence.traced_run import TracedRun
@@ -125,7 +126,8 @@ def _fitted_model(
     run: TracedRun, model: TracedModel, evaluations: Evaluations, scorer: Scorer
 ) -> FittedModel:
     fact, own = describe(run, model), evaluations.of(model)
-    families = [fact.family, *fact.variants, ANY]
+    form = form_of(run, own[0]) if own and not fact.training_seen else None
+    families = [fact.family, *fact.variants, *filter(None, [form]), ANY]
     distinct = _distinct(model, evaluations)
     metrics: set[str] = set()
     mismatches: dict[object, Mismatch] = {}
@@ -144,6 +146,7 @@ def _fitted_model(
             mismatches.setdefault((mismatch.metric, mismatch.cause), mismatch)
     return fact.model_copy(
         update={
+            "form": form,
             "rows_used": _rows_kept(run, scorer.rows_used(model)) if own else 0,
             "evaluations": tuple(_evaluation(run, each, families, scorer) for each in distinct),
             "metrics": tuple(sorted(metrics)),

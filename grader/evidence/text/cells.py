@@ -1,14 +1,13 @@
 """A notebook's code and outputs as text, and the numbers that each cell worked out."""
 
 import ast
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from grader.evidence.text.numbers import Numbers
+from grader.evidence.text.numbers import Numbers, with_decimal_commas
 from grader.evidence.text.outputs import output_text
 from grader.intake.notebook import Cell
 from grader.intake.python_source import parse, without_comments
@@ -21,11 +20,11 @@ _ALWAYS_TYPED = (0, 1, 100)
 class Text:
     """The text of a notebook's cells, by cell number. Nothing changes it once it is made.
 
-    `unprinted` holds a cell, a label and a value for each number that was left in a variable or
+    `unprinted` holds a cell and a line of text for each number that was left in a variable or
     drawn in a chart. Those count as shown.
     """
 
-    def __init__(self, cells: list[Cell], unprinted: Iterable[tuple[int, str, float]] = ()) -> None:
+    def __init__(self, cells: list[Cell], unprinted: Iterable[tuple[int, str]] = ()) -> None:
         self.sources: Mapping[int, str] = {cell.number: cell.source for cell in cells}
         self.cells: Mapping[int, Cell] = {c.number: c for c in cells if c.kind == "code"}
         self.code: Mapping[int, str] = {n: _bare_code(self.sources[n]) for n in self.cells}
@@ -40,22 +39,25 @@ class Text:
         }
         """Each number that the code spells out, with the first cell that does."""
         self._unprinted: dict[int, list[str]] = defaultdict(list)
-        for cell, label, value in unprinted:
-            if math.isfinite(value):
-                self._unprinted[cell].append(f"{label[:80]} = {value:.9e}")
+        for cell, line in unprinted:
+            self._unprinted[cell].append(line)
         self._shown: dict[int, Numbers] = {}
 
     def shown(self, cell: int) -> Numbers:
         """The numbers that a cell worked out: those in its output that were not typed in."""
         if cell not in self._shown:
-            read = Numbers.read("\n".join([*self._unprinted[cell], self.output.get(cell, "")]))
+            output = self.output.get(cell, "")
+            converted = [
+                line
+                for first, line in with_decimal_commas(output)
+                if not any(first in code for code in self.code.values())
+            ]
+            read = Numbers.read("\n".join([*self._unprinted[cell], output, *converted]))
             typed = [
                 self.typed_in.get(value, cell + 1) <= cell and value not in _ALWAYS_TYPED
                 for value in read.values.tolist()
             ]
-            kept = np.flatnonzero(~np.array(typed, dtype=bool))
-            lines = [read.lines[i] for i in kept]
-            self._shown[cell] = Numbers(read.values[kept], read.steps[kept], lines)
+            self._shown[cell] = read[np.flatnonzero(~np.array(typed, dtype=bool))]
         return self._shown[cell]
 
     def line(self, cell: int, line: int) -> str:

@@ -10,7 +10,7 @@ from grader.evidence.text.sentences import Sentence
 MIN_WORDS_IN_A_REMARK = 4
 """Words of substance in a reason without "because": fewer fit in a mere report of scores."""
 MIN_WORDS_BESIDE_A_VERDICT = 6
-"""Words of substance in such a reason within a verdict, which has words of its own."""
+"""Words of substance in such a reason within a verdict, or in a sentence that is only near one."""
 
 _CAUSE = re.compile(
     r"\b(?:be?c[aou]{1,3}se|cause|cuz|since|due to|thanks to|owing to|reasons?|why|"
@@ -24,7 +24,7 @@ _WHY = re.compile(r"\bwhy\b.*\?$|^(?:why|reasons?|explanation)\W*$")
 _NO_CLAUSE = re.compile(r"\b(?:because|since) (\w+)(?:\W+\1)*\W*$")
 _MECHANISM = re.compile(
     r"\b(?:non ?linear\w*|linear(?:ly|ity| relation\w*| boundar\w+)|interact\w*|"
-    r"(?:not|isn.t) linear|bagging(?! cla| reg)|"
+    r"(?:not|isn.t) (?:linear|a line)|bagging(?! cla| reg)|"
     r"(?:over|under) ?fit\w*|generali[sz]\w+|captur\w+|ensembl\w+|averag(?:es|ing)|memori[sz]\w+|"
     r"(?:reduc|lower|high|less|cut)\w* (?:the |its )?(?:variance|bias)|bootstrap\w*|"
     r"flexib\w+|complex\w*|straight|curv(?:ed|es|ature)|outliers?|nois[ey]|robust|"
@@ -73,6 +73,7 @@ def find_reasons(
     near = {one.sentence.cell for one in parsed if one.claims}
     if verdict_cell:
         near.update(range(verdict_cell, verdict_cell + 3))
+        near.update(range(max(verdict_cell - 2, timeline.end + 1), verdict_cell))
     found = []
     for previous, one in zip([None, *parsed], parsed, strict=False):
         cell = one.sentence.cell
@@ -135,8 +136,10 @@ def _clarity(one: ParsedSentence, near_claim: bool, follows_claim: bool) -> int:
     if mechanism and len(text.split()) >= (5 if sentence.heading else 3):
         return 2
     about_the_author = re.match(r"(?:i|we) (?!think|believe|suspect)", text)
-    if not near_claim or not (follows_claim or about_a_model) or about_the_author:
+    if not near_claim or about_the_author:
         return 0
+    if not (follows_claim or about_a_model):
+        return int(not sentence.heading and _substance(text) >= MIN_WORDS_BESIDE_A_VERDICT)
     if one.claims:
         return int(_substance(text[max(text.find("@"), 0) :]) >= MIN_WORDS_BESIDE_A_VERDICT)
     return int(_substance(text) + ("@" in text and follows_claim) >= MIN_WORDS_IN_A_REMARK)

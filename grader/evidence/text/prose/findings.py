@@ -40,11 +40,12 @@ _RESULT = any_of(
 def own_prose(sentences: Iterable[Sentence]) -> Iterator[Sentence]:
     """The sentences that discuss the work, each once.
 
-    Left out are the starter, filler, displayed data, comments on code, and cells that only say
-    what the code does next.
+    Left out are the starter, filler, questions, displayed data, comments on code, and cells that
+    only say what the code does next.
     """
     seen: set[str] = set()
     own = (s for s in sentences if not (s.given or s.displayed or s.style == "picture"))
+    own = (s for s in own if not s.text.endswith("?"))
     for (_, origin), group in groupby(own, lambda sentence: (sentence.cell, sentence.origin)):
         for sentence in _in_text(list(group)) if origin == "text" else _in_code(group):
             if (words := " ".join(WORD.findall(sentence.text.lower()))) not in seen:

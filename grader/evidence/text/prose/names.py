@@ -24,7 +24,7 @@ _LINEAR_OR_LOGISTIC = (
     r"|linear(?= ?(?:[,.:;>|)]|$)| (?:and|is|was|did|has|had|wins|won)\b)"
 )
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=\w)[-_](?=\w)|@")
-_CLASS_CALL = re.compile(r"\b([A-Z]\w{2,40})\(")
+_CLASS_CALL = re.compile(r"\b(?!Linear\()([A-Z]\w{2,40})\(")  # `Linear` is a network's layer.
 
 
 def fold(text: str) -> str:

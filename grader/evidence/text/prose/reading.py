@@ -89,7 +89,7 @@ def read_prose(cells: list[Cell], sentences: list[Sentence]) -> Prose:
 
 def _is_foreign_discussion(one: ParsedSentence, timeline: Timeline) -> bool:
     sentence, cell = one.sentence, one.sentence.cell
-    if cell < timeline.start or not timeline.can_compare(cell):
+    if cell < timeline.start or not timeline.can_compare(cell) or sentence.text.endswith("?"):
         return False
     tried = any(not timeline.too_early(family, cell) for family in models_in(one.marked))
     if sentence.origin == "text":
