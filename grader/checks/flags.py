@@ -4,7 +4,6 @@ from grader.checks.phrases import cells, listed, sentence
 from grader.checks.pytest_tests import first_few
 from grader.definitions import FAMILIES
 from grader.evidence.facts import Facts
-from grader.evidence.text.prose.names import built_in
 from grader.results.result import Flag
 
 LIMITS = {"timeout": "time", "memory": "memory", "limit": "resource"}
@@ -28,9 +27,6 @@ def raise_flags(facts: Facts) -> list[Flag]:
     if reached & {"own", "mlp"} and not facts.errors:  # Its author may call it anything.
         reached |= facts.saved_scores.keys()
     unreached = sorted(facts.saved_scores.keys() - reached - {"other"})
-    # A displayed table may hold a model's name by chance, as in the neighbourhood "NoRidge".
-    if unreached and (named := {f for cell in facts.cells for f in built_in(cell.code)}):
-        unreached = [family for family in unreached if family in named]
     if unreached:
         names = listed(FAMILIES.label(family) for family in unreached)
         message = f"The saved outputs show results that this run never reached: {names}."

@@ -20,7 +20,7 @@ def saved_scores(cells: list[Cell]) -> dict[str, list[float]]:
     A number belongs to the model named on its line or above it, or else to the only model that
     the cell's code uses.
     """
-    lr = Timeline.of(cells).lr
+    timeline = Timeline.of(cells)
     scores: dict[str, list[float]] = {}
     variables: dict[str, str] = {}
     for cell in cells:
@@ -33,7 +33,13 @@ def saved_scores(cells: list[Cell]) -> dict[str, list[float]]:
             else:
                 variables.pop(name, None)
         used = _used(code, variables) if _SCORING.search(code) else []
-        _read_output(output_text(cell), used if len(used) == 1 else [], lr, scores)
+        shown: dict[str, list[float]] = {}
+        output = output_text(cell)
+        _read_output(output, used if len(used) == 1 else [], timeline.lr, shown)
+        for family, numbers in shown.items():
+            # Displayed data may hold a model's name by chance, as the neighbourhood "NoRidge" does.
+            if family in timeline.first or _SCORING.search(f"{code} {output}"):
+                _add(scores, family, numbers)
     return scores
 
 
