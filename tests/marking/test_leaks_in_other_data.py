@@ -266,3 +266,32 @@ def test_leaks_and_look_alikes(checker_for, course, tmp_path, case):
     else:
         assert leaks(result) == [expected[0]], leakage.message
         assert expected[1] in leakage.message
+
+
+DERIVED = {
+    "differences, added up again": (
+        "fit = AutoReg(d.heat.diff().dropna().to_numpy()[:749], 3).fit()\n"
+        "print(mean_absolute_error(d.heat[750:], d.heat[749] + fit.forecast(50).cumsum()))",
+        "review",
+    ),
+    "weekly means": (
+        "weeks = d.resample('W', on='day').heat.mean()\n"
+        "print(mean_absolute_error(weeks[-20:], AutoReg(weeks[:-20], 3).fit().forecast(20)))",
+        "review",
+    ),
+    "made-up numbers": (
+        "walk = np.random.default_rng(7).normal(size=800).cumsum()\n"
+        "print(mean_absolute_error(walk[750:], AutoReg(walk[:750], 3).fit().forecast(50)))",
+        "failed",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", DERIVED)
+def test_a_forecast_of_a_derived_series_is_left_for_review(checker_for, course, tmp_path, case):
+    code, status = DERIVED[case]
+    text = f"{IMPORTS}{SERIES}from statsmodels.tsa.ar_model import AutoReg\n# %%\n{code}"
+    result = checker_for(course / "series.yaml").check(write_notebook(tmp_path / "a.ipynb", text))
+    assert result.errors == []
+    assert criterion(result, "leakage").status == status
+    assert result.observed.metrics == (["mae"] if status == "review" else [])

@@ -185,6 +185,8 @@ def without_guesses(run: TracedRun, evaluations: Evaluations) -> Evaluations:
             each.train_rows,
             each.size,
         ) in splits or each.train_rows + each.size == total
+        # A series with some periods lost to differences fits a split by chance.
+        fits_a_split &= run.lineage.series is None
         return each.scored or (
             fits_a_split if each.kind == "untraced" else each.model.family != OWN
         )
@@ -275,26 +277,27 @@ def _forecasts(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[Traced
     order = time_order(run)
     for forecast in run.trace.events(ev.Forecast):
         model = by_id.get(forecast.fit)
-        if not (model and model.rows and model.target):
+        if not (model and model.target):
             continue
-        labels, trained = run.trace.column(forecast.out.values), len(model.rows)
+        labels, trained = (run.trace.column(m.values) for m in (forecast.out, model.event.x))
         periods = forecast.start + np.arange(len(labels))
-        places = periods + np.argmax(order == model.rows.ids[0])
+        places = periods + (np.argmax(order == model.rows.ids[0]) if model.rows else 0)
         ids = np.where(places < len(order), order[np.minimum(places, len(order) - 1)], -1)
-        seen = periods < trained
+        seen = periods < len(trained)
         if (ids >= 0).sum() < MIN_FORECAST_ROWS:
             continue
+        kind: EvaluationKind = "holdout" if model.rows else "untraced"
         place = {"cell": forecast.cell, "line": forecast.line, "order": forecast.order}
         yield TracedEvaluation(
             model,
             ev.Predict(
                 event="predict", fit=forecast.fit, x=forecast.out, out=forecast.out, **place
             ),
-            rows_of(ids, forecast.out.values),
+            rows_of(ids, forecast.out.values) if model.rows else None,
             Predictions(labels),
             seen,
-            "holdout" if (~seen & (ids >= 0)).sum() >= MIN_FORECAST_ROWS else "training",
-            trained,
+            kind if (~seen & (ids >= 0)).sum() >= MIN_FORECAST_ROWS else "training",
+            len(trained),
             horizon=forecast.horizon,
         )
 

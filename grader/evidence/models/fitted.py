@@ -65,7 +65,16 @@ def find_models(run: TracedRun) -> tuple[TracedModel, ...]:
             given = target.back(run.trace.column(event.inner.given_y.values))
             inner = regression_target(given, run.trace.column(event.inner.y.values), every_value)
         models.append(TracedModel(event, family, rows, target, inner))
-    return tuple(models)
+    return tuple(_as_derived(run, model) or model for model in models)
+
+
+def _as_derived(run: TracedRun, model: TracedModel) -> TracedModel | None:
+    """A model of a series' differences or monthly means is on the task, but has no rows."""
+    series, given = run.lineage.series, model.event.y
+    if model.target or not (series and given and run.task.has_numeric_target):
+        return None
+    is_derived = series.is_source_of(run.trace.column(given.values))
+    return TracedModel(model.event, model.family, None, TargetTransform()) if is_derived else None
 
 
 def predict_calls(

@@ -10,7 +10,7 @@ import numpy as np
 from grader.assignment.scores import Floats, Ints
 from grader.definitions import Predictions
 from grader.evidence import events as ev
-from grader.evidence.lineage.columns import residual
+from grader.evidence.lineage.columns import affine_between, residual
 from grader.evidence.lineage.lineage import Rows
 from grader.evidence.lineage.reference import DistinctValues
 from grader.evidence.models.evaluations import MIN_TEST_ROWS, TracedEvaluation
@@ -74,6 +74,10 @@ def origin_of(
     for each in recent:
         if each.size == len(values) and is_made_from(values, each.predicted):
             return Origin([each])
+    for each in recent[:MAX_SLICED] if run.lineage.series else ():
+        is_derived = each.rows is None and each.size == len(values)
+        if is_derived and _adds_up(values, each.predicted.labels, run.trace.column(true.values)):
+            return Origin([each])
     found = target_rows(run, true)
     mispaired = None
     for origin in _candidates(recent, len(values)):
@@ -96,6 +100,16 @@ def origin_of(
     if mispaired is None and len(same) > 1 and is_blend(run, values, columns):
         return Origin(same[:1], blended=True)
     return mispaired
+
+
+def _adds_up(values: Floats, changes: Floats, true: Floats) -> bool:
+    """Whether predicted changes were added up, or each added to the true value before it."""
+    return any(
+        affine_between(changes[1:], curve(values[1:]) - curve(before[:-1]))
+        for curve in (np.asarray, np.log, np.log1p)
+        for before in (values, true)
+        if len(before) == len(values)
+    )
 
 
 def is_blend(run: TracedRun, values: Floats, parts: Sequence[Floats]) -> bool:
