@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from grader.assignment.criteria import FamilyName
 from grader.assignment.rubric import Rubric
@@ -21,6 +21,9 @@ from grader.checks.features import features_unseen, fit_line
 from grader.checks.phrases import a
 from grader.checks.unevaluated import no_model
 from grader.definitions import FAMILIES
+
+if TYPE_CHECKING:
+    from grader.evidence.facts import FittedModel
 
 # Linear models suffer least from raw features, so a draft names one only if it has no other.
 _LESS_SENSITIVE = {"logistic": 1, "regularised": 2}
@@ -51,11 +54,11 @@ class Scaling(Check):
             return Outcome(1, message, cells=[model.cell])
         if unseen := features_unseen(models, "scaled"):
             return unseen
-        model = next((m for m in models if FAMILIES[m.family].needs_scaling), models[0])
+        model = next((m for m in models if _needs_scaling(m)), models[0])
         message = f"{model.estimator} in cell {model.cell} gets features that are not on one scale."
         if model.family in _BY_DISTANCE:
             why = "It measures distances, so the columns with the largest numbers count for most."
-        elif FAMILIES[model.family].needs_scaling:
+        elif _needs_scaling(model):
             why = "Its penalty and its solver then treat each column by its units."
         else:
             asked = a(FAMILIES.label(self.family)) if self.family and not wanted else "a model"
@@ -81,3 +84,7 @@ class Scaling(Check):
             if FAMILIES[family].needs_scaling and any(model.scaled for model in models):
                 yield Proposal("scaling", "Feature scaling", 5, {"family": family})
                 return
+
+
+def _needs_scaling(model: FittedModel) -> bool:
+    return any(FAMILIES[name].needs_scaling for name in (model.family, *model.variants))

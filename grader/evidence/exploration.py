@@ -94,7 +94,7 @@ def _spreads(values: Floats, code: str) -> Floats:
     values = np.ma.masked_invalid(values)
     found = [values.std(axis=0, ddof=ddof) for ddof in (0, 1)]
     found += [spread**2 for spread in found] + [np.ma.median(values, axis=0)]
-    found += [values.min(axis=0), values.max(axis=0)] if "max" in code else []
+    found += [values.min(axis=0), values.max(axis=0)] if re.search("max|describe", code) else []
     return np.asarray(np.ma.concatenate(found).compressed())
 
 

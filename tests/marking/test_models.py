@@ -253,3 +253,15 @@ def test_a_line_fitted_by_hand_is_a_linear_regression(mark, predicted, status):
         print(r2_score(d, {predicted}))
     """)
     assert {standing(result, name) for name in ("model-linear", "score-linear")} == {status}
+
+
+def test_a_numpy_curve_is_seen_though_no_variable_holds_its_predictions(mark):
+    result = mark("""
+        w = np.polyfit(df.age[:600], y[:600], 2)
+        print(np.sqrt(np.mean((np.polyval(w, df.age[600:]) - y[600:]) ** 2)))
+    """)
+    assert [(m.family, m.test_rows) for m in result.observed.models] == [("own", 200)]
+
+
+def test_an_unscaled_ridge_is_told_why_scale_matters(mark):
+    assert "penalty" in criterion(mark("finish(*split(X, y), Ridge())"), "scaling").message

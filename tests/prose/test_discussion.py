@@ -231,7 +231,7 @@ def test_saved_scores_go_to_the_model_on_the_line_above_or_in_the_code():
         code("report()", "Ridge(alpha=0.5)\nR2: 0.7\nDecision Tree  0.71  3000.5\n"),
         code("table", "    KNN  Linear Regression\nr2  0.6  0.75\n"),
         code("df.bmi.mean()", "30.6"),
-        code("df.head()", "0  NoRidge  84.0"),
+        code("df.head()", "0  IR2  NoRidge  84.0"),
         code("net = nn.Linear(3, 1)"),
         code("print(score(net))", "0.5"),
     )

@@ -11,7 +11,7 @@ _NUMBER = re.compile(r"(?<![\w.])(-?\d{1,15}\.\d{1,20}(?:e[-+]?\d{1,2})?)( ?%)?"
 _SETTINGS = re.compile(r"(?<=[a-zA-Z])\(\w{1,40}=[^()]*\)|\{[^{}]*\}")
 _BINDING = re.compile(r"^[ \t]*+(\w++) *+=(?!=)(.*)", re.MULTILINE)
 _NAME = re.compile(r"\b[A-Za-z_]\w*")
-_SCORING = re.compile(r"score|error|accura|r2|mse|mae|report|metric|evaluat", re.IGNORECASE)
+_SCORING = re.compile(r"(?i)score|error|accura|(?<![a-z])(?:r2|r?mse|mae)|report|metric|evaluat")
 
 
 def saved_scores(cells: list[Cell]) -> dict[str, list[float]]:
