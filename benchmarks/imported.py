@@ -9,7 +9,7 @@ SOURCE is what `grader import` takes. SUBMISSIONS has one folder for each studen
 the solved copy that the tool makes. `speed` times a class of `--count`, made of copies of the
 submissions, on one core. Ours is the whole `grader grade` command, start-up, sandbox and reports
 included. Theirs is without its start-up, and without Docker; with `--sample` it grades only that
-many, and its time is scaled up.
+many, and its time is scaled up, with whatever it spends only once.
 
 nbgrader and otter-grader have no sandbox, so they run in bubblewrap: with no network, and none of
 your files or variables. Needs Linux and `bwrap`.
@@ -47,7 +47,7 @@ class Graded(NamedTuple):
     points: dict[str, dict[str, float]]
     """Each student's, by question."""
     reasons: dict[str, str]
-    """Why otter-grader failed a test, by student and question."""
+    """Why the tool failed a test, by student and question."""
 
 
 def sandbox(python: Path, work: Path) -> Iterator[object]:

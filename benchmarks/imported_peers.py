@@ -41,6 +41,15 @@ def nbgrader(task):
     Autograde(coursedir=course).start()
     GenerateFeedback(coursedir=course).start()
     seconds = time.perf_counter() - start
+    for path in ROOT.glob(f"autograded/*/{NAME}/*.ipynb"):
+        for cell in json.loads(path.read_bytes())["cells"]:
+            name = cell["metadata"].get("nbgrader", {}).get("grade_id")
+            faults = (
+                f"{out['ename']}: {out['evalue']}" if "ename" in out else "".join(out["text"])
+                for out in cell.get("outputs", [])
+                if "ename" in out or out.get("name") == "stderr"
+            )
+            REASONS[f"{path.parts[-3]} {path.stem}/{name}"] = " | ".join(map(gist, faults))
     with Gradebook(course.db_url) as book:
         return seconds, {
             handed_in.student.id: {
@@ -85,8 +94,9 @@ def otter_grades(autograder, folders):
     start, points = time.perf_counter(), {}
     for student in folders:
         work = str(next(student.glob("*.ipynb")))
-        if wants_zips:
-            work = shutil.make_archive(str(ROOT / "work"), "zip", student)
+        if wants_zips:  # otter unpacks the outer one, and then looks for the inner.
+            shutil.make_archive(str(ROOT / "zipped" / "work"), "zip", student)
+            work = shutil.make_archive(str(ROOT / "work"), "zip", ROOT / "zipped")
         graded = grade_submission(work, str(autograder), quiet=True)
         if not graded.results:
             sys.exit(f"otter could not grade {student.name}: {graded.summary()}")
@@ -98,7 +108,7 @@ def otter_grades(autograder, folders):
 
 
 def gist(message):
-    """The end of a failed doctest's report, which says what it got."""
+    """The end of a failure's report, which says what happened."""
     return " ".join(str(message).split())[-70:]
 
 
