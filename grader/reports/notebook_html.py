@@ -150,7 +150,7 @@ def _output(output: Mapping[str, Any], cell: int, stills: Mapping[Chart, str]) -
     if not isinstance(data, Mapping):
         return ""
     texts = {kind: value for kind, value in data.items() if isinstance(value, str)}
-    if (chart := _chart(output)) in stills:
+    if (chart := _chart(output)) and chart in stills:
         still = _picture({"image/png": stills[chart]}, cell)
         return still + _left_out("A still of an interactive chart. Its style may differ.")
     if any(kind.startswith((*CHARTS, "application/vnd.jupyter")) for kind in data):

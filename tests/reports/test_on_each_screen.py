@@ -191,9 +191,11 @@ def dashboard(tmp_path_factory):
 
 def test_the_printed_dashboard_has_every_criterions_points(page, tmp_path):
     criteria = [criterion(f"c{n}", n + 10.5, 40, title=f"Long title {n}") for n in range(20)]
-    folder = graded_folder(tmp_path / "out", [result(NAMES[0], criteria)])
+    folder = graded_folder(tmp_path / "out", [result(f"s{n}", criteria) for n in range(70)])
     table = printed(page, folder.index_path.as_uri()).partition("Every student")[2]
-    assert re.findall(r"\d\d\.5", table) == [str(each.points) for each in criteria]
+    assert re.findall(r"\d\d\.5", table) == [str(each.points) for each in criteria] * 70
+    sheets = [sheet for sheet in table.split("\f") if "10.5" in sheet]
+    assert len(sheets) > 1 and all("Score" in sheet for sheet in sheets)
 
 
 def listed(page):

@@ -24,7 +24,7 @@ def draw(chart: dict[str, Any]) -> bytes:
             panels[place].append(trace)
     height = min(max(layout.get("height") or 450, 300), 1500)
     figure = Figure(figsize=(7, height / 110), dpi=100)
-    legend = {}
+    legend: dict[str, Any] = {}
     scales: defaultdict[str, list[Any]] = defaultdict(list)
     for (x, y, _), traces in panels.items():
         axes = _panel(figure, layout, x, y, traces, scales)

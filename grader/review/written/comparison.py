@@ -80,7 +80,8 @@ class Comparison:
             wanted = self._spelling.transform([model_answer]).toarray()[0] ** 2
             columns += [self.vectors @ self._vector_of(model_answer), (self._ngrams > 0) @ wanted]
         table: Vectors = np.column_stack(columns)
-        return table - table.mean(axis=0)
+        table -= table.mean(axis=0)
+        return table
 
     def suggest(self, answer: int, shares: Mapping[int, float], model_answer: str = "") -> float:
         """An answer's share of the points: a first guess, corrected by the marked answers."""
