@@ -68,7 +68,7 @@ class Answer(Check):
                 "We could not tell whether the notebook answers this question, so your "
                 "instructor will look.",
                 _HINT,
-                [found.line.cell],
+                [(search.last_shown or found.line).cell],
                 review=True,
             )
         # A typed value gets the same words as a wrong one, or a guess could be confirmed.

@@ -204,6 +204,8 @@ def test_wrong_answers_earn_nothing_and_feedback_keeps_the_values(examine):
 def test_a_value_that_may_be_there_by_chance_is_for_review(examine):
     found = statuses(examine("df", "## Question 2", "df.site.nunique()"))
     assert (found["q1"], found["q4"], found["q8"]) == ("review",) * 3
+    first = examine("df", "## Question 1", "df.height.min()").result.criteria[0]
+    assert (first.status, list(first.cells)) == ("review", [4])
 
 
 def test_labels_and_steps_within_a_question_do_not_untie_it(examine):

@@ -132,7 +132,7 @@ class Search:
         """Whether the question ends on the other truth value, or on another of a list's."""
         if isinstance(item, str) or not (isinstance(item, bool) or line.table or line.crowd > FEW):
             return False
-        last = self._last_shown
+        last = self.last_shown
         if last is None or last.table or last.cell < line.cell or any(self._matches(item, last)):
             return False
         if isinstance(item, bool):
@@ -144,7 +144,8 @@ class Search:
         )
 
     @cached_property
-    def _last_shown(self) -> Line | None:
+    def last_shown(self) -> Line | None:
+        """The line that ends the notebook's own part for the question."""
         shown = (line for line in reversed(self.work.lines) if not line.name)
         return next((line for line in shown if self._section(line) == "own"), None)
 
