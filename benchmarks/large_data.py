@@ -32,7 +32,7 @@ WIDE_ROWS = 5000
 RUBRIC = """{format: 1, name: large, title: Large, task: classification,
   data: {file: large.csv, target: label}, criteria: [
   {id: leakage, title: Leakage, points: 1, check: leakage},
-  {id: score, title: Score, points: 1, check: score, family: any, metric: f1, within: 0.05}]}"""
+  {id: par, title: Score, points: 1, check: score, family: any, metric: f1, within: 0.05}]}"""
 NOTEBOOK = """
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
