@@ -177,8 +177,9 @@ def _spelt_like(column: _Column, layout: _Column, table: Table) -> _Column:
 
 
 def _require_numbers(column: _Column, table: Table) -> None:
-    for line, value in zip(table.lines, column.values, strict=True):
-        if value.lower() not in _GAPS and not _PLAIN.fullmatch(value):
+    for value in dict.fromkeys(column.values):
+        if not _PLAIN.fullmatch(value) and value.lower() not in _GAPS:
+            line = table.lines[column.values.index(value)]
             raise InputError(
                 f"{table.name}, line {line}: {column.name} is {value!r:.60}, not a number. "
                 "Write plain numbers, with no unit and one decimal mark, and leave gaps empty."

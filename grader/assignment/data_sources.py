@@ -20,8 +20,9 @@ def as_published(content: bytes, sha256: str | None) -> bytes | None:
         return content
     bare = content.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").rstrip(b"\n")
     forms = (
-        mark + (bare + end).replace(b"\n", newline)
-        for mark, end, newline in product((b"", BOM_UTF8), (b"", b"\n"), (b"\n", b"\r\n"))
+        mark + lines + end
+        for lines, newline in ((bare, b"\n"), (bare.replace(b"\n", b"\r\n"), b"\r\n"))
+        for mark, end in product((b"", BOM_UTF8), (b"", newline))
     )
     return next((form for form in forms if hashlib.sha256(form).hexdigest() == sha256), None)
 

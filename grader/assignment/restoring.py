@@ -28,11 +28,13 @@ def published(saved: bytes, sha256: str) -> bytes | None:
         return found
     with suppress(InputError):
         rows = read_rows(saved, "")
-        for table in (rows, clean(rows)):
+        cleaned = clean(rows)
+        is_same = (cleaned.header, cleaned.rows) == (rows.header, rows.rows)
+        for table in (rows,) if is_same else (rows, cleaned):
             for delimiter in ",;\t":
-                text = plain_file(table, delimiter).decode("utf-8")
-                for encoding in ("utf-8", "windows-1252"):
-                    if found := as_published(text.encode(encoding, "replace"), sha256):
+                written = plain_file(table, delimiter)
+                for form in {written, written.decode("utf-8").encode("windows-1252", "replace")}:
+                    if found := as_published(form, sha256):
                         return found
     return None
 

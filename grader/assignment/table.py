@@ -121,7 +121,7 @@ def _records(text: str, delimiter: str, name: str | None = None) -> Iterator[Row
     line = 1
     while True:
         try:
-            row = [cell.strip() for cell in next(reader)]
+            row = list(map(str.strip, next(reader)))
         except StopIteration:
             return
         except csv.Error as error:

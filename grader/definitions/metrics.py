@@ -196,7 +196,7 @@ _BUILT_IN = (
         "f1",
         "F1",
         *_REPORTS,
-        output_pattern=r"f1|f[ _-]?(score|measure)",
+        output_pattern=r"f1|f[ _-]?(score|measure|beta)",
         prose_pattern=r"\bf1\b",
         symmetric=True,
         headline=True,

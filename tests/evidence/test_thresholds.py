@@ -68,8 +68,8 @@ def test_a_part_of_the_training_rows_is_a_leak_if_it_has_the_size_of_a_test(rows
     assert bool(leaks_of(run)) == leaks
 
 
-@pytest.mark.parametrize(("seen", "words"), [(50, "on some of the rows"), (51, "on the rows")])
-def test_a_test_of_mostly_seen_rows_is_called_that(seen, words):
+@pytest.mark.parametrize(("seen", "words"), [(80, "on some of the rows"), (100, "on the rows")])
+def test_a_message_says_whether_all_test_rows_were_seen(seen, words):
     (leak,) = scored(ROWS[: 400 + seen], TEST).facts().leaks
     assert words in leak.what
 
