@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import sys
 
-from . import figures, parameters, warm_up
+from . import figures, fits, warm_up
 
 
 def install(*, forking: bool) -> None:
@@ -20,4 +20,4 @@ def install(*, forking: bool) -> None:
     if forking:
         warm_up.run()
     figures.install()
-    parameters.install()
+    fits.install()

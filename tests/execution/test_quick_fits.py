@@ -33,3 +33,22 @@ for make in (check_random_state, np.random.RandomState):
 def test_a_seeded_generator_is_numpys_own(execute):
     ours, theirs = printed(execute(SEEDED)).splitlines()
     assert ours == theirs
+
+
+WEIGHTED = """
+import numpy as np
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
+X = np.arange(24.0).reshape(12, 2) % 7
+print(RandomForestRegressor(5, random_state=1).fit(X, X[:, 0], X[:, 1]).predict(X).tolist())
+for weights in (X[:, 1], X[:, 1].copy(), np.ones(12, int), np.ones(11), np.full(12, np.nan)):
+    try:
+        print(DecisionTreeRegressor(random_state=0).fit(X, X[:, 0], weights).predict(X).tolist())
+    except ValueError as error:
+        print(error)
+"""
+
+
+def test_trees_and_their_errors_are_scikit_learns_own(execute, capsys):
+    exec(WEIGHTED, {})
+    assert printed(execute(WEIGHTED)) == capsys.readouterr().out.strip()
