@@ -91,11 +91,11 @@ def _plain(name: str) -> str:
 
 def _spreads(values: Floats, code: str) -> Floats:
     """Each column's measures of spread. The extremes are data too, so the code must name them."""
-    values = np.ma.masked_invalid(values)
-    found = [values.std(axis=0, ddof=ddof) for ddof in (0, 1)]
-    found += [spread**2 for spread in found] + [np.ma.median(values, axis=0)]
-    found += [values.min(axis=0), values.max(axis=0)] if re.search("max|describe", code) else []
-    return np.asarray(np.ma.concatenate(found).compressed())
+    found = [np.nanstd(values, axis=0, ddof=ddof) for ddof in (0, 1)]
+    found += [spread**2 for spread in found] + [np.nanmedian(values, axis=0)]
+    if re.search("max|describe", code):
+        found += [np.nanmin(values, axis=0), np.nanmax(values, axis=0)]
+    return np.concatenate(found)
 
 
 class _Search:
@@ -205,6 +205,7 @@ class _Search:
             precise = shown.digits >= STATISTIC_DIGITS
             for rows in self._groups(code) if precise.any() else ():
                 values = self.data.values[rows][:, rich]
+                values = values[:, (~np.isnan(values)).sum(axis=0) > 1]
                 if cell in with_means:
                     means |= {*shown.values[shown.showing(np.nanmean(values, axis=0)) & precise]}
                 if cell in cells:

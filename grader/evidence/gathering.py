@@ -38,6 +38,7 @@ from grader.evidence.text import (
     read_prose,
     saved_scores,
     sentences_of,
+    with_unnamed_scores,
     words_written,
 )
 from grader.evidence.trace import Trace
@@ -98,7 +99,7 @@ def gather_facts(
         writing=words_written(sentences, start) if has_results else {},
         own_prose=read_own_prose(sentences, start, text.code.values()),
         prose=read_prose(run.cells, sentences),
-        saved_scores=saved_scores(notebook.cells) if dataset else {},
+        saved_scores=_saved_scores(notebook, run, found.modelling) if dataset else {},
         verdicts=locate_verdicts(run, errors),
         written=written_facts(run, dataset, task_named(task)),
         model_calls=found.calls[0],
@@ -155,6 +156,17 @@ def _supervised(run: TracedRun, models: Sequence[TracedModel], found: Evaluation
             "hand_written_cell": None if is_explained else hand_written_cell(run.text),
         }
     )
+
+
+def _saved_scores(notebook: Notebook, run: Run, modelling: TaskFacts) -> dict[str, list[float]]:
+    scores = [
+        (model.family, score)
+        for model in modelling.evaluated()
+        for evaluation in model.evaluations
+        for found in (evaluation.score_sets if evaluation.held_out else ())
+        for score in found.scores.values()
+    ]
+    return with_unnamed_scores(saved_scores(notebook.cells), notebook.cells, run.cells, scores)
 
 
 def _data_facts(data: DataTable, dataset: Dataset) -> DataFacts:

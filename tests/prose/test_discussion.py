@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.evidence.text import Prose, saved_scores
+from grader.evidence.text import Prose, saved_scores, with_unnamed_scores
 from tests.prose.writing import MODELS, after_models, code, md, numbered, read
 
 COURSE = Path(__file__).parents[2]
@@ -243,6 +243,20 @@ def test_saved_scores_go_to_the_model_on_the_line_above_or_in_the_code():
         "knn": [0.6],
         "linear": [0.75],
     }
+
+
+def test_a_saved_number_is_the_score_that_this_run_shows_in_its_place():
+    saved = numbered(code("report()", "a: 0.890\nb: 87.6%\nc: 0.5\ngone: 0.712"))
+    ran = numbered(code("report()", "b: 84.1%\na: 0.823\nc: 0.7\nnew: 0.650"))
+    scores = [("forest", 0.8412), ("boosting", 0.8231), ("tree", 0.7), ("svm", 0.65)]
+    found = with_unnamed_scores({}, saved, ran, scores)
+    assert found == {"forest": [pytest.approx(0.876)], "boosting": [0.89]}
+
+
+def test_praise_in_a_heading_over_a_models_code_goes_to_review():
+    first, last = code("LinearRegression()"), code("RandomForestRegressor()")
+    assert read(first, md("# The best for this data"), md("# Random forest"), last).unclear
+    assert not read(first, md("# Random forest"), last).unclear
 
 
 PIECES = "SVR,forest,the tree,best,not,beats,than,it,is,and,but,unlike,lowest,error,choose,ranking"

@@ -196,7 +196,7 @@ def lines_showing(
     wanted = np.concatenate([values, values * 100]) if name and METRICS[name].percentage else values
     if name and METRICS[name].has_units:  # In thousands.
         wanted = np.concatenate([wanted, values[np.abs(values) >= THOUSAND] / THOUSAND])
-    found = {}
+    found: dict[int, str] = {}
     for shown in (text.shown(cell), text.shown(cell).unpadded):
         hits = np.flatnonzero(shown.showing(wanted) & (shown.digits >= DIGITS_NAMED_ON_LINE))
         found |= {

@@ -107,6 +107,9 @@ def _may_hold_verdict(one: ParsedSentence, timeline: Timeline) -> bool:
     if sentence.text.endswith("?") or is_empty(one):
         return False
     praises = any(clause.praises for clause in one.clauses)
+    heads_its_code = set(models_in(one.marked)) & set(timeline.built.get(cell + 1, ()))
+    if praises and sentence.heading and heads_its_code and cell > timeline.start:
+        return True
     if cell < timeline.start or not timeline.can_compare(cell):
         summary = sentence.origin == "text" and has(PAST_OR_MEASURED, sentence.text)
         return summary and any(clause.praises and clause.models for clause in one.clauses)

@@ -1,11 +1,20 @@
 """The scores that a notebook's outputs show for each model family."""
 
 import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
 
 from grader.evidence.text.outputs import output_text
 from grader.evidence.text.prose.names import Timeline, built_in, mark_models, models_in
 from grader.evidence.text.sentences import MAX_CELL
 from grader.intake.notebook import Cell
+
+# A number with under three digits equals some score by chance, and sums differ in late decimals.
+MAX_STEP, MAX_DECIMALS = 0.01, 6
+# These bound the time.
+MAX_LINES, MAX_LINE = 100, 300
 
 _NUMBER = re.compile(r"(?<![\w.])(-?\d{1,15}\.\d{1,20}(?:e[-+]?\d{1,2})?)( ?%)?")
 _SETTINGS = re.compile(r"(?<=[a-zA-Z])\(\w{1,40}=[^()]*\)|\{[^{}]*\}")
@@ -41,6 +50,38 @@ def saved_scores(cells: list[Cell]) -> dict[str, list[float]]:
             if family in timeline.first or _SCORING.search(f"{code} {output}"):
                 _add(scores, family, numbers)
     return scores
+
+
+def with_unnamed_scores(
+    named: dict[str, list[float]],
+    saved: list[Cell],
+    ran: list[Cell],
+    scores: Sequence[tuple[str, float]],
+) -> dict[str, list[float]]:
+    """Adds each saved number that stands where this run shows one family's score, from `scores`."""
+    found = {family: list(numbers) for family, numbers in named.items()}
+    values, before = np.array([score for _, score in scores]), {c.number: c for c in saved}
+    for cell in (cell for cell in ran if scores and cell.number in before):
+        old = _by_place(before[cell.number])
+        for place, (number, step) in _by_place(cell).items() if old else ():
+            if place in old and step <= MAX_STEP * abs(number):
+                hits = np.flatnonzero(np.abs(values - number) <= step / 2).tolist()
+                if len(families := {scores[hit][0] for hit in hits}) == 1:
+                    _add(found, families.pop(), [old[place][0]])
+    return found
+
+
+def _by_place(cell: Cell) -> dict[tuple[str, int], tuple[float, float]]:
+    """Each number of an output with its last digit's worth, by its line's words and its turn."""
+    found, turns = {}, Counter[str]()
+    for line in output_text(cell).splitlines()[-MAX_LINES:]:
+        words = " ".join(_NUMBER.sub("", line[:MAX_LINE]).split())
+        for digits, percent in _NUMBER.findall(line[:MAX_LINE]):
+            turns[words] += 1
+            unit = 0.01 if percent else 1
+            step = 10.0 ** max(-len(digits.partition(".")[2]), -MAX_DECIMALS)
+            found[words, turns[words]] = (float(digits) * unit, step * unit)
+    return found
 
 
 def _used(code: str, variables: dict[str, str]) -> list[str]:
