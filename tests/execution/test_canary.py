@@ -150,6 +150,40 @@ def test_a_sandbox_exec_that_confines_nothing_is_found_out(bare, sandbox_exec, t
     assert f"(subpath {kernel_command.PACKAGE.parent})" not in filled
 
 
+AS_LANDLOCK = r"""
+import re
+from landlockpy import AccessFS as FS, Ruleset
+end = sys.argv.index("--")
+paths = dict(each[2:].split("=", 1) for each in sys.argv[3:end])
+rights = {
+    "file-read*": FS.READ_FILE | FS.READ_DIR | FS.EXECUTE,
+    "file-write-data": FS.WRITE_FILE,
+    "file-write-create": FS.MAKE_SOCK,
+    "file-write*": FS(2**15 - 1),
+}
+with Ruleset() as rules:
+    rules.allow_path("/proc", rights["file-read*"])
+    rules.allow_path("/dev/null", FS.READ_FILE | FS.WRITE_FILE)
+    for line in re.sub(r"\(require-not .*", "", sys.argv[2]).splitlines():
+        for name in re.findall(r'param "(\w+)"', line):
+            of_file = FS.READ_FILE | FS.WRITE_FILE | FS.EXECUTE
+            for word in rights.keys() & set(line.split()):
+                access = rights[word] if os.path.isdir(paths[name]) else rights[word] & of_file
+                rules.allow_path(paths[name], access)
+    rules.restrict()
+os.execv(sys.argv[end + 1], sys.argv[end + 1:])
+"""
+
+
+@linux_only
+def test_the_paths_in_macoss_profile_are_enough_for_a_kernel(bare, sandbox_exec):
+    """The stand-in has Landlock enforce the profile's rules for files."""
+    sandbox_exec(AS_LANDLOCK)
+    with LocalExecutor(bare, "required", fork=False) as runner:
+        outcomes = {each.name: each.detail for each in canary.run_canary(runner.run_unchecked)}
+    assert outcomes[canary.WORKING] == outcomes[canary.READING] == outcomes[canary.WRITING] == ""
+
+
 def test_a_profile_that_is_rejected_stops_grade_but_not_check(bare, sandbox_exec, caplog):
     sandbox_exec("sys.exit('sandbox-exec: unbound variable')")
     assert "unbound variable" in refusal(bare, fork=False)

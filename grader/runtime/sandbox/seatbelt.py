@@ -19,7 +19,8 @@ COMMON = """\
 (deny default)
 (deny process-info* nvram*)
 (allow process-exec process-fork)
-(allow signal process-info* (target same-sandbox))
+(allow signal (target same-sandbox))
+(allow process-info* (target same-sandbox))
 (allow file-read-metadata)
 (allow file-read-data (literal "/"))
 (allow file-read* file-write-data (literal "/dev/null"))
@@ -27,16 +28,17 @@ COMMON = """\
 (allow ipc-posix-sem)
 (allow system-socket (socket-domain AF_UNIX))
 (allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
-(allow sysctl-read
-  (sysctl-name-prefix "hw." "machdep.cpu." "sysctl.proc_" "kern.os" "kern.max" "kern.proc.pid.")
-  (sysctl-name "kern.argmax" "kern.boottime" "kern.hostname" "kern.ngroups" "kern.secure_kernel"
-    "kern.usrstack64" "kern.version" "vm.loadavg"))
+"""
+SYSCTL_PREFIXES = """
+    hw. machdep.cpu. sysctl.proc_ vm.loadavg kern.argmax kern.boottime kern.hostname kern.max
+    kern.ngroups kern.os kern.proc.pid. kern.secure_kernel kern.usrstack64 kern.version
 """
 
 
 def start_confined(setup: dict[str, Any], setup_file: Path, folder: Path) -> NoReturn:
     """Become the same command in the sandbox, with one more argument that says so."""
     _copy_font_list(folder / "home" / ".matplotlib")
+    (folder / "cores").touch(0o600)  # The kernel could not make it.
     profile, paths = _profile(setup, setup_file, folder)
     # Paths are parameters, so that no name can be read as a part of the profile.
     defined = [f"-DPATH_{number}={path}" for number, path in enumerate(paths)]
@@ -51,7 +53,7 @@ def _profile(setup: dict[str, Any], setup_file: Path, folder: Path) -> tuple[str
         paths.append(path.resolve())
         return f'(subpath (param "PATH_{len(paths) - 1}"))'
 
-    rules = []
+    rules = [f'(allow sysctl-read (sysctl-name-prefix "{n}"))' for n in SYSCTL_PREFIXES.split()]
     hidden = [Path(path).resolve() for path in setup["private"]]
     for root in readable.roots(setup["readable"]):
         if root.exists() and root not in hidden:
@@ -61,6 +63,7 @@ def _profile(setup: dict[str, Any], setup_file: Path, folder: Path) -> tuple[str
     sockets = below(folder / "sockets")
     rules += [
         f"(allow file-read* {below(setup_file)} {below(folder / 'job.json')})",
+        f"(allow file-read* {below(folder / 'cores')})",
         f"(allow file-write-data {below(folder / 'trace')} {below(folder / 'journal')})",
         f"(allow file-read* file-write* {below(folder / 'home')})",
         # Nothing but new sockets: a link here could lead the grader to connect elsewhere.
