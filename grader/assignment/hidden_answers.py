@@ -67,7 +67,7 @@ def constant_score(expected: Expected, metric: Metric) -> float | None:
     truth = answers.classes(expected.labels) if count else answers.numbers()
     shares = np.bincount(truth.astype(int), minlength=count) / len(truth) if count else None
     chances = None if shares is None else np.tile(shares, (len(truth), 1))
-    values = list(range(count)) or [truth.mean(), np.median(truth)]
+    values = range(count) or (truth.mean(), np.median(truth))
     found = (
         score_of(metric, truth, Predictions(np.full(len(truth), float(value)), chances), count)
         for value in values

@@ -114,6 +114,7 @@ class Calibration:
         self.effort, self.logged = effort, logged
         self.par = Par(dataset, self.task)
         has_zero = bool((self.par.target == 0).any())
+        self._unlog: np.ufunc
         log, self._unlog = (np.log1p, np.expm1) if has_zero else (np.log, np.exp)
         self.target = log(self.par.target) if logged else self.par.target
         known = np.flatnonzero(np.isfinite(self.target) | self.task.finds_clusters)

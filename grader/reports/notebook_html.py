@@ -40,7 +40,7 @@ _STYLES = {
 }
 _PASTED_PICTURE = re.compile(r"data:image/([\w+*-]+);base64,([A-Za-z0-9+/=]+)")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+", re.ASCII)
-_CELL_START = re.compile(r'(?=<section class="cell" id="cell-(\d+)")')
+_CELL_START = re.compile(r'(<section class="cell" id="cell-(\d+)")')
 _BODY = '<section class="body">'
 _INTERACTIVE = "An interactive output, which this page cannot show."
 
@@ -72,7 +72,8 @@ def render_notebook(cells: list[Cell]) -> str:
 def cells_in(notebook_html: str) -> dict[int, str]:
     """The HTML of each cell of a rendered notebook, by the cell's number."""
     _, *pieces = _CELL_START.split(notebook_html)
-    return dict(zip(map(int, pieces[::2]), pieces[1::2], strict=True))
+    parts = zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
+    return {int(number): start + rest for start, number, rest in parts}
 
 
 def with_preface(cell_html: str, html: str) -> str:

@@ -622,6 +622,12 @@ rules:
     since: {pandas: '3'}
     example: df.loc[df["sex"] == "f", "sex"] = 0
 
+  - advice: Newer pandas reads a comma at the end of an assignment as a tuple. Delete the comma.
+    error: Must have equal len keys and value
+    statement: \.loc\[.*=.*,\s*$
+    if_it_worked: true
+    example: df.loc[df.index < 3, "cost"] = 0,
+
   - advice: In pandas 3, series[0] looks for the label 0, not the first value. Use .iloc[0].
     error: '^KeyError: -?\d+$'
     statement: (?:value_counts\(\)|dtypes|counts?|row|mean\(\)|sum\(\))\[-?\w+\]
