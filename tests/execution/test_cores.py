@@ -10,6 +10,7 @@ import pytest
 from grader.evidence import events as ev
 from grader.evidence.trace import Trace
 from grader.execution import cores
+from grader.runtime.refitting import decode
 from tests.execution.jobs import errors, printed
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere tasks run in sequence")
@@ -121,6 +122,20 @@ def test_all_is_the_same_on_any_number_of_cores(execute, monkeypatch):
     assert not any(forked[0])
     if sys.platform == "linux":
         assert forked[1] == [True] * (len(SPREAD) + 1) + [False] * len(IN_SEQUENCE)
+
+
+def test_an_unseeded_fold_in_a_worker_can_be_fitted_again(execute, monkeypatch):
+    monkeypatch.setenv("GRADER_CORES", "8")
+    trace = Trace(execute([SETUP, SPREAD[1]]).trace)
+    (cv,) = trace.events(ev.CrossValidation)
+    x, y, trained = trace.values(cv.x.values), trace.column(cv.y.values), cv.last_trained
+    last, state = slice(-cv.fold_sizes[-1], None), trace.positions(cv.specification.random_state)
+    generator = np.random.RandomState()
+    generator.set_state(("MT19937", state[:-1].astype("uint32"), int(state[-1])))
+    model = decode(cv.specification.model).set_params(random_state=generator)
+    model.fit(x[trace.positions(trained)], y[trace.positions(trained)])
+    made = model.predict(x[trace.positions(cv.tested)[last]])
+    assert made.tolist() == trace.column(cv.predictions)[last].tolist()
 
 
 def test_a_notebook_that_seeds_numpy_gets_its_authors_numbers(execute, monkeypatch, capsys):

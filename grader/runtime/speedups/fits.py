@@ -71,12 +71,14 @@ def _seed_once(validation: Any) -> None:
         def generate_state(self, *args: Any, **kwargs: Any) -> Any:
             return state
 
+    unseeded: Any = Zeros()
+
     def make(original: Function) -> Function:
         def check_random_state(seed: Any) -> Any:
             if type(seed) is not int:
                 return original(seed)
             entropy.getrandbits(128)  # As NumPy would, so that later numbers are the same.
-            generator = random.RandomState(random.MT19937(Zeros()))
+            generator = random.RandomState(random.MT19937(unseeded))
             generator.seed(seed)
             return generator
 
