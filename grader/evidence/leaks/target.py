@@ -187,6 +187,10 @@ class TargetLeakDetector:
             return "group_mean", True
         if (column == column.round()).all() and self._par.task.has_classes:
             return None
+        low, high = np.nanmin(self._par.target), np.nanmax(self._par.target)
+        slack = TOLERANCE * max(abs(low), abs(high))
+        if column.min() < low - slack or column.max() > high + slack:
+            return None  # An average lies among its values. This spares most columns the search.
         for group in groups[:MAX_GROUPINGS].tolist():
             if len(self._data.columns[group].distinct) > len(self._data) / 2:
                 continue
