@@ -4,13 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 from pydantic import Field
 
 from grader.assignment.rubric import Rubric
 from grader.checks.base import CLUSTERING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.phrases import listed
+from grader.checks.unevaluated import unless_stopped
+
+if TYPE_CHECKING:
+    from grader.evidence.facts import Facts
 
 Way = Literal["correlation_heatmap", "feature_importance", "summary_statistics", "pca"]
 PlotKind = Literal["scatter", "box", "pair", "bar", "histogram", "heatmap", "line"]
@@ -22,6 +26,21 @@ WAYS = {
     "pca": "PCA",
 }
 USUAL_PLOTS = ("scatter", "box", "pair", "bar", "histogram")
+
+# The usual calls for each way and kind of plot, by which one that an error stopped is known.
+_CALLS = {
+    "correlation_heatmap": "heatmap",
+    "feature_importance": "permutation_importance",
+    "summary_statistics": "describe",
+    "pca": "PCA",
+    "scatter": "scatter|(scatter|reg|lm|rel)plot",
+    "box": "box|boxplot",
+    "pair": "pairplot|scatter_matrix",
+    "bar": "barh?|(bar|count)plot",
+    "histogram": "hist|histogram|(hist|dist?)plot",
+    "heatmap": "heatmap",
+    "line": "line|lineplot",
+}
 
 
 class Exploration(Check):
@@ -41,7 +60,7 @@ class Exploration(Check):
     def judge(self, context: Context) -> Outcome:
         names: dict[str, str] = {way: WAYS[way] for way in self.any_of}
         why = "Exploring shows which features matter before any model does."
-        return _enough(names, context.facts.exploration, self.at_least, why)
+        return _enough(context.facts, names, context.facts.exploration, self.at_least, why)
 
     def describe(self, rubric: Rubric) -> str:
         if self.any_of == ["pca"]:
@@ -79,7 +98,7 @@ class Plots(Check):
         facts = context.facts
         names: dict[str, str] = {kind: f"a {kind} plot" for kind in self.kinds}
         why = "Different kinds of plot show different things: spread, groups, relations."
-        outcome = _enough(names, facts.plots, self.at_least, why)
+        outcome = _enough(facts, names, facts.plots, self.at_least, why)
         others = sorted(facts.plots.keys() - names.keys())
         if outcome.share < 1 and others:
             aside = f"Your {listed(others)} plots are not among the kinds asked for."
@@ -99,7 +118,9 @@ class Plots(Check):
             yield Proposal("plots", "Plots", 7, {"kinds": kinds, "at_least": min(len(drawn), 2)})
 
 
-def _enough(names: dict[str, str], seen: Mapping[str, int], needed: int, why: str) -> Outcome:
+def _enough(
+    facts: Facts, names: dict[str, str], seen: Mapping[str, int], needed: int, why: str
+) -> Outcome:
     found = {word: seen[word] for word in names if word in seen}
     described = listed(f"{names[word]} (cell {cell})" for word, cell in found.items())
     where = sorted(set(found.values()))
@@ -109,4 +130,7 @@ def _enough(names: dict[str, str], seen: Mapping[str, int], needed: int, why: st
     missing = listed((name for word, name in names.items() if word not in found), "or")
     count = needed - len(found)
     hint = f"Add {'one' if count == 1 else count} of these, made from the data: {missing}."
-    return Outcome(len(found) / needed, f"{saw}. {why}", hint, where)
+    outcome = Outcome(len(found) / needed, f"{saw}. {why}", hint, where)
+    for word in (word for word in reversed(names) if word not in found):
+        outcome = unless_stopped(outcome, facts, _CALLS[word], f"show {names[word]}")
+    return outcome

@@ -1,8 +1,10 @@
-"""The outcomes that checks share for a notebook with no honest evaluation."""
+"""The outcomes that checks share for a notebook with no honest evaluation, or with errors."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from grader.checks.base import Outcome
@@ -22,6 +24,19 @@ def name_of(model: FittedModel) -> str:
 def stopped_before(facts: Facts, is_wanted: Callable[[str], object]) -> int | None:
     """The first cell in which an error stopped a call with a wanted name."""
     return next((error.cell for error in facts.errors if any(map(is_wanted, error.stopped))), None)
+
+
+def unless_stopped(outcome: Outcome, facts: Facts, calls: str, work: str) -> Outcome:
+    """The outcome for missing work, or the true cause if an error stopped one of the `calls`."""
+    cell = stopped_before(facts, re.compile(calls).fullmatch)
+    if outcome.is_full or cell is None:
+        return outcome
+    return replace(
+        outcome,
+        message=f"An error stopped cell {cell} before it could {work}.",
+        hint=f"Mend the error in cell {cell}, and run the notebook from the top.",
+        cells=sorted({*outcome.cells, cell}),
+    )
 
 
 def no_model(consequence: str) -> Outcome:

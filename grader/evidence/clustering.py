@@ -34,6 +34,8 @@ MAX_INERTIAS_TRIED = 60
 SWEEP = 3
 # A plotted sum of squares may have been rounded to two decimals.
 ROUNDING = 0.006
+# Curves of this many points have one shape if they correlate so well. A silhouette's does not.
+MIN_POINTS_OF_A_SHAPE, SAME_SHAPE = 6, 0.997
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,7 +175,7 @@ def _label_leak(run: TracedRun, clustering: Clustering, found: Sequence[Clusteri
 
 
 def elbow_cell(inertias: Floats, trace: Trace) -> int | None:
-    """The first cell that plots the sums of squares, or numbers in proportion to them."""
+    """The first cell that plots the sums of squares, or another measure with their curve."""
     known = DistinctValues.of(inertias)
     for plot in trace.events(ev.Plot):
         for array in plot.values if plot.kind != "heatmap" else ():
@@ -183,9 +185,20 @@ def elbow_cell(inertias: Floats, trace: Trace) -> int | None:
                     known.codes(column * i / column[0]) for i in inertias[:MAX_INERTIAS_TRIED]
                 ]
                 counts = (len(np.unique(codes[codes >= 0])) for codes in found)
-                if max(counts) >= max(SWEEP, len(column) / 2):
+                if max(counts) >= max(SWEEP, len(column) / 2) or _has_shape(column, inertias):
                     return plot.cell
     return None
+
+
+def _has_shape(curve: Floats, inertias: Floats) -> bool:
+    """Whether a curve follows a sweep's sums, as a mean distance or a share explained does."""
+    inertias = inertias[:MAX_INERTIAS_TRIED]
+    if not MIN_POINTS_OF_A_SHAPE <= len(curve) <= len(inertias) or not np.diff(curve, 2).any():
+        return False
+    sweeps = np.lib.stride_tricks.sliding_window_view(inertias, len(curve))
+    with np.errstate(all="ignore"):
+        likeness = np.corrcoef(curve, np.vstack([sweeps, np.sqrt(sweeps), np.log(sweeps)]))[0, 1:]
+    return bool((np.abs(likeness) > SAME_SHAPE).any())
 
 
 def _scored(run: TracedRun, found: Sequence[Clustering]) -> dict[str, dict[Clustering, int]]:

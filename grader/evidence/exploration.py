@@ -244,6 +244,13 @@ class _Search:
         ]
         tallies = [tally for tally in tallies if len(tally) == len(counts)]
         cells += [cell for cell in self.text.code if self._shows_any(cell, tallies)]
+        # The target's own mean is a class's share, however round it is and whatever else is shown.
+        mean = rf"""\b(?:y|{re.escape(data.names[data.target])})(?:["']\])?\.mean\("""
+        shares = np.outer(counts / counts.sum(), (1, 100)).ravel()
+        for cell, code in self.text.code.items() if len(counts) == 2 else ():
+            lines = [line for line in code.splitlines() if "group" not in line]
+            if re.search(mean, "\n".join(lines)) and self.text.shown(cell).showing(shares).any():
+                cells.append(cell)
         return min(cells, default=None)
 
     def _shows_any(self, cell: int, tallies: list[Ints]) -> bool:

@@ -18,6 +18,7 @@ MISTAKES = {
     "no scaling": ("StandardScaler().fit_transform(features)", "features.values", {"scaling": 10}),
     "a short sweep": ("range(1, 11)", "range(1, 5)", {"sweep-kmeans": 5}),
     "a typed-in elbow": ("plt.plot(wcss)", "plt.plot([600, 220, 140, 115, 90])", {"elbow": 10}),
+    "an elbow of typical distances": ("plt.plot(wcss)", "plt.plot([w**0.5 for w in wcss])", {}),
     "too many clusters": (
         FINAL,
         "labels = KMeans(7, n_init=10).fit_predict(X)\n# %% md\nIrises come in three groups.\n# %%",

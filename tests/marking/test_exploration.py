@@ -32,6 +32,12 @@ def test_plots_are_counted_once_and_only_with_data(mark, text, expected):
     assert mark(text).observed.plots == expected
 
 
+def test_exploration_that_an_error_stopped_is_not_called_unwritten(mark):
+    result = mark("print(oops)\ndf.describe()\ndf.plot.box()", errors=True)
+    for name in ("exploration", "plots"):
+        assert "An error stopped cell" in criterion(result, name).message
+
+
 def test_plotly_figures_count_when_shown(mark):
     pytest.importorskip("plotly")
     result = mark("""
@@ -95,6 +101,7 @@ def test_looking_for_gaps(mark, text, expected):
         ("from collections import Counter\nCounter(y.tolist())", True),
         ("sns.countplot(x=y)", True),
         ("print(f'{y.mean():.1%} are benign')", True),
+        ("print(y.mean())\nX.corr()", True),
         ("plt.hist(y.values)", True),
         ("print('357 benign and 212 malignant')", False),
         ("(X['mean area'] > 2000).value_counts()", False),

@@ -50,6 +50,8 @@ The SVM is best because of its kernel.
 Logistic regression is best because the classes are almost linearly separable.
 The forest is best, and the tree is worse because it is too deep.
 The forest is best. SVR needs a larger C since charges are in the thousands.
+The forest has the best balance between bias and variance.
+Forest: best. Decision tree: overfits.
 """
 NOT_EXPLAINED = """
 The forest is best.
@@ -69,6 +71,11 @@ The forest is best. Thanks for reading my notebook, which took a whole rainy wee
 The forest is best. Next we will tune it, to see whether it overfits.
 The forest is best. Why does it capture the interactions?
 The forest is best. It performed really well and made very accurate predictions on unseen data.
+The forest is best. Hence it can be used by insurers to quote premiums for new customers.
+The forest is best. With more time I would tune it and collect additional patient records.
+The forest is best because its errors are closest to zero.
+The forest is best since it explains 87% of the variability in insurance charges.
+The forest is best because it has the lowest error on the medical cost dataset.
 """
 
 

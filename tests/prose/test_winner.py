@@ -119,6 +119,18 @@ After tuning, the random forest has the best score.
 Random Forest achieved the best accuracy when tested on unseen data.
 The random forest performed best when compared to the others.
 It is no surprise that the random forest wins.
+Linear regression has the highest RMSE and the forest the lowest.
+The forest is therefore our model of choice.
+The forest tops the list.
+Winner → random forest
+Best Model ==> Random Forest Regressor (87.2%)
+The forest edges out SVR.
+The forest narrowly beat SVR.
+So we go ahead with the forest.
+The forest is the optimal model for this problem.
+Our top model is the forest.
+The forest has a higher R2 and lower errors compared to the other models.
+The best R2 (0.87) and the lowest RMSE (4,500) both come from the forest.
 One can see that the most suitable algorithm here is Random Forest.
 """
 
@@ -168,6 +180,7 @@ The tree has the highest training score.
 Neither SVR nor the tree is best.
 We use the random forest to rank the features.
 The tree has the highest error.
+The optimal depth with the tree is 4.
 SVR does better with scaling.
 """
 

@@ -64,10 +64,10 @@ def regression_target(
     kept = np.abs(true - given) <= TOLERANCE * np.abs(true)
     if kept.mean() > UNCHANGED_SHARE:
         return TargetTransform()
-    for bend, unbend in _CURVES:
-        found = _through(bend, unbend, true, given)
-        if found:
-            return found
+    fitting = filter(None, (_through(bend, unbend, true, given) for bend, unbend in _CURVES))
+    # Of large numbers, `log` and `log1p` both fit, but a score shown in full tells them apart.
+    if found := min(fitting, key=lambda t: np.abs(t.forward(true) - given).max(), default=None):
+        return found
     continuous = len(np.unique(given)) > MAX_BINS
     if continuous and follows(given[:, np.newaxis], true)[0]:
         return _by_interpolation(true, given)

@@ -19,7 +19,11 @@ _COUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)})\b(?![.,]\d| ?(?:to|-|–|through) ?\
 _CHOICE = re.compile(
     rf"\b(?:k|elbow|number of clusters)\b[^.\d]{{0,25}}?(?:=|\b(?:is|at|of|as|be|around)) ?{_COUNT}"
     r"|\b(?:cho+s|pick|settl|select|suggest|keep|tak)\w* "
-    rf"[^.\d]{{0,15}}?{_COUNT} (?:clusters|groups)",
+    rf"[^.\d]{{0,15}}?{_COUNT} (?:clusters|groups)"
+    rf"|(?<![\d.])\b{_COUNT} (?:clusters )?(?:is|as|seems|looks)(?: like| to be)? (?:the |an? )?"
+    r"(?:optim\w+|best|right|ideal|good)\b(?! (?:for )?(?:eps|radius|min))"
+    r"|\b(?:bend|flatten|level)\w* (?:out |off )?(?:at|after|around) "
+    rf"{_COUNT}",
     re.IGNORECASE,
 )
 _MENTION = re.compile(rf"(?<!to )(?<![\d.-])\b{_COUNT} (?:clusters|groups)", re.IGNORECASE)

@@ -8,10 +8,12 @@ from grader.evidence.text.prose.names import MODEL, models_in
 from grader.evidence.text.prose.patterns import Strength, any_of, has
 
 _TOKEN = re.compile(r"@\w+|\d+(?:[.,]\d+)*|\w+(?:'(?!s\b)\w+)?|[,;:=()&/<>|]")
+_POINTER = re.compile(r" - |[-=]{1,3}>|[→⇒➡]")
 _FILLER = any_of(
     r"the|an?|my|our|both|also|here|clear(?:ly)?|overall|slightly|much|way|still|indeed|by far",
     r"models?|algorithms?|regress\w+|classif\w+|machines?|methods?|gradi\w+|xg|random|tuned",
     r"definitely|consistently|significantly|obviously|easily|actually",
+    r"narrowly|marginally|comfortably|considerably|(?<=is )(?:therefore|thus|hence)",
 )
 # Applied in order, each to the result of the last.
 _SIMPLIFICATIONS = (
@@ -19,6 +21,12 @@ _SIMPLIFICATIONS = (
     (r"\b(?:second|2nd|third|3rd|next|not the) (?:best|highest|lowest)\b", "second"),
     (r"\b(?:i|we) (?:think|believe)\b|,? as expected\b", ""),
     (rf"{_FILLER} ?", ""),
+    # "SVR has the highest error and the forest the lowest."
+    (
+        rf"((?:high|low)est ({patterns.SCORE}|{patterns.ERROR})(?: ,| and| while)+ {MODEL}"
+        r"(?: has| had)? (?:high|low)est)$",
+        r"\1 \2",
+    ),
     # A score or an abbreviation in brackets after a name.
     (rf"({MODEL}) \((?![^()]*{patterns.PRAISE})[^()]*\)", r"\1"),
     (rf"({MODEL})(?: \1\b)+", r"\1"),
@@ -42,7 +50,8 @@ _CONTRAST = any_of(r"but|however|yet|nevertheless")
 _REASON = any_of(r"because|since|due to|thanks to|as(?= it| they| \w+ usually)")
 _PART_BREAK = re.compile(rf"(;|{_CONTRAST}|{_REASON}|{any_of('while|whereas|(?:al)?though')})")
 _CLAUSE_BREAK = re.compile(
-    r" ?, ?| (?=so )| and (?=@|it |is |was |has |worst )| : (?=@\S+ (?!with|at)[a-z]+ \w)"
+    r" ?(?:(?<!\d),|,(?!\d)) ?| (?=so )| and (?=@|it |is |was |has |worst )"
+    r"| : (?=@\S+ (?!with|at)[a-z]+ \w)"
 )
 _PRONOUN = re.compile(
     r"^(?:(?:so|and|therefore|thus|hence) )?(?:it|which)\b|^(?=is |was |has |did )"
@@ -87,7 +96,7 @@ class Clause:
 
 def simplified(marked: str) -> str:
     """Marked text as words and signs with single spaces, without words that add nothing."""
-    text = " ".join(_TOKEN.findall(marked.replace(" - ", " : ")))
+    text = " ".join(_TOKEN.findall(_POINTER.sub(" : ", marked)))
     for wording, replacement in _SIMPLIFICATIONS:
         text = re.sub(wording, replacement, text).strip()
     return text

@@ -31,7 +31,7 @@ _MECHANISM = re.compile(
     r"sensitiv\w+ to|"
     r"separa\w+|boundar\w+|margin between|hyperplane|dimension\w*|assumes?|thresholds?|patterns?|"
     r"relationships?|skew\w*|jumps?|splits|split on|combin(?:es|ing)|"
-    r"handl(?:es?|ing)|unscaled|additive|"
+    r"handl(?:es?|ing)|unscaled|additive|bias (?:and )?variance|"
     r"(?:many|multiple|several) (?:\w+ )?trees|too simple|cop(?:es?|ing) with|spherical|density|"
     r"kernel)\b"
 )
@@ -47,6 +47,16 @@ _ORDER = re.compile(
     r"limit|add|assum|extract|stor|perform|return|sort|find|select|choos|convert|encod|handl|show|"
     r"display)(?:e|y|([ty]?ing))? "
 )
+# What the model is good for, or what to do next.
+_USE = re.compile(
+    r"\b(?:(?:can|could|will|may) (?:\w+ )?(?:be (?:used|applied)|help)|deploy\w*|with more time|"
+    r"(?:i|we) (?:would|could) (?:also )?(?:tune|try|collect|add|like))\b"
+)
+# The name of the data or of the target, where a score is reported.
+_SCOPE = re.compile(
+    r"\b(?:on|for) th(?:e|is) (?:\w+ ){1,3}data ?set|(?<=% of the )varia\w+ (?:in|of) (?:the )?\w+"
+    r"(?: \w+(?=\W*$))?|\bfor (?:predict|estimat)ing(?: \w+){1,3}\W*$"
+)
 # The words of a verdict or a score, which explain nothing however they are arranged.
 _RESULT_WORD = re.compile(
     r"(?:accura|scor|error|metric|valu|result|perform|model|algorithm|regress|classif|predict|test|"
@@ -58,7 +68,7 @@ _RESULT_WORD = re.compile(
     r"varia[nt][ci]|expla|well|work|tuning|tuned|hyper|param|before|after|improv|indicat|"
     r"consequent|summary|random|decision|machine|gradient|reason|because|since|problem|task)\w*|"
     r"\w{1,2}|the|and|but|for|its|has|had|was|are|all|not|our|can|did|got|won|mae|mse|top|far|out|"
-    r"actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
+    r"zero|reliabl\w|choice|actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
     r"any|use|fit|who|how|why|you|see|per|two|get|one|acc|made|make|makes|unseen|"
     r"than|that|this|with|which|have|from|also|both|they|their|them|these|those|were|while|"
     r"very|much|only|just|when|what|will|would|here|rest|ones?|each|every|being|been|does|into|"
@@ -133,10 +143,11 @@ def _clarity(one: ParsedSentence, near_claim: bool, follows_claim: bool) -> int:
     about_a_model = bool(re.match(r"(?:the |an? )?(?:@|(?:it|its|this|that|they)\b)", text))
     if sentence.origin != "text" and not (one.claims or about_a_model):
         return 0
-    if mechanism and len(text.split()) >= (5 if sentence.heading else 3):
+    is_note = re.match(rf"{MODEL}:", text)  # "Decision tree: overfits"
+    if mechanism and len(text.split()) >= (5 if sentence.heading else 2 if is_note else 3):
         return 2
     about_the_author = re.match(r"(?:i|we) (?!think|believe|suspect)", text)
-    if not near_claim or about_the_author:
+    if not near_claim or about_the_author or _USE.search(text):
         return 0
     if not (follows_claim or about_a_model):
         return int(not sentence.heading and _substance(text) >= MIN_WORDS_BESIDE_A_VERDICT)
@@ -147,5 +158,5 @@ def _clarity(one: ParsedSentence, near_claim: bool, follows_claim: bool) -> int:
 
 def _substance(marked: str) -> int:
     """The number of different words that neither name a model nor report a result."""
-    words = set(re.findall(r"[a-z]+", re.sub(MODEL, "", marked)))
+    words = set(re.findall(r"[a-z]+", re.sub(MODEL, "", _SCOPE.sub("", marked))))
     return sum(not _RESULT_WORD.fullmatch(word) for word in words)

@@ -14,9 +14,10 @@ MODEL = r"@[\w+]+"
 """A model in marked text, such as `@forest`, or a list of them, such as `@forest+svm`."""
 
 _LOOK_ALIKES = (
-    r"(?:many|multiple|several|more|its|\d+|hundreds of|lots of) (?:\w+ ){0,2}trees"
+    r"(?:many|multiple|several|more|its|\d+|hundreds of|lots? of) (?:\w+ ){0,2}trees"
     r"|(?:ensemble|number|collection|average|group|set|bunch) of (?:\w+ )?trees"
-    r"|(?:decision )?tree (?:based|ensembles?|methods|models)|(?:each|every) tree|non ?linear \w+"
+    r"|(?:decision )?tree (?:based|ensembles?|methods|models)|(?:each|every) tree"
+    r"|non ?linear(?: \w+)?|(?<=is )not linear(?! reg| model)"
     r"|one tree's|(?<=thanks to )bagging|(?<=because of )bagging|(?<=due to )bagging"
 )
 _LINEAR_OR_LOGISTIC = (

@@ -41,8 +41,9 @@ SCORE = any_of(
 ERROR = any_of(r"errors?|r?msl?e|map?e|(?:log)?loss|mistakes")
 BEST = any_of(
     r"best|winner|wins|won(?!')|strongest|(?:out on|at) top|top perform\w+|rank\w* first",
-    r"(?:for|in|takes|took) first place",
-    r"most (?:accurate\w*|suitable|effective|successful|appropriate)",
+    r"(?:for|in|takes|took) (?:first place|top spot)|t(?:akes|ook) lead",
+    r"top(?:s|ped) (?:list|table)|^top(?= is| was)|(?<=is )optimal(?=$| choice| for this)",
+    r"most (?:accurate\w*|suitable|effective|successful|appropriate|reliable)",
 )
 TOP_SCORE = any_of(
     rf"(?:best|highest|greatest|most|top|maximum) (?:\w+ ){{0,2}}?{SCORE}",
@@ -51,13 +52,17 @@ TOP_SCORE = any_of(
 )
 BETTER = any_of(
     r"better|superior|more accurate\w*|beats?|tops",
-    r"outperform(?:s|ed)?(?! by)|surpass(?:es|ed)(?! by)",
-    rf"higher (?:\w+ )?{SCORE}|lower (?:\w+ )?{ERROR}",
+    r"outperform(?:s|ed)?(?! by)|surpass(?:es|ed)(?! by)|outshines|edge[sd] out(?! by)",
+    rf"higher (?:\w+ )?{SCORE}|(?:lower|less) (?:\w+ )?{ERROR}",
 )
 WORSE = any_of(r"worse than|(?:outperformed|beaten) by|los(?:es|t) to")
-CHOOSE = any_of(r"choose|chose|select(?:ed)?|pick(?:ed)?|recommend|prefer|(?:go|going|went) with")
+CHOOSE = any_of(
+    r"choose|chose|select(?:ed)?|pick(?:ed)?|recommend|prefer",
+    r"(?:go|going|went) (?:ahead )?with",
+)
 CHOICE = any_of(
-    r"chosen|selected|recommended|preferred|should be used|pick(?=$| :)|choice(?=$| :)|final$"
+    r"chosen|selected|recommended|preferred|should be used|pick(?=$| :)|choice(?=$| :)|final$",
+    r"of choice$",
 )
 
 _WINNER, _LOSER = rf"(?P<winner>{MODEL})", rf"(?P<loser>{MODEL})"
@@ -68,7 +73,7 @@ _LINK = any_of(
     r"is|was|are|were|be|been|being|has|have|had|did|does|would|to|as|for|with|one|us|s|came",
     r"(?:perform|work|fit|generali[sz]|predict|explain|achiev|giv|show|provid|produc|yield|obtain)\w*",
     r"gave|got|made|makes|seems|appears|prove[sd]|emerge[sd]|turn(?:s|ed) out|considered|tied|data",
-    r"comes?",
+    r"comes?|tie",
     r"doing|(?:demonstrat|deliver|exhibit|offer)\w*|scor(?:es|ed)|st(?:ands|ood) out|remains",
 )
 _SUBJECT = rf"{_WINNER}(?: with(?: \w+){{1,3}}?)?(?: {_LINK}| [:(=|]){{0,5}}"
@@ -112,7 +117,7 @@ PATTERNS = (
         "beats all",
         "The forest outperforms all the other models.",
         Strength.BEST,
-        rf"{_SUBJECT} {BETTER}(?: \w+)?(?: than| to)? {_ALL}",
+        rf"{_SUBJECT} {BETTER}(?: and {BETTER})?(?: \w+)?(?: than| to)? {_ALL}",
     ),
     VerdictPattern(
         "beats another",
@@ -145,7 +150,7 @@ _THE_TASK = any_of(
     SCORE,
     ERROR,
     r"predict\w*|data\w*|task|problem|test\w*|this|these|held|valid\w*",
-    r"detect\w*|diagnos\w*|forecast\w*|metrics?",
+    r"estimat\w*|detect\w*|diagnos\w*|forecast\w*|metrics?",
 )
 DOUBTS = {
     "a guess": any_of(
