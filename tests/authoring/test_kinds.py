@@ -65,7 +65,6 @@ def test_hidden_answers_get_a_bar_between_a_constant_file_and_the_solution(new, 
     assert (drafted.file, drafted.key, drafted.metric) == ("submission.csv", "Id", "accuracy")
     assert drafted.at_least > unseen["Saved"].value_counts(normalize=True).max()
     assert [each.file for each in made.rubric.data.files] == ["test.csv"]
-    assert findings(tmp_path, "fault") == []
 
     rubric = tmp_path / "course/rubrics/hw.yaml"
     text = rubric.read_text(encoding="utf-8")

@@ -226,6 +226,13 @@ def test_grave_leaks_cost_all_of_leakage_and_nothing_else(mark, case):
     assert (criterion(result, "score-linear").points, standing(result, "split")) == (3, "passed")
 
 
+def test_a_target_leak_quotes_the_line_that_made_the_column(mark):
+    result = mark(
+        "X['logged'] = np.log1p(y)\nprint(X['logged'].max(), end='')\nfinish(*split(X, y))"
+    )
+    assert "np.log1p(y)" in criterion(result, "leakage").message
+
+
 @pytest.mark.parametrize("case", LOOK_ALIKES)
 def test_look_alikes_are_not_leaks(mark, case):
     result = mark(LOOK_ALIKES[case])

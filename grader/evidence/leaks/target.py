@@ -129,7 +129,8 @@ class TargetLeakDetector:
         """The statement that made a column or, for one of the data's, that chose the features."""
         source, name = self._source, suspect.name
         if name and name not in self._data.names:
-            made = rf"^[^=]*({naming(name)})[^=]*=|assign\(.*\b{re.escape(name)}\s*="
+            # A statement that starts with a call only reads the column, whatever keywords follow.
+            made = rf"^(?![\w.]+\()[^=]*({naming(name)})[^=]*=|assign\(.*\b{re.escape(name)}\s*="
             return source.last(use, made)
         if suspect.route in ("group_mean", "ahead"):
             return source.last(
