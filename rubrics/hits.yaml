@@ -113,7 +113,7 @@ criteria:
     within: 0.02
     # A reason that touches none of these keeps its points, and goes to review.
     ideas:
-      - [interaction, together, combination, danceability, loudness, energy, instrumentalness]
+      - [interaction, together, combination, mix, danceability, loudness, energy, instrumentalness]
       - [non-linear, linear, boundary, straight line, curve, kernel, margin, threshold, complex, flexible]
       - [averaging, ensemble, many trees, multiple trees, different trees, vote, bagging, boosting, combine, variance, noise]
       - [overfit, underfit, generalise, memorise, bias, regularisation, too deep, shallow]

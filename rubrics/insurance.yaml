@@ -128,8 +128,8 @@ criteria:
     within: 0.02
     # A reason that touches none of these keeps its points, and goes to review.
     ideas:
-      - [interaction, together, combination, joint, smoking, smoker, bmi]
+      - [interaction, additive, together, combination, joint, smoking, smoker, bmi]
       - [non-linear, not linear, straight line, a line, curve, bend, jump, threshold, step, split, complex, flexible]
       - [averaging, ensemble, many trees, multiple trees, different trees, vote, bagging, boosting, combine, variance, noise]
       - [overfit, underfit, generalise, memorise, bias, regularisation, too deep]
-      - [scaling, scaled, outlier, skew, kernel]
+      - [scaling, scaled, normalise, distance, outlier, skew, kernel]

@@ -7,6 +7,7 @@ from typing import Literal
 
 from grader.assignment.rubric import Rubric
 from grader.checks.base import Check, Context, DraftContext, Outcome, Proposal, Step
+from grader.checks.unevaluated import unless_stopped
 
 LARGE_LOSS = 0.1
 """Dropping more than this share of the rows earns a remark, and costs nothing."""
@@ -24,12 +25,14 @@ class MissingValues(Check):
         facts = context.facts
         cell, data = facts.gaps_cell, facts.data
         if cell is None:
-            return Outcome(
+            missing = Outcome(
                 0,
                 "We saw nothing look for missing values. Gaps break some models and quietly bias "
                 "others.",
                 "Count the gaps in each column before you model, even if you expect none.",
             )
+            calls = "isna|isnull|notna|notnull|info|dropna|fillna"
+            return unless_stopped(missing, facts, calls, "look for missing values")
         if not data.rows_with_gaps:
             return Outcome(
                 1, f"You looked for gaps in cell {cell}. The data has none.", cells=[cell]

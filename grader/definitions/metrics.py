@@ -140,7 +140,8 @@ _BUILT_IN = (
         tasks=("regression",),
         compute=_formula("r2"),
         functions=("r2_score",),
-        output_pattern=r"r[_^ -]?(2|²|sq)|determination|ss_?res|ss_?tot",
+        output_pattern=r"r[_^ -]?(2|²|sq)|determination|ss_?res|ss_?tot|\b[rt]ss\b"
+        r"|explain\w* .{0,20}varia|varia\w+ explained",
         percentage=True,
         headline=True,
     ),

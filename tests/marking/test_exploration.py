@@ -33,8 +33,8 @@ def test_plots_are_counted_once_and_only_with_data(mark, text, expected):
 
 
 def test_exploration_that_an_error_stopped_is_not_called_unwritten(mark):
-    result = mark("print(oops)\ndf.describe()\ndf.plot.box()", errors=True)
-    for name in ("exploration", "plots"):
+    result = mark("print(oops)\ndf.describe()\ndf.plot.box()\ndf.isna()", errors=True)
+    for name in ("exploration", "plots", "missing-values"):
         assert "An error stopped cell" in criterion(result, name).message
 
 

@@ -52,6 +52,11 @@ The forest is best, and the tree is worse because it is too deep.
 The forest is best. SVR needs a larger C since charges are in the thousands.
 The forest has the best balance between bias and variance.
 Forest: best. Decision tree: overfits.
+The forest is best. Trees overfit.
+The forest is best. Linear regression is too rigid.
+The forest is best, as each tree sees a different sample.
+The forest is best. More trees can help smooth out the errors made by any single one.
+Smoking matters far more for heavy people. That is why the forest is best.
 """
 NOT_EXPLAINED = """
 The forest is best.
@@ -73,6 +78,8 @@ The forest is best. Why does it capture the interactions?
 The forest is best. It performed really well and made very accurate predictions on unseen data.
 The forest is best. Hence it can be used by insurers to quote premiums for new customers.
 The forest is best. With more time I would tune it and collect additional patient records.
+The forest is best because it has the highest coefficient of determination.
+The forest is best. It can help insurers set fair premiums for their customers.
 The forest is best because its errors are closest to zero.
 The forest is best since it explains 87% of the variability in insurance charges.
 The forest is best because it has the lowest error on the medical cost dataset.
@@ -90,6 +97,15 @@ def test_an_explanation_is_seen_in_any_wording(text):
 def test_a_verdict_or_a_score_is_no_explanation(text):
     prose = after_models(text)
     assert (prose.winner, prose.explained, prose.unclear) == ("forest", False, False)
+
+
+def test_a_list_of_what_was_tried_is_no_verdict():
+    prose = after_models("I used linear regression, decision tree, random forest and SVR, with R2.")
+    assert (prose.winner, prose.unclear) == (None, False)
+
+
+def test_a_verdict_on_a_model_without_a_name_is_left_for_review():
+    assert after_models("The ensemble leaves the others far away.").unclear
 
 
 def test_the_explanation_may_be_in_the_next_cell():

@@ -180,6 +180,7 @@ The tree has the highest training score.
 Neither SVR nor the tree is best.
 We use the random forest to rank the features.
 The tree has the highest error.
+Linear regression is best suited to linear data.
 The optimal depth with the tree is 4.
 SVR does better with scaling.
 """

@@ -19,12 +19,12 @@ _FILLER = any_of(
 _SIMPLIFICATIONS = (
     (r"\b(?:this|that) (?:model|one)\b", "it"),
     (r"\b(?:second|2nd|third|3rd|next|not the) (?:best|highest|lowest)\b", "second"),
-    (r"\b(?:i|we) (?:think|believe)\b|,? as expected\b", ""),
+    (r"\b(?:i|we) (?:think|believe)\b|,? (?:as|which is|which was) expected\b", ""),
     (rf"{_FILLER} ?", ""),
     # "SVR has the highest error and the forest the lowest."
     (
         rf"((?:high|low)est ({patterns.SCORE}|{patterns.ERROR})(?: ,| and| while)+ {MODEL}"
-        r"(?: has| had)? (?:high|low)est)$",
+        r"(?: has| had| gives| gave)? (?:high|low)est)$",
         r"\1 \2",
     ),
     # A score or an abbreviation in brackets after a name.

@@ -14,12 +14,13 @@ MIN_WORDS_BESIDE_A_VERDICT = 6
 
 _CAUSE = re.compile(
     r"\b(?:be?c[aou]{1,3}se|cause|cuz|since|due to|thanks to|owing to|reasons?|why|"
-    r"as (?:it|they|the)|"
+    r"as (?:it|they|the|each)|"
     r"(?:this|that|which) explains|explained by|attribut\w+|comes? (?:down to|from)|stems? from|"
     r"given (?:that|its|the)|"
     r"(?:allow|enabl|let|help)\w{0,3} (?:it|them)|by \w+ing|ability to|able to)\b"
 )
 _WHY = re.compile(r"\bwhy\b.*\?$|^(?:why|reasons?|explanation)\W*$")
+_THAT_IS_WHY = re.compile(r"th(?:at|is)(?: is|'s| explains) why|for th(?:at|is) reason")
 # "Because banana": one word is no clause.
 _NO_CLAUSE = re.compile(r"\b(?:because|since) (\w+)(?:\W+\1)*\W*$")
 _MECHANISM = re.compile(
@@ -32,7 +33,8 @@ _MECHANISM = re.compile(
     r"separa\w+|boundar\w+|margin between|hyperplane|dimension\w*|assumes?|thresholds?|patterns?|"
     r"relationships?|skew\w*|jumps?|splits|split on|combin(?:es|ing)|"
     r"handl(?:es?|ing)|unscaled|additive|bias (?:and )?variance|"
-    r"(?:many|multiple|several) (?:\w+ )?trees|too simple|cop(?:es?|ing) with|spherical|density|"
+    r"(?:many|multiple|several) (?:\w+ )?trees|too (?:simple|rigid|deep|shallow)|"
+    r"cop(?:es?|ing) with|spherical|density|"
     r"kernel)\b"
 )
 _OPENING = r"(?:(?:now|next|first|then|finally|so),? )?"
@@ -47,15 +49,16 @@ _ORDER = re.compile(
     r"limit|add|assum|extract|stor|perform|return|sort|find|select|choos|convert|encod|handl|show|"
     r"display)(?:e|y|([ty]?ing))? "
 )
-# What the model is good for, or what to do next.
+# What the model is good for, what to do next, or a signature.
 _USE = re.compile(
-    r"\b(?:(?:can|could|will|may) (?:\w+ )?(?:be (?:used|applied)|help)|deploy\w*|with more time|"
+    r"\b(?:(?:can|could|will|may) (?:\w+ )?be (?:used|applied)|deploy\w*|with more time|"
+    r"(?:it|this|model) (?:can|could|will|may) help|submitted by|"
     r"(?:i|we) (?:would|could) (?:also )?(?:tune|try|collect|add|like))\b"
 )
 # The name of the data or of the target, where a score is reported.
 _SCOPE = re.compile(
     r"\b(?:on|for) th(?:e|is) (?:\w+ ){1,3}data ?set|(?<=% of the )varia\w+ (?:in|of) (?:the )?\w+"
-    r"(?: \w+(?=\W*$))?|\bfor (?:predict|estimat)ing(?: \w+){1,3}\W*$"
+    r"(?: \w+(?=\W*$))?|\bfor (?:predict|estimat)ing(?: \w+){1,3}\W*$|coefficient of"
 )
 # The words of a verdict or a score, which explain nothing however they are arranged.
 _RESULT_WORD = re.compile(
@@ -68,7 +71,7 @@ _RESULT_WORD = re.compile(
     r"varia[nt][ci]|expla|well|work|tuning|tuned|hyper|param|before|after|improv|indicat|"
     r"consequent|summary|random|decision|machine|gradient|reason|because|since|problem|task)\w*|"
     r"\w{1,2}|the|and|but|for|its|has|had|was|are|all|not|our|can|did|got|won|mae|mse|top|far|out|"
-    r"zero|reliabl\w|choice|actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
+    r"remaining|determination|zero|reliabl\w|choice|actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
     r"any|use|fit|who|how|why|you|see|per|two|get|one|acc|made|make|makes|unseen|"
     r"than|that|this|with|which|have|from|also|both|they|their|them|these|those|were|while|"
     r"very|much|only|just|when|what|will|would|here|rest|ones?|each|every|being|been|does|into|"
@@ -85,11 +88,12 @@ def find_reasons(
         near.update(range(verdict_cell, verdict_cell + 3))
         near.update(range(max(verdict_cell - 2, timeline.end + 1), verdict_cell))
     found = []
-    for previous, one in zip([None, *parsed], parsed, strict=False):
+    for previous, one, after in zip([None, *parsed], parsed, [*parsed[1:], None], strict=False):
         cell = one.sentence.cell
         if _is_about_results(one, cell in near, timeline):
             is_asked = previous and (previous.claims or _WHY.search(previous.marked))
-            follows_claim = bool(one.claims or is_asked)
+            is_cited = after and after.claims and _THAT_IS_WHY.match(after.marked)
+            follows_claim = bool(one.claims or is_asked or is_cited)
             if clarity := _clarity(one, cell in near, follows_claim):
                 found.append((cell == verdict_cell, clarity, one.sentence))
     return [reason for *_, reason in sorted(found, key=lambda each: each[:2], reverse=True)]
@@ -143,7 +147,7 @@ def _clarity(one: ParsedSentence, near_claim: bool, follows_claim: bool) -> int:
     about_a_model = bool(re.match(r"(?:the |an? )?(?:@|(?:it|its|this|that|they)\b)", text))
     if sentence.origin != "text" and not (one.claims or about_a_model):
         return 0
-    is_note = re.match(rf"{MODEL}:", text)  # "Decision tree: overfits"
+    is_note = re.match(rf"{MODEL}(?::| \w+\.)", text)  # "Tree: overfits", "Trees overfit."
     if mechanism and len(text.split()) >= (5 if sentence.heading else 2 if is_note else 3):
         return 2
     about_the_author = re.match(r"(?:i|we) (?!think|believe|suspect)", text)

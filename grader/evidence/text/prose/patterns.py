@@ -42,6 +42,7 @@ ERROR = any_of(r"errors?|r?msl?e|map?e|(?:log)?loss|mistakes")
 BEST = any_of(
     r"best|winner|wins|won(?!')|strongest|(?:out on|at) top|top perform\w+|rank\w* first",
     r"(?:for|in|takes|took) (?:first place|top spot)|t(?:akes|ook) lead",
+    r"(?:comes?|came|finish\w+) first",
     r"top(?:s|ped) (?:list|table)|^top(?= is| was)|(?<=is )optimal(?=$| choice| for this)",
     r"most (?:accurate\w*|suitable|effective|successful|appropriate|reliable)",
 )
@@ -175,6 +176,7 @@ DOUBTS = {
     "a part of the field": any_of(
         r"(?:one of|among) (?:best|highest|lowest|most)|remaining|otherwise|worst to best",
         r"(?:best|better) (?:\w+ )?(?:of|among) (?:rest|simple\w*|two|those|weak\w*|bad)|of two",
+        r"best suited to|among (?:\w+ )?kernels",
         r"apart from|except|excluding|ignoring|besides|aside|other than",
         r"(?:after|behind|next to)(?= @)|runner up to",
         rf"(?:best|better|choice|errors?) (?:for|on|at|in)(?!(?: \S+){{0,3}} {_THE_TASK})",

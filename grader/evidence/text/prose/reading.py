@@ -7,7 +7,7 @@ from grader.evidence.text.prose.clauses import simplified
 from grader.evidence.text.prose.explanation import describes_work, find_reasons, is_empty
 from grader.evidence.text.prose.findings import own_prose
 from grader.evidence.text.prose.language import is_foreign
-from grader.evidence.text.prose.names import Timeline, models_in
+from grader.evidence.text.prose.names import MODEL, Timeline, models_in
 from grader.evidence.text.prose.patterns import has
 from grader.evidence.text.prose.verdict import (
     PAST_OR_MEASURED,
@@ -25,6 +25,7 @@ MIN_WORDS_IN_A_STATEMENT = 3
 """Fewer words, a model's name counting as one, are a label."""
 MAX_WORDS_IN_A_TITLE = 6
 """A longer heading is prose in large type."""
+_SCORED = r"\d\.\d|\d%|\b(?:last|latter|first|former)\b"
 
 
 class Prose(BaseModel, frozen=True):
@@ -119,6 +120,10 @@ def _may_hold_verdict(one: ParsedSentence, timeline: Timeline) -> bool:
     tried = any(not timeline.too_early(family, cell) for family in models_in(one.marked))
     if tried and praises:
         return True
+    if not praises and _only_lists_models(one.marked):
+        return False
+    # "The ensemble" may be any of several families.
+    tried = tried or has(r"\bthe ensemble\b", one.marked)
     only_blames = len(one.clauses) == 1 and one.clauses[0].blames and " than " not in one.marked
     only_blames = only_blames and one.marked.count("@") == 1
     if only_blames or describes_work(sentence) or not _is_statement(one):
@@ -131,6 +136,14 @@ def _may_hold_verdict(one: ParsedSentence, timeline: Timeline) -> bool:
         return False
     measures = tried and has(rf"{patterns.SCORE}|{patterns.ERROR}", one.marked)
     return sentence.origin == "text" and (praises or (tried and concludes) or measures)
+
+
+def _only_lists_models(marked: str) -> bool:
+    """Whether a sentence only says which models were tried."""
+    tells = has(r"^(?:i|we) (?:have )?(?:used|tried|trained|built|compared|applied)\b", marked)
+    return (
+        tells and has(rf"(?:{MODEL},? ){{2}}and {MODEL}[^@]*$", marked) and not has(_SCORED, marked)
+    )
 
 
 def _is_statement(one: ParsedSentence) -> bool:
