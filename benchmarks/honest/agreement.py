@@ -20,7 +20,7 @@ import nbformat
 import grader
 
 HERE = Path(__file__).parent
-SETS = ("first", "second", "third", "fourth", "fifth")
+SETS = ("first", "second", "third", "fourth", "fifth", "sixth")
 DATA = {"insurance": "insurance.csv", "hits": "dataset-of-10s.csv"}
 GRAVE = 10
 

@@ -122,6 +122,8 @@ It is no surprise that the random forest wins.
 Linear regression has the highest RMSE and the forest the lowest.
 The forest is therefore our model of choice.
 The forest tops the list.
+The forest is consistently on top.
+The forest has the fewest misclassifications.
 Winner → random forest
 Best Model ==> Random Forest Regressor (87.2%)
 The forest edges out SVR.

@@ -38,11 +38,11 @@ def any_of(*wordings: str) -> str:
 SCORE = any_of(
     r"r ?[2²]|r ?squared?|acc?ura\w+|scores?|f ?1", r"precision|recall|auc|success|variance"
 )
-ERROR = any_of(r"errors?|r?msl?e|map?e|(?:log)?loss|mistakes")
+ERROR = any_of(r"errors?|r?msl?e|map?e|(?:log)?loss|mistakes|misclassifications")
 BEST = any_of(
-    r"best|winner|wins|won(?!')|strongest|(?:out on|at) top|top perform\w+|rank\w* first",
+    r"best|winner|wins|won(?!')|strongest|on top(?! of)|(?:out on|at) top|top perform\w+",
     r"(?:for|in|takes|took) (?:first place|top spot)|t(?:akes|ook) lead",
-    r"(?:comes?|came|finish\w+) first",
+    r"(?:comes?|came|finish\w+|rank\w*) first",
     r"top(?:s|ped) (?:list|table)|^top(?= is| was)|(?<=is )optimal(?=$| choice| for this)",
     r"most (?:accurate\w*|suitable|effective|successful|appropriate|reliable)",
 )
