@@ -113,17 +113,28 @@ class TargetLeakDetector:
                 ):
                     what, advice = _MESSAGES[suspect.route]
                     is_future = suspect.route == "ahead" and self._data.dataset.time
+                    maker = self._maker(suspect, history.first_use.get(root, fit))
                     return Leak(
                         kind="future" if is_future else "target",
                         model_cell=event.cell,
                         estimator=fit.estimator.classes[0],
                         what=what.format(self._data.names[target]),
                         advice=advice,
-                        sure=suspect.sure,
+                        sure=suspect.sure or self._spells_it_out(suspect, maker),
                         step=GROUP_MEANS if suspect.route == "group_mean" else "",
-                        **self._maker(suspect, history.first_use.get(root, fit)).place,
+                        **maker.place,
                     )
         return None
+
+    def _spells_it_out(self, suspect: Suspect, maker: Statement) -> bool:
+        """Whether a doubtful column is plain arithmetic on each row's own target."""
+        target, (made, _, formula) = self._data.target, maker.code.partition("=")
+        if target is None or suspect.route != "computed" or self._lagging or not suspect.name:
+            return False
+        name = re.escape(self._data.names[target])
+        own = rf"""\w(?:\.{name}\b|\[["']{name}["']\])"""
+        has_call = re.search(r"[\w\]]\(", formula)
+        return bool(suspect.name in made and re.search(own, formula) and not has_call)
 
     def _maker(self, suspect: Suspect, use: ev.Event) -> Statement:
         """The statement that made a column or, for one of the data's, that chose the features."""
