@@ -295,6 +295,8 @@ class Facts(TaskFacts, frozen=True):
     prose: Prose = Prose()
     saved_scores: Mapping[str, list[float]] = {}
     """The scores in the outputs that the notebook was handed in with, by family."""
+    named_in_outputs: tuple[str, ...] = ()
+    """The families that this run's outputs name beside a score, rightly or not."""
     verdicts: tuple[LocatedVerdict, ...] = ()
     written: Written = Written()
     model_calls: int = 0

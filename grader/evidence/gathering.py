@@ -84,6 +84,7 @@ def gather_facts(
     # Writing counts from the first model on. With no data, there is no model to wait for.
     start = min((model.cell for model in found.modelling.evaluated()), default=0)
     has_results = bool(start) or (own_work and dataset is None)
+    saved = _saved_scores(notebook, run, found.modelling) if dataset else {}
     return Facts(
         **dict(found.modelling),
         cells=tuple(_cells(run, text)),
@@ -99,7 +100,8 @@ def gather_facts(
         writing=words_written(sentences, start) if has_results else {},
         own_prose=read_own_prose(sentences, start, text.code.values()),
         prose=read_prose(run.cells, sentences),
-        saved_scores=_saved_scores(notebook, run, found.modelling) if dataset else {},
+        saved_scores=saved,
+        named_in_outputs=tuple(saved_scores(run.cells)) if saved else (),
         verdicts=locate_verdicts(run, errors),
         written=written_facts(run, dataset, task_named(task)),
         model_calls=found.calls[0],
