@@ -167,7 +167,8 @@ def test_long_work_starts_first_and_the_fork_server_before_the_data(course):
     course.hand_in("zed", CARELESS + "GridSearchCV(model, grid)")
     loaded, kernels = LoadedAssignment(course.rubric, Options()), Executor()
     with collect(course.submissions, loaded.assignment) as found:
-        tasks = plan(found.submissions, Keys(loaded, find_environment(None, None)), [], kernels)
+        keys = Keys(loaded, find_environment(None, None))
+        tasks = plan(found.submissions, keys, [], kernels, {})
     assert [task.submission.student for task in tasks] == ["cyd", "zed", "ada", "amy", "bob"]
     assert kernels.data_was_loaded is False
 

@@ -211,9 +211,8 @@ def test_preprocessing_costs_half(mark, case):
     result = mark(PREPROCESSING[case])
     assert leaks(result) == ["preprocessing"]
     assert criterion(result, "leakage").points == 5
-    # Where columns are left out the score is below par, and the leak may be why.
-    drops_columns = any(word in case for word in ("PCA", "selector"))
-    assert standing(result, "score-linear") == ("review" if drops_columns else "passed")
+    # Even where columns are left out and the score is below par: the leak is already charged.
+    assert standing(result, "score-linear") == "passed"
     assert standing(result, "split") == "passed"
 
 
