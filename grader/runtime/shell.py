@@ -120,6 +120,8 @@ class Shell(ZMQInteractiveShell):
             return
         self._failed = not continued
         kind, name = "exception", type(error).__name__
+        if name.endswith("IncompleteInputError"):  # Python 3.13's name for an unclosed bracket.
+            name = "SyntaxError"
         if isinstance(error, MemoryError):
             kind, name = "memory", "MemoryError"
         elif isinstance(error, OSError) and error.errno == errno.EFBIG:

@@ -43,6 +43,9 @@ def live_errors(explain):
 
 @pytest.mark.parametrize("rule", LIVE, ids=lambda rule: rule.example.split("\n")[-1])
 def test_a_rule_explains_the_error_of_its_example(live_errors, rule):
+    for package in ("imblearn", "plotly", "xgboost"):
+        if package in rule.example:
+            pytest.importorskip(package)
     assert rule.advice in live_errors, "The example works. Give the rule `under` and `raises`."
     error = live_errors[rule.advice]
     assert (error.explanation, error.environment) == (rule.advice, True), error.message

@@ -257,6 +257,8 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 def test_leaks_and_look_alikes(checker_for, course, tmp_path, case):
     name, code, expected = CASES[case]
+    if "statsmodels" in code:
+        pytest.importorskip("statsmodels")
     text = f"{IMPORTS}{PRELUDES[name]}\n# %%\n{textwrap.dedent(code)}"
     result = checker_for(course / f"{name}.yaml").check(write_notebook(tmp_path / "a.ipynb", text))
     leakage = criterion(result, "leakage")
@@ -289,6 +291,7 @@ DERIVED = {
 
 @pytest.mark.parametrize("case", DERIVED)
 def test_a_forecast_of_a_derived_series_is_left_for_review(checker_for, course, tmp_path, case):
+    pytest.importorskip("statsmodels")
     code, status = DERIVED[case]
     text = f"{IMPORTS}{SERIES}from statsmodels.tsa.ar_model import AutoReg\n# %%\n{code}"
     result = checker_for(course / "series.yaml").check(write_notebook(tmp_path / "a.ipynb", text))
