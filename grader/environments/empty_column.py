@@ -20,11 +20,11 @@ def run_on_authors_copy(job: Job, run_job: Callable[[Job], Run]) -> Run:
     """Run a job, and again without the data's empty last column if its author never had that."""
     run = run_job(job)
     error = _unseen_by_author(job, run)
-    if error is None or not job.data_files:
+    if error is None or not _ends_in_unnamed_column(job):
         return run
     name, content = next(iter(job.data_files.items()))
     header, _, rows = content.partition(b"\n")
-    if not header.rstrip(b"\r").endswith(b",") or _fills_last_column(header, rows):
+    if _fills_last_column(header, rows):
         return run
     # Rows that lack the last separator keep their own last field, even an empty one.
     lines = (
@@ -39,12 +39,16 @@ def run_on_authors_copy(job: Job, run_job: Callable[[Job], Run]) -> Run:
 
 def signs_of_authors_copy(job: Job) -> list[object]:
     """All that the choice of a copy reads in a notebook's text and saved outputs."""
-    header = next(iter(job.data_files.values()), b"").partition(b"\n")[0]
-    if not header.rstrip(b"\r").endswith(b","):
+    if not _ends_in_unnamed_column(job):
         return []
     cells = job.notebook.cells
     firsts = [[o.get("output_type") for o in c.outputs[:1]] for c in cells if c.kind == "code"]
     return [_names_column(job), firsts]
+
+
+def _ends_in_unnamed_column(job: Job) -> bool:
+    header = next(iter(job.data_files.values()), b"").partition(b"\n")[0]
+    return header.rstrip(b"\r").endswith(b",")
 
 
 def _names_column(job: Job) -> bool:

@@ -21,7 +21,6 @@ from grader.intake.notebook import Notebook
 if TYPE_CHECKING:
     from grader.environments.installing import Installer
 
-_CHOICE_NOTE = "The usual libraries do not run this as written"
 _LEAST_SECONDS = 20
 _MOST_IDLE = 4
 """How many unused fork servers are kept. Each holds its libraries in memory."""
@@ -177,9 +176,9 @@ def chosen_again(notebook: Notebook, run: Run) -> Run | None:
 
     None if that would take a run that was not kept.
     """
-    from grader.environments.choosing import furthest_run
+    from grader.environments.choosing import CHOICE_NOTE, furthest_run
 
-    notes = [note for note in run.notes if not note.message.startswith(_CHOICE_NOTE)]
+    notes = [note for note in run.notes if not note.message.startswith(CHOICE_NOTE)]
     runs = {o.libraries.library_set: Run(cells=run.cells, **dict(o)) for o in run.other_runs}
     runs[run.libraries.library_set] = run.model_copy(update={"notes": notes, "other_runs": []})
     try:
