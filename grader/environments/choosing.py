@@ -18,8 +18,6 @@ _MOST_STOPPED_RUNS = 2
 _SETS_FOR_A_PACKAGE = 2
 """One that does not install beside the usual libraries may do so beside older ones."""
 _MOST_NOTES = 8
-CHOICE_NOTE = "The usual libraries do not run this as written"
-"""How each note on the choice begins."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +63,7 @@ def furthest_run(notebook: Notebook, run_on: Callable[[str], Run]) -> Run:
         update={
             "other_runs": [each.summary for each in attempts if each is not best],
             "not_installed": failures[0] if failures and unsettled else "",
-            "notes": [*_what_to_modernise(notebook, attempts[0], best), *best.run.notes],
+            "to_modernise": _what_to_modernise(notebook, attempts[0], best),
         }
     )
 
@@ -140,7 +138,7 @@ def _what_to_modernise(notebook: Notebook, first: _Attempt, best: _Attempt) -> l
     ]
     found += [note for note in first.silent if note not in best.silent]
     name = best.run.libraries.library_set
-    start = f"{CHOICE_NOTE}, so those of {name} were used"
+    start = f"The usual libraries do not run this as written, so those of {name} were used"
     return [
         Note(cell=note.cell, message=f"{start}, at no cost to you. {note.message}")
         for note in {note.message: note for note in reversed(found)}.values()

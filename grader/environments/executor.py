@@ -69,20 +69,21 @@ class ChoosingExecutor:
 
     def run(self, job: Job) -> Run:
         from grader.environments.choosing import furthest_run
-        from grader.environments.empty_column import run_on_authors_copy
         from grader.environments.installing import Unavailable
 
         if job.libraries is None:
             end = time.monotonic() + self._seconds
-
-            def run_on(name: str) -> Run:
-                return run_on_authors_copy(job, lambda j: self._run_with_packages(j, name, end))
-
-            return furthest_run(job.notebook, run_on)
+            return furthest_run(job.notebook, lambda name: self.run_on(job, name, end))
         try:
             return self._run(job, job.libraries)
         except Unavailable as error:
             raise GraderError(str(error)) from error
+
+    def run_on(self, job: Job, library_set: str, end: float = math.inf) -> Run:
+        """Run on one set, or on the usual libraries if none is named, by the monotonic `end`."""
+        from grader.environments.empty_column import run_on_authors_copy
+
+        return run_on_authors_copy(job, lambda j: self._run_with_packages(j, library_set, end))
 
     def close(self) -> None:
         with self._lock:
@@ -176,11 +177,10 @@ def chosen_again(notebook: Notebook, run: Run) -> Run | None:
 
     None if that would take a run that was not kept.
     """
-    from grader.environments.choosing import CHOICE_NOTE, furthest_run
+    from grader.environments.choosing import furthest_run
 
-    notes = [note for note in run.notes if not note.message.startswith(CHOICE_NOTE)]
     runs = {o.libraries.library_set: Run(cells=run.cells, **dict(o)) for o in run.other_runs}
-    runs[run.libraries.library_set] = run.model_copy(update={"notes": notes, "other_runs": []})
+    runs[run.libraries.library_set] = run.model_copy(update={"other_runs": []})
     try:
         again = furthest_run(notebook, runs.__getitem__)
     except KeyError:

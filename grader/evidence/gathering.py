@@ -109,7 +109,9 @@ def gather_facts(
         trace_complete=trace.complete and found.complete,
         unverified=find_tampering(run, trace),
         probe_faults=trace.unobserved,
-        notes=tuple(dict.fromkeys(f"Cell {note.cell}: {note.message}" for note in run.notes)),
+        notes=tuple(
+            dict.fromkeys(f"Cell {n.cell}: {n.message}" for n in run.to_modernise + run.notes)
+        ),
         versions=run.versions,
         libraries=run.libraries.library_set,
         not_installed=run.not_installed,

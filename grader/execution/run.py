@@ -97,6 +97,8 @@ class Run(BaseModel):
     """The files that the job asked for, by name: bytes as Latin-1 text, None if too large."""
     libraries: Libraries = Libraries()
     other_runs: list[OtherRun] = []
+    to_modernise: list[Note] = []
+    """What the usual libraries did not run as these did."""
     not_installed: str = ""
     """The libraries that might have done better but could not be installed, and why."""
     sandboxed: bool = False

@@ -46,14 +46,14 @@ def choose(work, errors_on):
 
 def test_a_notebook_that_runs_is_run_once():
     run, tried = choose(notebook("x = 1"), lambda name: [])
-    assert (tried, run.notes, run.other_runs) == ([], [], [])
+    assert (tried, run.to_modernise, run.other_runs) == ([], [], [])
 
 
 def test_a_removed_call_goes_to_the_set_that_has_it_and_earns_advice():
     work = notebook("mean_squared_error(a, b, squared=False)")
     run, tried = choose(work, lambda name: [] if "2020" < name < "2025" else [error(SQUARED)])
     assert (tried, run.libraries.library_set, run.errors) == (["2024"], "2024", [])
-    assert "root_mean_squared_error" in run.notes[0].message
+    assert "root_mean_squared_error" in run.to_modernise[0].message
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_an_error_that_older_pandas_shares_is_not_blamed_on_the_newer():
 def test_code_that_newer_pandas_silently_ignores_runs_on_older_unless_written_on_it(code):
     run, _ = choose(notebook(code), lambda name: [])
     assert run.versions["pandas"] < "3"
-    assert "pandas 3" in run.notes[0].message
+    assert "pandas 3" in run.to_modernise[0].message
     on_three = SHOWN | {"text": "dtypes: float64(2), str(3)"}
     assert choose(notebook(code, saved=on_three), lambda name: [])[1] == []
 

@@ -272,7 +272,7 @@ def test_the_choice_of_libraries_is_made_again_for_new_saved_outputs():
         )
 
     stored = furthest_run(notebook(), run_on)
-    assert stored.libraries.library_set and stored.notes
+    assert stored.libraries.library_set and stored.to_modernise
     assert chosen_again(notebook(), stored) == stored
     assert chosen_again(notebook(), run_on("")) is None
 
