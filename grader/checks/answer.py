@@ -22,7 +22,7 @@ from grader.assignment.rubric import Rubric
 from grader.checks.base import Check, Context, DraftContext, Outcome, Proposal
 
 if TYPE_CHECKING:
-    from grader.checks.answers.search import Work
+    from grader.checks.answers.lines import Outputs
     from grader.evidence.facts import Facts
 
 MAX_ITEMS = 60
@@ -32,7 +32,7 @@ _HINT = (
     "Work it out in code under the question's heading, and show the result by itself. Then "
     "restart the kernel and run all cells."
 )
-_last_read: list[tuple[Facts, Work]] = []
+_last_read: list[tuple[Facts, Outputs]] = []
 
 
 class Answer(Check):
@@ -57,7 +57,7 @@ class Answer(Check):
 
         others = [each for each in context.rubric.criteria_of(Answer) if each.id != self.id]
         question = Question(self.id, self.title, [Question(o.id, o.title) for o in others])
-        search = Search(_work_of(context.facts), question, self.tolerance, self.ordered)
+        search = Search(_outputs_of(context.facts), question, self.tolerance, self.ordered)
         found = search.find(self._value())
         if found and found.sure:
             cell = found.line.cell
@@ -154,12 +154,12 @@ def _count_items(value: object, depth: int) -> int:
     raise ValueError("value: give a number, a text, a list or a small table (quote a date)")
 
 
-def _work_of(facts: Facts) -> Work:
-    from grader.checks.answers.search import Work
+def _outputs_of(facts: Facts) -> Outputs:
+    from grader.checks.answers.lines import Outputs
 
-    for read, work in list(_last_read):
+    for read, outputs in list(_last_read):
         if read is facts:
-            return work
-    work = Work(facts)
-    _last_read[:] = [(facts, work)]
-    return work
+            return outputs
+    outputs = Outputs(facts)
+    _last_read[:] = [(facts, outputs)]
+    return outputs

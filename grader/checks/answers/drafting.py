@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from grader.checks.answers.lines import Line, Number, read_numbers
+from grader.checks.answers.lines import Number, OutputLine, Outputs, read_numbers
 from grader.checks.answers.questions import Heading, label_end
-from grader.checks.answers.search import Work
 
 if TYPE_CHECKING:
     from grader.evidence.facts import Facts
@@ -34,9 +33,9 @@ class SolvedQuestion:
 
 def solved_questions(facts: Facts) -> Iterator[SolvedQuestion]:
     """One for each heading that has a question's number or ends in a question mark."""
-    work, ids = Work(facts), set[str]()
+    outputs, ids = Outputs(facts), set[str]()
     end = Heading(len(facts.cells) + 1, 0, None, "")
-    for part, following in zip_longest(work.headings, work.headings[1:], fillvalue=end):
+    for part, following in zip_longest(outputs.headings, outputs.headings[1:], fillvalue=end):
         if not (part.number or part.text.partition("\n")[0].rstrip(" *").endswith("?")):
             continue
         name = f"q{(part.number or str(len(ids) + 1)).replace('.', '-')}"
@@ -44,12 +43,11 @@ def solved_questions(facts: Facts) -> Iterator[SolvedQuestion]:
         if name in ids:  # Such as a comment that repeats its heading's number.
             continue
         ids.add(name)
-        stop = next(
-            (h for h in (*work.headings, end) if _at(h) >= _at(following) and _ends(h, part)), end
-        )
+        later = (h for h in outputs.headings if _at(h) >= _at(following))
+        stop = next((h for h in later if _ends(h, part)), end)
         inside = [
             [line for line in block if _at(part) <= _place(line) < _at(stop) and _says(line)]
-            for block in work.blocks
+            for block in outputs.blocks
         ]
         # What is shown comes before what is only left in a variable, and later before earlier.
         blocks = sorted(filter(None, inside), key=lambda b: (not b[0].name, _place(b[-1])))
@@ -63,18 +61,18 @@ def _at(heading: Heading) -> tuple[int, int]:
     return heading.cell, heading.line
 
 
-def _place(line: Line) -> tuple[int, int]:
+def _place(line: OutputLine) -> tuple[int, int]:
     return line.cell, line.statements[-1].line
 
 
-def _says(line: Line) -> bool:
+def _says(line: OutputLine) -> bool:
     """Whether a line is more than a rule or a typed remark."""
     is_typed = " ".join(line.text.split()) in line.typed
     is_chosen = all(each.chosen for each in line.statements)
     return any(map(str.isalnum, line.text)) and (is_chosen or not is_typed)
 
 
-def _results(line: Line) -> int:
+def _results(line: OutputLine) -> int:
     return 1 if line.text.startswith(("[", "array(")) else len(line.numbers)
 
 
@@ -90,7 +88,7 @@ def _title(heading: Heading) -> str:
     return text if len(text) <= 120 else f"{text[:117].rpartition(' ')[0]}..."
 
 
-def _value(block: Sequence[Line]) -> Any:
+def _value(block: Sequence[OutputLine]) -> Any:
     last = block[-1]
     if last.table:
         rows = [row for row in last.table if any(n is not row.index for n in row.numbers)]
@@ -122,7 +120,7 @@ def _mapping(text: str) -> Any:
     return {key: _number(numbers[0]) for key, numbers in found.items()} if is_simple else None
 
 
-def _table(rows: Sequence[Line]) -> Any:
+def _table(rows: Sequence[OutputLine]) -> Any:
     labels, values = [], []
     for position, row in enumerate(rows):
         numbers, start = list(row.numbers), 0

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from grader.checks.answers.questions import label_end
-from grader.checks.answers.typed import Flow, Follower, Statement
+from grader.checks.answers.questions import headings, label_end, list_numbers
+from grader.checks.answers.typed import Flow, LiteralTracer, Statement
 
 if TYPE_CHECKING:
     from grader.evidence.facts import Facts, RunCell
@@ -49,7 +49,7 @@ class Number:
 
 
 @dataclass(frozen=True)
-class Line:
+class OutputLine:
     """A line of an output or of a variable's text."""
 
     cell: int
@@ -62,8 +62,16 @@ class Line:
     """The typed texts that it holds."""
     statements: Sequence[Statement]
     """Those that may have made it."""
-    table: Sequence[Line] = ()
+    table: Sequence[OutputLine] = ()
     """All the rows, if it is a row of a table or one turn of a loop."""
+
+    @property
+    def code(self) -> str:
+        return " ".join(each.code for each in self.statements)
+
+    @property
+    def from_data(self) -> bool:
+        return any(each.flow.from_data for each in self.statements)
 
     @property
     def index(self) -> Number | None:
@@ -72,11 +80,23 @@ class Line:
         return first if first and not self.text[: first.start].strip() else None
 
     @property
-    def crowd(self) -> int:
+    def candidates(self) -> int:
         """How many numbers a reader must pick one from."""
         if _FOOTER.match(self.text):
             return MAX_LINE
         return sum(len(row.numbers) - bool(row.index) for row in self.table or [self])
+
+
+class Outputs:
+    """All that a run showed or left in variables, read once for all questions."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.blocks = _blocks(facts)
+        self.headings = list(headings(facts.cells))
+        self.list_numbers = list_numbers(facts.cells)
+        self.lines = [line for block in self.blocks for line in block]
+        self.numbers = sorted({number.value for line in self.lines for number in line.numbers})
+        self.has_data = bool(facts.data.rows)
 
 
 def read_numbers(text: str) -> Iterator[Number]:
@@ -87,22 +107,22 @@ def read_numbers(text: str) -> Iterator[Number]:
         yield Number(value, step, found.start(), found.end(), bool(percent))
 
 
-def blocks_of(facts: Facts) -> list[list[Line]]:
+def _blocks(facts: Facts) -> list[list[OutputLine]]:
     """The lines of each output and each variable."""
     left: defaultdict[int, dict[str, str]] = defaultdict(dict)
     for value in facts.values:
         left[value.cell][value.name] = value.text
-    follower, blocks = Follower(), []
+    tracer, blocks = LiteralTracer(), []
     for cell in facts.cells:
         if cell.kind != "code":
             continue
-        statements = follower.read(cell.source)
+        statements = tracer.read(cell.source)
         texts = left[cell.number]
         output = cell.output.rpartition("\n")[0] if "" in texts else cell.output
         for name, text in (texts | {"": f"{output}\n{texts.get('', '')}"}).items():
             own = [each for each in statements or () if each.name == name]
             block = _block(cell, name, text, (own[-1:] if name else own) or [_all_of(cell)])
-            blocks.append([_doubted(line, follower.absorbed) for line in block])
+            blocks.append([_doubted(line, tracer.absorbed) for line in block])
     return [_in_tables(block) for block in blocks if block]
 
 
@@ -122,7 +142,7 @@ def _texts(statement: Statement) -> list[str]:
     return [" ".join(piece.split()) for piece in pieces if piece.strip()]
 
 
-def _block(cell: RunCell, name: str, text: str, statements: list[Statement]) -> list[Line]:
+def _block(cell: RunCell, name: str, text: str, statements: list[Statement]) -> list[OutputLine]:
     texts = [_texts(statement) for statement in statements]
     unlabelled = [each for each, own in zip(statements, texts, strict=True) if not own]
     rows = [_NOISE.sub("", row[:MAX_LINE]).rstrip() for row in text.splitlines()]
@@ -141,7 +161,7 @@ def _block(cell: RunCell, name: str, text: str, statements: list[Statement]) -> 
         makers = [s for s, n in zip(statements, lengths, strict=True) if n == max(lengths) > 0]
         typed = tuple(piece for pieces in held for piece in pieces)
         numbers = tuple(_computed(row, typed, typed_numbers))
-        lines.append(Line(cell.number, name, row, numbers, typed, makers))
+        lines.append(OutputLine(cell.number, name, row, numbers, typed, makers))
     in_turn, between = _in_turn(rows, statements), _between_labels(lines, statements)
     for at, line in enumerate(lines):
         if not line.statements:
@@ -150,7 +170,7 @@ def _block(cell: RunCell, name: str, text: str, statements: list[Statement]) -> 
     return lines
 
 
-def _between_labels(lines: list[Line], statements: list[Statement]) -> list[list[Statement]]:
+def _between_labels(lines: list[OutputLine], statements: list[Statement]) -> list[list[Statement]]:
     """For each line, the statements that ran between those of the labelled lines around it."""
     if any(each.repeated for each in statements):
         return [[] for _ in lines]
@@ -207,7 +227,7 @@ def _computed(row: str, texts: Sequence[str], numbers: Counter[float]) -> Iterat
             numbers[literal] -= 1
 
 
-def _doubted(line: Line, absorbed: set[float]) -> Line:
+def _doubted(line: OutputLine, absorbed: set[float]) -> OutputLine:
     """Mark the numbers that are sums of typed ones, or long ones that were typed in earlier."""
     sums = [abs(number) for each in line.statements for number in each.flow.sums]
 
@@ -221,9 +241,9 @@ def _doubted(line: Line, absorbed: set[float]) -> Line:
     return replace(line, numbers=tuple(numbers))
 
 
-def _in_tables(block: list[Line]) -> list[Line]:
+def _in_tables(block: list[OutputLine]) -> list[OutputLine]:
     """Group the rows of a table, and the lines that differ only in their numbers."""
-    groups: defaultdict[object, list[Line]] = defaultdict(list)
+    groups: defaultdict[object, list[OutputLine]] = defaultdict(list)
     keys: list[object] = []
     for position, line in enumerate(block):
         if label_end(line.text):  # Such as "q3  2", among all of a notebook's answers.

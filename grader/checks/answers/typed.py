@@ -74,7 +74,7 @@ def _joined(flows: Iterable[Flow]) -> Flow:
     )
 
 
-class Follower:
+class LiteralTracer:
     """Reads a notebook's code cells in order."""
 
     def __init__(self) -> None:
