@@ -66,11 +66,13 @@ def _bar() -> Iterator[Progress]:
 @contextlib.contextmanager
 def _log_lines() -> Iterator[Progress]:
     counts: dict[str, int] = {}
+    last = ""
 
     def show() -> None:
-        if counts:
-            lines = ["Graded {done} of {total}".format(**counts), *cell_lines()]
-            print("\n  ".join(lines), file=sys.stderr, flush=True)
+        nonlocal last
+        lines = ["Graded {done} of {total}".format(**counts), *cell_lines()] if counts else []
+        if (text := "\n  ".join(lines)) != last:
+            print(last := text, file=sys.stderr, flush=True)
 
     with every(SECONDS_BETWEEN_LOG_LINES, show):
         yield lambda done, total: counts.update(done=done, total=total)

@@ -220,6 +220,14 @@ def test_which_commands_run_the_notebooks_code(monkeypatch, commands, flagged):
         assert bool(missed) == flagged, command
 
 
+@pytest.mark.parametrize("folder", ["/usr/bin/", "/my course/env/bin/", "C:\\Program Files\\Py\\"])
+def test_a_flagged_command_is_shown_without_the_folder_of_python(monkeypatch, folder):
+    missed = []
+    monkeypatch.setattr(programs.recorder, "missed", missed.append)
+    programs.note_command([f"{folder}python", "src/python_model.py"])
+    assert missed == ["`python src/python_model.py` ran as another program"]
+
+
 OPTIONAL = [each.package for each in all_adapters() if each.optional and each.examples]
 
 

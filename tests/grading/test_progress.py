@@ -26,3 +26,13 @@ def test_a_log_gets_lines_while_no_notebook_ends(monkeypatch, capsys):
         advance(1, 2)
         assert shown.wait(60)
     assert "Graded 1 of 2\n  sample: cell 3 of 9, for " in capsys.readouterr().err
+
+
+def test_a_log_does_not_repeat_a_line(monkeypatch, capsys):
+    looks = threading.Semaphore(0)
+    monkeypatch.setattr(batch_view, "SECONDS_BETWEEN_LOG_LINES", 0.001)
+    monkeypatch.setattr(batch_view, "cell_lines", lambda: looks.release() or [])
+    with batch_view.progress_bar() as advance:
+        advance(1, 2)
+        assert all(looks.acquire(timeout=60) for _ in range(5))
+    assert capsys.readouterr().err == "Graded 1 of 2\n"

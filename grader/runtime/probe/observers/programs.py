@@ -24,6 +24,10 @@ RUNS_CODE = re.compile(
         ]
     )
 )
+# The folder of the Python that a command starts with. Its names may hold spaces.
+_FOLDER_OF_PYTHON = re.compile(
+    rf"""^["']?(?:\S*|(?:[A-Za-z]:)?[/\\][^;&|\n]*?)[/\\](?={_PYTHON}(?:\s|$))"""
+)
 # Where a command only mentions Python.
 _MENTIONS = re.compile(r"\b(?:which|where|echo|grep|install|whereis|ls|show)\s[^;&|\n]*")
 
@@ -33,7 +37,7 @@ def note_command(command: object) -> None:
     words = command if isinstance(command, (list, tuple)) else [command]
     text = re.sub(r"^exec nice sh -c '(.*)'$", r"\1", " ".join(map(str, words)), flags=re.DOTALL)
     if RUNS_CODE.search(_MENTIONS.sub("", text[:MAX_COMMAND]).strip()):
-        shown = re.sub(r"^\S*[/\\](?=i?python)", "", text.strip())[:MAX_SHOWN]
+        shown = _FOLDER_OF_PYTHON.sub("", text.strip())[:MAX_SHOWN]
         recorder.missed(f"`{shown}` ran as another program")
 
 
