@@ -5,12 +5,10 @@ from typing import Annotated
 
 import typer
 
-Assignment = Annotated[
-    str,
-    typer.Option(
-        "--assignment", "-a", metavar="NAME", help="A name from `grader list`, or a rubric's path."
-    ),
-]
+_WHICH = "A name from `grader list`, or a rubric's path."
+Assignment = Annotated[str, typer.Option("--assignment", "-a", metavar="NAME", help=_WHICH)]
+Named = Annotated[str, typer.Argument(help=_WHICH)]
+Graded = Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `grade` wrote.")]
 Out = Annotated[Path, typer.Option("--out", "-o", metavar="OUT", help="The folder for results.")]
 Data = Annotated[
     str | None,

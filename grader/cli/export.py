@@ -1,35 +1,18 @@
 """`grader export`: marks and feedback for the LMS."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from grader.cli import arguments
 
-class Gradebook(StrEnum):
-    CANVAS = "canvas"
-    MOODLE = "moodle"
-    BLACKBOARD = "blackboard"
-    BRIGHTSPACE = "brightspace"
-    CSV = "csv"
-
-
-class Unmarked(StrEnum):
-    REFUSE = "refuse"
-    BLANK = "blank"
-    ZERO = "zero"
-
-
-class Doubtful(StrEnum):
-    REFUSE = "refuse"
-    BLANK = "blank"
-    KEEP = "keep"
+Gradebook = Literal["canvas", "moodle", "blackboard", "brightspace", "csv"]
 
 
 def export(
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `grade` wrote.")],
+    out: arguments.Graded,
     to: Annotated[Gradebook, typer.Option(case_sensitive=False, help="Where the marks will go.")],
     roster: Annotated[
         Path | None,
@@ -39,28 +22,21 @@ def export(
         str | None, typer.Option(metavar="TITLE", help="The gradebook's column to fill in.")
     ] = None,
     unmarked: Annotated[
-        Unmarked,
+        Literal["refuse", "blank", "zero"],
         typer.Option(help="If manual marks are missing: stop, leave the student out, or count 0."),
-    ] = Unmarked.REFUSE,
+    ] = "refuse",
     doubtful: Annotated[
-        Doubtful,
+        Literal["refuse", "blank", "keep"],
         typer.Option(
             help="If a flag puts a mark in doubt: stop, leave the student out, or keep it."
         ),
-    ] = Doubtful.REFUSE,
+    ] = "refuse",
 ) -> None:
     """Write the marks for an LMS to import, and pack the reports to hand back."""
     from grader.export.writer import export_class
     from grader.reports.text import count, printable
 
-    done = export_class(
-        out,
-        to.value,
-        roster=roster,
-        column=column,
-        unmarked=unmarked.value,
-        doubtful=doubtful.value,
-    )
+    done = export_class(out, to, roster=roster, column=column, unmarked=unmarked, doubtful=doubtful)
     for note in done.notes:
         print(f"Note: {printable(note)}", file=sys.stderr)
     print(f"Marks for {count(done.filled, 'student')}: {done.marks}")

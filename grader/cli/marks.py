@@ -1,15 +1,15 @@
 """`grader marks`: what `marks.csv` has lost, and the history of a student's marks."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from grader.cli import arguments
 from grader.errors import InputError
 
 
 def marks(
-    out: Annotated[Path, typer.Argument(metavar="OUT", help="The folder that `grade` wrote.")],
+    out: arguments.Graded,
     student: Annotated[
         str | None,
         typer.Argument(metavar="[STUDENT]", help="Only this student, with their marks' history."),

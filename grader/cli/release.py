@@ -1,34 +1,24 @@
 """`grader release`: an assignment for students or for a grading platform."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 from grader.cli import arguments
 
-
-class Destination(StrEnum):
-    STUDENT = "student"
-    ACTIONS = "actions"
-    CLASSROOM50 = "classroom50"
-    GRADESCOPE = "gradescope"
-
-
+Destination = Literal["student", "actions", "classroom50", "gradescope"]
 _NEXT = {
-    Destination.STUDENT: "Hand out {out}, with its hidden .grader folder.",
-    Destination.ACTIONS: "Push {out} to GitHub, and make it a template repository.",
-    Destination.CLASSROOM50: "Commit {out} as CLASSROOM/autograders/ASSIGNMENT in your classroom50 "
+    "student": "Hand out {out}, with its hidden .grader folder.",
+    "actions": "Push {out} to GitHub, and make it a template repository.",
+    "classroom50": "Commit {out} as CLASSROOM/autograders/ASSIGNMENT in your classroom50 "
     "repository. For the students' template, release --for student.",
-    Destination.GRADESCOPE: "Upload autograder.zip, in {out}, to Gradescope.",
+    "gradescope": "Upload autograder.zip, in {out}, to Gradescope.",
 }
 
 
 def release(
-    assignment: Annotated[
-        str, typer.Argument(help="A name from `grader list`, or a rubric's path.")
-    ],
+    assignment: arguments.Named,
     to: Annotated[Destination, typer.Option("--for", case_sensitive=False, help="Who gets it.")],
     out: Annotated[
         Path, typer.Option("--out", "-o", metavar="DIR", help="New, empty or an earlier release.")
@@ -39,10 +29,10 @@ def release(
     from grader.releases import destinations
     from grader.reports.text import count
 
-    released = destinations.release(assignment, to.value, out, data)
+    released = destinations.release(assignment, to, out, data)
     if released.hidden:
         hidden = count(released.hidden, "hidden criterion", "hidden criteria")
-        if to is Destination.GRADESCOPE:
+        if to == "gradescope":
             print(f"The zip holds {hidden}. Keep it from students.")
         else:
             print(f"Left out: {hidden}.")

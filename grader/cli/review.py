@@ -4,14 +4,15 @@ import contextlib
 import sys
 import threading
 import time
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from grader.cli import arguments
+
 
 def review(
-    out: Annotated[Path, typer.Argument(help="The output folder of `grader grade`.")],
+    out: arguments.Graded,
     port: Annotated[
         int, typer.Option(min=0, max=65535, help="The port to use. 0 takes a free one.")
     ] = 0,

@@ -1,7 +1,5 @@
 """`grader validate`: whether an assignment is fit to hand out."""
 
-from typing import Annotated
-
 import typer
 
 from grader.cli import arguments
@@ -10,9 +8,7 @@ LABELS = {"ok": "ok", "note": "note", "fault": "FAULT"}
 
 
 def validate(
-    assignment: Annotated[
-        str, typer.Argument(help="A name from `grader list`, or a rubric's path.")
-    ],
+    assignment: arguments.Named,
     data: arguments.Data = None,
     python: arguments.Python = None,
 ) -> None:

@@ -1,6 +1,5 @@
 """Writing an export: the file of marks, and the zip of reports."""
 
-import json
 import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from grader.errors import InputError
 from grader.export.eligibility import Doubtful, Unmarked, review_note, select
 from grader.grading.publish import publish
 from grader.intake.names import listed, safe_id
+from grader.intake.notebook import notebook_json
 from grader.intake.submission import Identity
 from grader.lms.import_table import EXCUSED, GradeItem, ImportTable, number
 from grader.lms.interface import Feedback, System
@@ -193,11 +193,9 @@ def _as_notebook(folder: OutputFolder, result: Result) -> bytes:
     """A notebook of the feedback, then the student's cells with the outputs of their run."""
     cells = folder.cells(result.student)
     text = render_markdown(result, {cell.number: cell.first_line for cell in cells})
-    written: list[dict[str, object]] = [{"cell_type": "markdown", "metadata": {}, "source": text}]
+    written: list[dict[str, object]] = [{"cell_type": "markdown", "source": text}]
     for cell in cells:
-        written.append({"cell_type": cell.kind, "metadata": {}, "source": cell.source})
+        written.append({"cell_type": cell.kind, "source": cell.source})
         if cell.kind == "code":  # the prompt shows the number that the feedback gives the cell
             written[-1] |= {"execution_count": cell.number, "outputs": cell.outputs}
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    notebook = {"cells": written, "metadata": {"kernelspec": kernel}}
-    return json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 4}, indent=1).encode("ascii")
+    return notebook_json(written).encode("utf-8", "replace")

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import PositiveFloat, TypeAdapter, ValidationError
 
 from grader.intake.notebook import Notebook
-from grader.results.atomic import read_if_there, write_atomically
+from grader.results.atomic import read_if_there
 from grader.results.folder import OutputFolder
 
 # Rough seconds on a small table. Only the order that they give matters.
@@ -52,7 +52,7 @@ def keep(folder: OutputFolder, seconds: Mapping[str, float], students: Iterable[
     """Add these runs' seconds, and forget all but these students."""
     known = measured(folder) | dict(seconds)
     kept = {student: known[student] for student in students if student in known}
-    write_atomically(folder.private / _FILE, json.dumps(kept).encode(), folder.private)
+    folder.write(folder.private / _FILE, json.dumps(kept))
 
 
 def guess(notebook: Notebook, content: bytes) -> float:

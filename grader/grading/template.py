@@ -11,7 +11,7 @@ from grader.assignment.catalog import Assignment, template_files
 from grader.assignment.template import NEXT_NOTEBOOK, RESET, Template
 from grader.checks.cell_tests import CellTests
 from grader.checks.manual import Manual
-from grader.errors import InputError
+from grader.errors import reading
 from grader.execution.job import Job, Selection, Suite
 from grader.execution.placement import OUTSIDE_FILE, PlacedCase, PlacedTests, Placement
 from grader.intake.labels import IGNORED
@@ -41,11 +41,9 @@ class LoadedTemplate:
         self._template = template
         self._names = template.notebooks or [""]
         self._starters = _split(starter, self._names[0])
-        try:
+        with reading():
             paths = template_files(assignment, template)
             self.side_files = {name: path.read_bytes() for name, path in paths.items()}
-        except OSError as error:
-            raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
         self._questions: list[tuple[str, str, tuple[PlacedCase, ...]]] = []
         """Each with its notebook and its place."""
         self._outside: list[PlacedCase] = []

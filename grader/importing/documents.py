@@ -1,6 +1,5 @@
 """The files of an imported assignment: rubric, tests, starter, reference and handout."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from grader.authoring.schema import FILE_NAME
 from grader.checks.base import checks_of
 from grader.grading.template import start_of
 from grader.importing.records import Question, SourceCell, SourceNotebook, title_from
+from grader.intake.notebook import notebook_json
 from grader.results.result import tidy
 
 
@@ -88,8 +88,8 @@ def course_files(draft: Draft) -> tuple[Rubric, dict[str, bytes]]:
 def _criterion(
     draft: Draft, id: str, source: SourceNotebook, question: Question, texts: dict[str, str]
 ) -> dict[str, Any]:
-    entry: dict[str, Any] = {"id": id, "title": question.title, "points": tidy(question.points)}
-    entry["points"] = entry["points"] if entry["points"] == question.points else question.points
+    points = int(question.points) if question.points % 1 == 0 else question.points
+    entry: dict[str, Any] = {"id": id, "title": question.title, "points": points}
     if not (question.visible or question.hidden):
         return entry | {"check": "manual", "cell": question.name}
     entry["check"] = "cell_tests"
@@ -128,20 +128,12 @@ def _notebook(draft: Draft, which: str) -> str:
         if position:
             cells.append(SourceCell("code", start_of(source.path.name), {"deletable": False}))
         cells += getattr(source, which)
-    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
-    notebook = {
-        "cells": [
-            {"cell_type": cell.kind, "id": f"cell-{number}", "metadata": cell.metadata}
-            | {"source": cell.source.splitlines(keepends=True)}
-            | ({"outputs": [], "execution_count": None} if cell.kind == "code" else {})
-            | ({"attachments": cell.attachments} if cell.attachments else {})
-            for number, cell in enumerate(cells, 1)
-        ],
-        "metadata": {"kernelspec": kernel} | draft.sources[0].starter_metadata,
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+    written = (
+        {"cell_type": c.kind, "metadata": c.metadata, "source": c.source.splitlines(keepends=True)}
+        | ({"attachments": c.attachments} if c.attachments else {})
+        for c in cells
+    )
+    return notebook_json(written, **draft.sources[0].starter_metadata)
 
 
 def _handout(rubric: Rubric, own: str) -> str:

@@ -1,7 +1,6 @@
 """Reads an nbgrader source notebook."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 from grader.assignment.template import Case
@@ -54,22 +53,17 @@ def read(source: SourceNotebook) -> None:
 def _for_students(source: SourceNotebook, cell: SourceCell) -> SourceCell:
     role = dict(mapping(cell.metadata.get("nbgrader")))
     stub = CODE_STUB if cell.kind == "code" else TEXT_STUB
-
-    def indented_stub(marker: str) -> list[str]:
-        indent = marker[: len(marker) - len(marker.lstrip())]
-        return [indent + line for line in stub.splitlines()]
-
-    text = _without(source, cell, cell.source, "SOLUTION", indented_stub)
+    text = _without(source, cell, "SOLUTION", stub)
     if role.get("solution") and text == cell.source:
         text = stub
     elif text != cell.source and not role.get("solution") and not role.get("grade"):
         role |= {"locked": False}  # Or the student's answer would be replaced.
     elif text != cell.source and not role.get("solution"):
         source.refuse("it is a test, but has a solution region.", cell)
-    shown = _without(source, cell, text, "HIDDEN TESTS")
+    shown = _without(source, cell.saying(text), "HIDDEN TESTS")
     if shown != text and (not role.get("grade") or role.get("solution")):
         source.note(f"the hidden tests in cell {cell.number} were left out: it is not a test cell.")
-    text = _without(source, cell, shown, "MARK SCHEME")
+    text = _without(source, cell.saying(shown), "MARK SCHEME")
     metadata = dict(cell.metadata)
     if role.get("grade_id"):
         metadata["nbgrader"] = {key: role[key] for key in role if key != "checksum"}
@@ -79,30 +73,12 @@ def _for_students(source: SourceNotebook, cell: SourceCell) -> SourceCell:
     return replace(cell, source=text, metadata=metadata, attachments=pictures)
 
 
-def _without(
-    source: SourceNotebook,
-    cell: SourceCell,
-    text: str,
-    region: str,
-    stub: Callable[[str], list[str]] = lambda marker: [],
-) -> str:
-    """A text without its regions of one kind."""
+def _without(source: SourceNotebook, cell: SourceCell, region: str, stub: str = "") -> str:
+    """A cell's text with `stub` in place of each of its regions of one kind."""
     kept: list[str] = []
-    inside = False
-    for line in text.split("\n"):
-        if f"BEGIN {region}" in line:
-            if inside:
-                source.refuse(f"BEGIN {region} comes twice with no END {region} between.", cell)
-            inside = True
-            kept += stub(line)
-        elif f"END {region}" in line:
-            if not inside:
-                source.refuse(f"END {region} has no BEGIN {region} before it.", cell)
-            inside = False
-        elif not inside:
-            kept.append(line)
-    if inside:
-        source.refuse(f"BEGIN {region} has no END {region}.", cell)
+    for line, begins in source.outside(cell, region, f"BEGIN {region}", f"END {region}"):
+        indent = line[: len(line) - len(line.lstrip())]
+        kept += [indent + each for each in stub.splitlines()] if begins else [line]
     return "\n".join(kept)
 
 

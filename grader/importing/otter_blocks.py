@@ -9,6 +9,7 @@ import yaml
 
 from grader.importing.records import SourceCell, SourceNotebook
 
+ANSWER_HERE = "_Type your answer here._"
 _MARKER = re.compile(
     r"\s*#\s+(?:(BEGIN|END)\s+(QUESTION|PROMPT|SOLUTION|TESTS)|ASSIGNMENT\s+CONFIG)", re.IGNORECASE
 )
@@ -19,7 +20,7 @@ _OLD_FENCED = re.compile(
 _OLD_TEST = re.compile(
     r"""\s*(#+ *(HIDDEN +)?TEST *#* *(\n|$)|["']{3} *# *BEGIN TEST CONFIG)""", re.IGNORECASE
 )
-_OLD_ANSWER = re.compile(r"\s*(<strong>|\*\*)SOLUTION", re.IGNORECASE)
+ANSWER_TEXT = re.compile(r"\s*(<strong>|\*\*)SOLUTION", re.IGNORECASE)
 _IGNORED = re.compile(r"#+ *ignore\b", re.IGNORECASE)
 
 
@@ -74,7 +75,7 @@ def _from_old_format(cells: list[SourceCell]) -> Iterator[SourceCell]:
     for cell in [*cells, SourceCell("raw", "# IGNORE")]:
         fence = _OLD_FENCED.search(cell.source) if cell.kind == "markdown" else None
         is_test = cell.kind == "code" and _OLD_TEST.match(cell.source)
-        is_answer = cell.kind == "markdown" and _OLD_ANSWER.match(cell.source)
+        is_answer = cell.kind == "markdown" and ANSWER_TEXT.match(cell.source)
         if state and is_test:
             yield from (*raw("BEGIN TESTS"), cell, *raw("END TESTS"))
             state = "answered"

@@ -4,21 +4,20 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from grader.importing.otter_blocks import settings
+from grader.importing.otter_blocks import ANSWER_HERE, ANSWER_TEXT, settings
 from grader.importing.otter_solutions import without_solutions
 from grader.importing.otter_tests import OtterTests, question_name, question_of, read_tests
-from grader.importing.records import Question, SourceCell, SourceNotebook, title_from
+from grader.importing.records import Question, SourceCell, SourceNotebook, code_of, title_from
 from grader.intake import limits
 from grader.intake.labels import mapping
 
 _OLD_QUESTION = re.compile(r"<!--\s*BEGIN QUESTION *\n(.*?)-->", re.DOTALL)
 _MANUAL = "<!-- BEGIN QUESTION -->"
 _CHECK = re.compile(r"""\bgrader\.check\(\s*["']([^"'\n]+)["']""")
-_ANSWER = re.compile(r"\s*(<strong>|\*\*)SOLUTION", re.IGNORECASE)
 
 
 def fits(source: SourceNotebook) -> bool:
-    code = "\n".join(cell.source for cell in source.cells if cell.kind == "code")
+    code = code_of(source.cells)
     return "otter" in source.metadata or bool(re.search(r"\b(import|from) otter\b", code))
 
 
@@ -27,12 +26,11 @@ def read(source: SourceNotebook) -> None:
     for cell in source.cells:
         if cell.kind == "code":
             source.starter.append(cell.saying(without_solutions(source, cell)))
-        elif "otter_assign_solution_cell" in str(cell.metadata) or _ANSWER.match(cell.source):
-            source.starter.append(SourceCell("markdown", "_Type your answer here._"))
+        elif "otter_assign_solution_cell" in str(cell.metadata) or ANSWER_TEXT.match(cell.source):
+            source.starter.append(SourceCell("markdown", ANSWER_HERE))
         else:
             source.starter.append(cell)
-    code = "\n".join(cell.source for cell in source.cells if cell.kind == "code")
-    found = {tests.name: tests for tests in _tests(source, code)}
+    found = {tests.name: tests for tests in _tests(source)}
     for position, cell in enumerate(source.cells):
         if cell.kind == "markdown":
             _add_manual(source, position, found)
@@ -50,7 +48,7 @@ def read(source: SourceNotebook) -> None:
         source.note("it has no hidden tests. If there were any, import the master notebook.")
 
 
-def _tests(source: SourceNotebook, code: str) -> Iterator[OtterTests]:
+def _tests(source: SourceNotebook) -> Iterator[OtterTests]:
     """Every question's tests. Those with nothing hidden also stay with the starter."""
     own = mapping(source.metadata.get("otter"))
     visible: dict[str, object] = {}
@@ -60,7 +58,7 @@ def _tests(source: SourceNotebook, code: str) -> Iterator[OtterTests]:
             visible |= {} if any(case.hidden for case in tests.cases) else {name: entry}
             yield tests
     source.starter_metadata = {"otter": own | {"tests": visible}} if visible else {}
-    named = re.search(r"""\btests?_dir *= *["']([\w./-]+)["']""", code)
+    named = re.search(r"""\btests?_dir *= *["']([\w./-]+)["']""", code_of(source.cells))
     for path in sorted((source.path.parent / (named[1] if named else "tests")).glob("*.py")):
         name = path.relative_to(source.path.parent).as_posix()
         try:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from grader.assignment.case_code import tree_of
-from grader.importing.otter_blocks import Marker, settings, with_markers
+from grader.importing.otter_blocks import ANSWER_HERE, Marker, settings, with_markers
 from grader.importing.otter_solutions import without_ignored, without_solutions
 from grader.importing.otter_tests import OtterCase, OtterTests, question_name, question_of
-from grader.importing.records import Question, SourceCell, SourceNotebook, title_from
+from grader.importing.records import Question, SourceCell, SourceNotebook, code_of, title_from
 from grader.intake.labels import mapping
 
 _TEST_CONFIG = re.compile(
@@ -20,7 +20,6 @@ _CONDITIONS = (
     *("all", "any", "bool", "isinstance", "callable", "hasattr"),
     *("isclose", "allclose", "array_equal", "equals"),
 )
-_ANSWER_HERE = "_Type your answer here._"
 _START = "import otter\ngrader = otter.Notebook()"
 _NOT_CARRIED = {
     "plugins": "plug-ins",
@@ -103,7 +102,7 @@ def _add_cell(source: SourceNotebook, cell: SourceCell, block: str, question: _B
     elif block != "SOLUTION" or "otter_include" in str(cell.metadata.get("tags")):
         source.starter.append(cell)
     elif question.config.get("manual") and not question.has_prompt:
-        source.starter.append(SourceCell("markdown", _ANSWER_HERE))
+        source.starter.append(SourceCell("markdown", ANSWER_HERE))
         question.has_prompt = True
 
 
@@ -190,7 +189,7 @@ def _apply(source: SourceNotebook, config: dict[str, Any]) -> None:
     if lost := [words for key, words in _NOT_CARRIED.items() if (config | generate).get(key)]:
         source.note(f"these settings do not carry over: {', '.join(lost)}.")
     # otter would have added the cell that defines `grader`.
-    code = "\n".join(cell.source for cell in source.reference if cell.kind == "code")
+    code = code_of(source.reference)
     if re.search(r"^[^#\n]*\bgrader\.\w+\(", code, re.MULTILINE) and "otter.Notebook(" not in code:
         for cells in (source.starter, source.reference):
             cells.insert(0, SourceCell("code", _START))

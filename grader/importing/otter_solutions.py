@@ -1,6 +1,7 @@
 """Takes the solutions out of a code cell that has otter-grader's comments."""
 
 import re
+from collections.abc import Iterator
 
 from grader.importing.records import SourceCell, SourceNotebook
 
@@ -30,21 +31,5 @@ def without_ignored(source: SourceNotebook, cell: SourceCell) -> SourceCell:
     return cell.saying("\n".join(line for line in lines if not line.rstrip().endswith("# IGNORE")))
 
 
-def _outside(source: SourceNotebook, cell: SourceCell, block: str) -> list[tuple[str, bool]]:
-    """The lines outside a kind of block, and those that begin one, each with whether it does."""
-    lines, inside = [], False
-    for line in cell.source.split("\n"):
-        if re.match(rf"\s*#+ ?BEGIN {block}\b", line):
-            if inside:
-                source.refuse(f"BEGIN {block} comes twice with no END {block} between.", cell)
-            inside = True
-            lines.append((line, True))
-        elif re.search(rf"# ?END {block}[ #]*$", line):
-            if not inside:
-                source.refuse(f"END {block} has no BEGIN {block} before it.", cell)
-            inside = False
-        elif not inside:
-            lines.append((line, False))
-    if inside:
-        source.refuse(f"BEGIN {block} has no END {block}.", cell)
-    return lines
+def _outside(source: SourceNotebook, cell: SourceCell, block: str) -> Iterator[tuple[str, bool]]:
+    return source.outside(cell, block, rf"^\s*#+ ?BEGIN {block}\b", rf"# ?END {block}[ #]*$")

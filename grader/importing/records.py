@@ -3,12 +3,13 @@
 import json
 import math
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NoReturn
 
 from grader.assignment.template import Case
-from grader.errors import InputError
+from grader.errors import InputError, reading
 from grader.intake import limits
 from grader.intake.labels import mapping
 from grader.intake.reading import Unreadable, read_notebook
@@ -31,6 +32,10 @@ class SourceCell:
 
     def saying(self, source: str) -> "SourceCell":
         return replace(self, source=source)
+
+
+def code_of(cells: Iterable[SourceCell]) -> str:
+    return "\n".join(cell.source for cell in cells if cell.kind == "code")
 
 
 @dataclass
@@ -74,6 +79,29 @@ class SourceNotebook:
         place = f", cell {cell.number}" if cell else ""
         raise InputError(f"{self.path}{place}: {message}")
 
+    def outside(
+        self, cell: SourceCell, region: str, begins: str, ends: str
+    ) -> Iterator[tuple[str, bool]]:
+        """A cell's lines outside a kind of region, and those that begin one, with whether it does.
+
+        `begins` and `ends` are patterns for the lines that mark a region.
+        """
+        inside = False
+        for line in cell.source.split("\n"):
+            if re.search(begins, line):
+                if inside:
+                    self.refuse(f"BEGIN {region} comes twice with no END {region} between.", cell)
+                inside = True
+                yield line, True
+            elif re.search(ends, line):
+                if not inside:
+                    self.refuse(f"END {region} has no BEGIN {region} before it.", cell)
+                inside = False
+            elif not inside:
+                yield line, False
+        if inside:
+            self.refuse(f"BEGIN {region} has no END {region}.", cell)
+
     def points(self, value: object, of: str) -> float:
         """A number of points, which nbgrader may have stored as text."""
         try:
@@ -86,12 +114,10 @@ class SourceNotebook:
 
 
 def read_source(path: Path) -> SourceNotebook:
+    with reading(), path.open("rb") as file:
+        content = file.read(limits.NOTEBOOK_BYTES + 1)
     try:
-        with path.open("rb") as file:
-            content = file.read(limits.NOTEBOOK_BYTES + 1)
         notebook = read_notebook(content, str(path))
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except Unreadable as error:  # Its later sentences are advice to a student.
         raise InputError(f"{re.split(r'[.] (?=[A-Z])', str(error))[0].rstrip('.')}.") from None
     document = json.loads(content, strict=False)

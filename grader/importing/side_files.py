@@ -13,8 +13,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from grader.environments.packages import curated_packages
-from grader.errors import InputError
-from grader.importing.records import SourceNotebook
+from grader.errors import InputError, reading
+from grader.importing.records import SourceNotebook, code_of
 from grader.intake import limits
 from grader.intake.collect import single
 from grader.intake.files import walk
@@ -35,8 +35,7 @@ def side_files(
     if whole_folder:
         given |= _files_in(folder, folder)
     for source in sources:
-        code = "\n".join(cell.source for cell in source.reference if cell.kind == "code")
-        for name in sorted(set(_UP.findall(code))):
+        for name in sorted(set(_UP.findall(code_of(source.reference)))):
             source.note(f"{name} is outside its folder, so notebooks will not find it.")
         named = single(source.path).files.items()
         given |= {name: file.origin for name, file in named if isinstance(file.origin, Path)}
@@ -56,15 +55,13 @@ def side_files(
         if given.pop(name).resolve() not in own and name[:5] != "dist/":
             sources[0].note(f"{name} is another notebook, and was left out.")
     paths = [*given.values(), *hidden.values()]
-    try:
+    with reading():
         if len(paths) > limits.SUBMISSION_FILES or sum(p.stat().st_size for p in paths) > MAX_BYTES:
             raise InputError(
                 f"The side files in {folder} pass the limit of {limits.SUBMISSION_FILES:,} files "
                 f"or {MAX_BYTES // limits.MB} MB."
             )
         return _read(given), _read(hidden)
-    except OSError as error:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
 
 def packages(sources: Sequence[SourceNotebook]) -> dict[str, str]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from grader.errors import InputError
+from grader.errors import InputError, reading
 from grader.intake import limits
 from grader.intake.files import File, Reader, is_litter, stem, tidy_name, walk
 from grader.intake.names import safe_id
@@ -33,14 +33,12 @@ def single(notebook: Path) -> Submission:
 
 def given_file(path: Path) -> File:
     """A file that the user gave, so a link to it is theirs and is followed."""
-    try:
+    with reading():
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give one notebook, or use `grader grade`.")
         if not path.is_file():
             raise InputError(f"There is no file at {path}.")
         return File((tidy_name(path.name),), path.stat().st_size, path.resolve())
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def _named_files(notebook: File, folder: Path) -> dict[str, File]:

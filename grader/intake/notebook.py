@@ -1,5 +1,7 @@
 """A notebook as the grader sees it, whichever editor saved it."""
 
+import json
+from collections.abc import Iterable
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -30,3 +32,18 @@ class Notebook(BaseModel):
     """With the outputs that the student saved."""
     python: str = ""
     """The version that its metadata gives for the author's Python."""
+
+
+def notebook_json(cells: Iterable[dict[str, Any]], **metadata: Any) -> str:
+    """A notebook file. Each cell has its `cell_type`, its `source` and any of nbformat's keys."""
+    unrun: dict[str, Any] = {"outputs": [], "execution_count": None}
+    kernel = {"display_name": "Python 3", "language": "python", "name": "python3"}
+    whole = [
+        {"cell_type": cell["cell_type"], "id": f"cell-{number}", "metadata": {}, "source": ""}
+        | (unrun if cell["cell_type"] == "code" else {})
+        | cell
+        for number, cell in enumerate(cells, 1)
+    ]
+    notebook = {"cells": whole, "metadata": {"kernelspec": kernel} | metadata}
+    text = json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}, indent=1, ensure_ascii=False)
+    return text + "\n"

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 from grader.assignment.rubric import Rubric
 from grader.assignment.table import Table, read_rows, write_rows
 from grader.errors import InputError
+from grader.intake.names import unpadded
 from grader.lms.spreadsheet import guarded, plain
 from grader.results.result import tidy
 
@@ -192,8 +193,7 @@ def _row_numbers(table: Table) -> Iterator[int]:
 
 def _spelling(student: str) -> str:
     """What survives retyping, and a spreadsheet's dropping of an id's leading zeros."""
-    text = unicodedata.normalize("NFKC", student).casefold()
-    return (text.lstrip("0") or "0") if text.isdigit() else text
+    return unpadded(unicodedata.normalize("NFKC", student).casefold())
 
 
 def storable(comment: str) -> str:

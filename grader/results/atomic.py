@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from grader.errors import InputError
+from grader.errors import InputError, reading
 
 LOCKED_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0) if sys.platform == "win32" else ()
 """Windows cannot replace an open file, and a virus scanner or OneDrive opens each for a moment."""
@@ -65,9 +65,6 @@ def write_atomically(path: Path, content: bytes, scratch: Path, *, sync: bool = 
 
 
 def read_if_there(path: Path) -> bytes | None:
-    try:
+    with reading(), contextlib.suppress(FileNotFoundError, NotADirectoryError):
         return path.read_bytes()
-    except (FileNotFoundError, NotADirectoryError):
-        return None
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
+    return None

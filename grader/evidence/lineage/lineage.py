@@ -137,14 +137,6 @@ class Lineage:
         """What was passed along with this matrix, row for row: usually the target."""
         return tuple(self._hints.companions[array])
 
-    def with_set_aside(self, ids: Ints) -> Ints:
-        """These rows, and those that a split of them set aside, such as an unused test set."""
-        for split in reversed(self.trace.events(ev.Split)[:MAX_EARLIER_OUTPUTS]):
-            whole = self.rows(split.pieces[0].whole.values)
-            if whole and np.isin(ids, whole.real).all():
-                ids = whole.real
-        return ids
-
     def is_other_file(self, array: ArrayId) -> bool:
         """Whether a matrix holds the rows of another file, such as a test set without labels."""
         root = self._hints.root(array)

@@ -64,11 +64,6 @@ class Text:
         lines = self.code.get(cell, "").splitlines()
         return lines[line - 1] if 0 < line <= len(lines) else ""
 
-    def last_cell_with(self, pattern: str, until: int) -> int:
-        """The last cell whose code matches, to point at work done by hand that leaves no event."""
-        cells = [n for n, code in self.code.items() if n <= until and re.search(pattern, code)]
-        return max(cells, default=until)
-
     def has_own_code(self, given: list[str]) -> bool:
         """Whether any line does work and is not among the texts that were handed out."""
         handed_out = {line.strip() for text in given for line in _bare_code(text).splitlines()}

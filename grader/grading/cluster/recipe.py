@@ -41,7 +41,7 @@ def describe(environment: Environment) -> Recipe:
     python, file = environment.python, environment.requirements
     given = None if file or python == Path(sys.executable) else str(python)
     files = {each.name: each.content for each in read_requirements(file)} if file else {}
-    return Recipe(*_installed(python), given, files)
+    return Recipe(*installed(python)[:2], given, files)
 
 
 def follow(recipe: Recipe) -> Environment:
@@ -49,7 +49,7 @@ def follow(recipe: Recipe) -> Environment:
     with tempfile.TemporaryDirectory() as folder:
         file = _write_requirements(recipe, Path(folder)) if recipe.requirements else None
         environment = find_environment(Path(recipe.python) if recipe.python else None, file)
-    if found := differences(recipe, *_installed(environment.python)):
+    if found := differences(recipe, *installed(environment.python)[:2]):
         more = len(found) - _DIFFERENCES_SHOWN
         raise InputError(
             f"Its {environment.python} is not the course's environment: "
@@ -85,7 +85,3 @@ def _write_requirements(recipe: Recipe, folder: Path) -> Path:
     for name, content in files.items():
         (folder / name).write_bytes(content)
     return folder / "pinned.txt"
-
-
-def _installed(python: Path) -> tuple[str, dict[str, str]]:
-    return installed(python)[:2]
