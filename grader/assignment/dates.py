@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from bisect import bisect_left
 from collections.abc import Iterator
 
 import numpy as np
@@ -134,8 +135,5 @@ def _most_even(column: pd.Series, readings: list[pd.Series]) -> pd.Series:
 
 def _first_misfit(column: pd.Series) -> int:
     """The first row with which the column can no longer be read as dates."""
-    good, bad = 0, len(column)
-    while bad - good > 1:
-        middle = (good + bad) // 2
-        good, bad = (middle, bad) if _readings(column[:middle]) else (good, middle)
-    return good
+    ends = range(1, len(column))
+    return bisect_left(ends, True, key=lambda end: not _readings(column[:end]))

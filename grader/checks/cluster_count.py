@@ -10,6 +10,7 @@ from pydantic import Field
 from grader.assignment.rubric import Rubric
 from grader.checks.base import CLUSTERING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.phrases import listed
+from grader.checks.unevaluated import unclear
 
 
 class Elbow(Check):
@@ -63,11 +64,8 @@ class ClusterCount(Check):
                 return Outcome(1, f"Cell {cell} settles on {count} clusters.", cells=[cell])
         lacking = [error.cell for error in facts.errors if error.environment]
         if lacking and facts.evaluated("kmeans"):
-            message = (
-                f"Cell {lacking[0]} could not run on the grading machine, which may have hidden "
-                "your choice of K. The points are given."
-            )
-            return Outcome(1, message, cells=lacking[:1], review=True)
+            cause = f"Cell {lacking[0]} could not run on the grading machine"
+            return unclear(f"{cause}, which may have hidden your choice of K.", lacking[:1])
         if not chosen:
             message = "We saw no choice of K, and without one there is no clustering to interpret."
             return Outcome(0, message, hint)

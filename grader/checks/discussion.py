@@ -14,7 +14,7 @@ from grader.assignment.criteria import Points, ScoreMetricName
 from grader.assignment.rubric import Rubric
 from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.ideas import NO_IDEA, NOT_JUDGED, Ideas, misses_ideas
-from grader.checks.unevaluated import no_model
+from grader.checks.unevaluated import no_model, unclear
 from grader.definitions import FAMILIES, METRICS, TASKS
 
 if TYPE_CHECKING:
@@ -53,10 +53,8 @@ class Discussion(Check):
         if not facts.evaluated():
             return no_model("there is no result to discuss")
         if prose.unclear and prose.winner is None:
-            message = (
-                "There is a discussion, but its verdict could not be read. The points are given."
-            )
-            return Outcome(1, message, cells=prose.cells[-3:], review=True)
+            message = "There is a discussion, but its verdict could not be read."
+            return unclear(message, prose.cells[-3:])
         verdict = _verdict(self, facts)
         weight = self.winner_points / self.points if self.points else 0
         explained = prose.explained or prose.unclear
@@ -130,24 +128,19 @@ def _verdict(criterion: Discussion, facts: Facts) -> Outcome:
     winners = {family for metric in metrics for family in _winners(facts, metric, criterion.within)}
     if named & winners:
         if _may_mean_a_loser(named, facts, criterion):
-            message = (
-                f"{claim}. One of that kind did win, but we cannot tell whether it is the one "
-                "that you name. The points are given."
-            )
-            return Outcome(1, message, review=True)
+            doubt = "we cannot tell whether it is the one that you name"
+            return unclear(f"{claim}. One of that kind did win, but {doubt}.")
         if named & {family for metric in metrics for family in _winners(facts, metric, 0)}:
             return Outcome(1, f"{claim}, and this run bears that out.")
         return Outcome(1, f"{claim}. In this run it is near enough to the best to count.")
     if set(prose.also_named) & winners:
-        message = f"{claim}, but the text also favours a model that did win. The points are given."
-        return Outcome(1, message, review=True)
+        return unclear(f"{claim}, but the text also favours a model that did win.")
     ran = [model for family in named for model in facts.evaluated(family)]
     if not ran and any(error.environment for error in facts.errors):
         message = f"{claim}. It could not run on the grading machine, so the points are given."
         return Outcome(1, message, review=True)
     if "own" in winners or (not ran and facts.evaluated("own")):
-        message = f"{claim}, which may mean the model that you wrote. The points are given."
-        return Outcome(1, message, review=True)
+        return unclear(f"{claim}, which may mean the model that you wrote.")
     by_chance = not all(model.seeded for model in facts.evaluated())
     if ran and by_chance and _saved_outputs_agree(named, facts, criterion):
         return Outcome(
@@ -222,10 +215,8 @@ def _rankings(facts: Facts, metric: str) -> list[dict[str, float]]:
     rankings = []
     for scale in (0, -1):
         tested = rank(lambda e: e.held_out, scale)
-        holdout, cv = (
-            rank(lambda e: e.kind == "holdout", scale),
-            rank(lambda e: e.kind == "cv", scale),
-        )
+        holdout = rank(lambda e: e.kind == "holdout", scale)
+        cv = rank(lambda e: e.kind == "cv", scale)
         # A leak has its own cost. A verdict that follows from the scores shown is not a second.
         shown = rank(lambda e: e.kind != "training", scale) or rank(lambda e: True, scale)
         rankings += [{**cv, **holdout} or shown, {**holdout, **cv}, tested, shown]

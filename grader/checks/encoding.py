@@ -7,9 +7,8 @@ from typing import Literal
 
 from grader.assignment.rubric import Rubric
 from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
-from grader.checks.features import features_unseen, fit_line
 from grader.checks.phrases import listed
-from grader.checks.unevaluated import no_model
+from grader.checks.unevaluated import hand_written, no_model, unclear
 
 MAX_NAMED = 6
 
@@ -32,21 +31,18 @@ class Encoding(Check):
         if not columns:
             return Outcome(1, "The data has no text columns to encode.")
         if not best.categoricals:
-            if unseen := features_unseen(models, "encoded"):
+            if unseen := hand_written(models, "whether its features were encoded"):
                 return unseen
-            if wide := [model for model in models if not model.columns_seen]:
-                message = (
-                    f"The model in cell {wide[0].cell} has too many columns for all to be checked. "
-                    "The points are given."
-                )
-                return Outcome(1, message, cells=[wide[0].cell], review=True)
+            if wide := [model.cell for model in models if not model.columns_seen]:
+                message = f"The model in cell {wide[0]} has too many columns for all to be checked."
+                return unclear(message, wide[:1])
             return Outcome(
                 0,
                 f"The model in cell {best.cell} gets none of {_quoted(columns)}. Models need "
                 "numbers, and dropping these columns throws away what they know.",
                 "Turn each text column into numbers, for example one 0/1 column for each value.",
                 [best.cell],
-                lines=fit_line(facts, best),
+                lines=[(best.cell, best.line)],
             )
         message = f"The model in cell {best.cell} gets {_quoted(best.categoricals)} as numbers."
         remarks = []

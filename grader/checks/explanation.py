@@ -10,6 +10,7 @@ from pydantic import Field
 from grader.assignment.rubric import Rubric
 from grader.checks.base import Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.ideas import NO_IDEA, NOT_JUDGED, Ideas, misses_ideas
+from grader.checks.unevaluated import unclear
 
 
 class Explanation(Check):
@@ -36,8 +37,7 @@ class Explanation(Check):
         misses = misses_ideas(written.text, self.ideas)
         if not written.on_topic and (misses or not self.ideas):
             if written.foreign:
-                message = "There is a discussion, but it could not be read. The points are given."
-                return Outcome(1, message, cells=cells, review=True)
+                return unclear("There is a discussion, but it could not be read.", cells)
             message = "We saw nothing about your data, your models or their results in your text."
             return Outcome(0, message, hint, cells)
         message = f"You discuss your results. {NO_IDEA if misses else NOT_JUDGED}"

@@ -21,7 +21,7 @@ from grader.checks.base import (
     Step,
 )
 from grader.checks.phrases import sentence
-from grader.checks.unevaluated import never_held_out, no_model, untraced
+from grader.checks.unevaluated import hand_written, never_held_out, no_model, untraced
 from grader.results.result import LeakStep
 
 if TYPE_CHECKING:
@@ -129,14 +129,9 @@ def _without_leak(facts: Facts) -> Outcome:
     """The outcome where no leak costs points. It claims no more than was seen."""
     models = facts.evaluated()
     tested = [m for m in models if m.training_seen and any(e.held_out for e in m.evaluations)]
-    if not tested and (own := [model for model in models if not model.training_seen]):
-        message = (
-            f"The model in cell {own[0].cell} is written by hand, so which rows it learned from, "
-            "and how they were prepared, was not checked. The points are given."
-        )
-        return Outcome(1, message, cells=[own[0].cell], review=True)
-    if not tested and (unknown := untraced(models)):
-        return unknown
+    unknown = "which rows it learned from, and how they were prepared,"
+    if not tested and (outcome := hand_written(models, unknown) or untraced(models)):
+        return outcome
     if facts.leaks or not tested:
         message = "No leak that costs points was found."
     elif facts.unchecked:

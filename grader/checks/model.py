@@ -22,7 +22,7 @@ from grader.checks.base import (
     Step,
 )
 from grader.checks.phrases import a, family_title, listed
-from grader.checks.unevaluated import NOT_WATCHED, stopped_before
+from grader.checks.unevaluated import NOT_WATCHED, mend_hint, stopped_before
 from grader.definitions import ANY, FAMILIES, TASKS
 
 if TYPE_CHECKING:
@@ -157,7 +157,7 @@ def missing_model(family: str, context: Context) -> Outcome:
     stopped = stopped_before(facts, lambda call: call.startswith(_PREDICTING))
     if seen.on_task and stopped:
         fault = f"is trained, but an error stopped cell {stopped} before it made its predictions"
-        hint = f"Mend the error in cell {stopped}, and run the notebook from the top."
+        hint = mend_hint(stopped)
     elif seen.on_task:
         fault = "is never tried on rows whose target is known, so nobody knows how good it is"
     elif fitted:
@@ -179,8 +179,7 @@ def _absent(family: str, facts: Facts, hint: str) -> Outcome:
         return Outcome(0, message, hint, [cell], lines=facts.copied[:1])
     if stopped := stopped_before(facts, lambda call: _is_of(family, call)):
         message = f"An error stopped cell {stopped} before its {name} was trained."
-        hint = f"Mend the error in cell {stopped}, and run the notebook from the top."
-        return Outcome(0, message, hint, [stopped])
+        return Outcome(0, message, mend_hint(stopped), [stopped])
     message = f"We saw no {name} trained in this run."
     failed = [error.cell for error in facts.errors][:1]
     if failed:

@@ -17,9 +17,8 @@ from grader.checks.base import (
     Proposal,
     Step,
 )
-from grader.checks.features import features_unseen, fit_line
 from grader.checks.phrases import a
-from grader.checks.unevaluated import no_model
+from grader.checks.unevaluated import hand_written, no_model
 from grader.definitions import FAMILIES
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ class Scaling(Check):
             model = scaled[0]
             message = f"{model.estimator} in cell {model.cell} gets features on comparable scales."
             return Outcome(1, message, cells=[model.cell])
-        if unseen := features_unseen(models, "scaled"):
+        if unseen := hand_written(models, "whether its features were scaled"):
             return unseen
         model = next((m for m in models if _needs_scaling(m)), models[0])
         message = f"{model.estimator} in cell {model.cell} gets features that are not on one scale."
@@ -63,15 +62,10 @@ class Scaling(Check):
         else:
             asked = a(FAMILIES.label(self.family)) if self.family and not wanted else "a model"
             why = f"That does it no harm, but the assignment asks for {asked} with scaled features."
-        learned = (
-            ""
-            if context.rubric.task in CLUSTERING
-            else " with what you learn from the training rows"
-        )
+        clusters = context.rubric.task in CLUSTERING
+        learned = "" if clusters else " with what you learn from the training rows"
         hint = f"Scale the features{learned}, and give the model the scaled ones."
-        return Outcome(
-            0, f"{message} {why}", hint, [model.cell], lines=fit_line(context.facts, model)
-        )
+        return Outcome(0, f"{message} {why}", hint, [model.cell], lines=[(model.cell, model.line)])
 
     def describe(self, rubric: Rubric) -> str:
         model = FAMILIES.label(self.family) if self.family else "models"

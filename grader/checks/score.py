@@ -21,7 +21,7 @@ from grader.checks.base import (
 )
 from grader.checks.par_comparison import ParComparison, comparisons
 from grader.checks.phrases import family_title
-from grader.checks.unevaluated import NOT_WATCHED, name_of, never_held_out, untraced
+from grader.checks.unevaluated import NOT_WATCHED, name_of, never_held_out, unclear, untraced
 from grader.definitions import ANY, FAMILIES, METRICS, TASKS
 
 if TYPE_CHECKING:
@@ -165,7 +165,7 @@ class Score(Check):
         if first.kind == "contaminated" and not context.rubric.criteria_of(Leakage):
             hint = "Score the model on rows that played no part in its training."
             return Outcome(0, message, hint, [first.cell], lines=[(first.cell, first.line)])
-        return Outcome(1, f"{message} The points are given.", cells=[first.cell], review=True)
+        return unclear(message, [first.cell])
 
     def _without_par(self, models: Sequence[FittedModel], context: Context) -> Outcome:
         honest = [e for m in models for e in m.evaluations if e.is_honest and e.score_sets]
@@ -176,8 +176,7 @@ class Score(Check):
             hint = f"Ask the model how likely each class is, and compute the {label} from that."
             return Outcome(0, message, hint, [first.cell], lines=[(first.cell, first.line)])
         if unscored := unscored or [e.cell for e in honest]:
-            message = f"No par could be computed for cell {unscored[0]}. The points are given."
-            return Outcome(1, message, cells=unscored[:1], review=True)
+            return unclear(f"No par could be computed for cell {unscored[0]}.", unscored[:1])
         if context.rubric.task in CLUSTERING:
             family, metric = FAMILIES[self.family], METRICS.label(self.metric)
             message = f"No {family.label} found two or more clusters, so there is no {metric}."

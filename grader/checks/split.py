@@ -9,6 +9,9 @@ from grader.assignment.rubric import Rubric
 from grader.checks.base import SUPERVISED, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.unevaluated import NOT_WATCHED, never_held_out, no_model, untraced
 
+_TESTS = ("holdout", "cv", "contaminated")
+"""The kinds of evaluation that show a split, the plainest first."""
+
 
 class Split(Check):
     """Scored on rows not trained on, with more training rows than test rows."""
@@ -24,9 +27,7 @@ class Split(Check):
             return no_model("no split could be seen")
         # Training on the test rows is a leak, and costs there.
         watched = [model for model in models if model.training_seen]
-        tests = [
-            e for m in watched for e in m.evaluations if e.held_out or e.kind == "contaminated"
-        ]
+        tests = [e for m in watched for e in m.evaluations if e.kind in _TESTS]
         own = [e for m in models if not m.training_seen for e in m.evaluations if e.held_out]
         if own and not tests:
             message = f"Cell {own[0].cell} scores your own model on {own[0].test_rows} of the rows."
@@ -35,7 +36,7 @@ class Split(Check):
             return untraced(models) or never_held_out(
                 models, "its score says nothing about new cases"
             )
-        tests.sort(key=lambda test: ["holdout", "cv", "contaminated"].index(test.kind))
+        tests.sort(key=lambda test: _TESTS.index(test.kind))
         fair = [
             test for test in tests if test.kind != "holdout" or test.train_rows > test.test_rows
         ]
@@ -50,11 +51,8 @@ class Split(Check):
                 lines=[(test.cell, test.line)],
             )
         if test.kind == "contaminated":
-            return Outcome(
-                1,
-                f"Cell {test.cell} scores a test set of {test.test_rows} rows.",
-                cells=[test.cell],
-            )
+            message = f"Cell {test.cell} scores a test set of {test.test_rows} rows."
+            return Outcome(1, message, cells=[test.cell])
         how = "cross-validates, each fold with about" if test.kind == "cv" else "uses"
         return Outcome(1, f"Cell {test.cell} {how} {sizes}.", cells=[test.cell])
 

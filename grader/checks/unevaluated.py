@@ -16,6 +16,15 @@ if TYPE_CHECKING:
 NOT_WATCHED = "Its training could not be watched, so we did not check which rows it learned from."
 
 
+def unclear(message: str, cells: Sequence[int] = ()) -> Outcome:
+    """The points with `review`, where the work is evident and the grader could not check it."""
+    return Outcome(1, f"{message} The points are given.", cells=cells, review=True)
+
+
+def mend_hint(cell: int) -> str:
+    return f"Mend the error in cell {cell}, and run the notebook from the top."
+
+
 def name_of(model: FittedModel) -> str:
     """What a message calls a model, within a sentence."""
     return model.estimator if model.training_seen else "your own model"
@@ -34,7 +43,7 @@ def unless_stopped(outcome: Outcome, facts: Facts, calls: str, work: str) -> Out
     return replace(
         outcome,
         message=f"An error stopped cell {cell} before it could {work}.",
-        hint=f"Mend the error in cell {cell}, and run the notebook from the top.",
+        hint=mend_hint(cell),
         cells=sorted({*outcome.cells, cell}),
     )
 
@@ -67,8 +76,14 @@ def untraced(models: Sequence[FittedModel]) -> Outcome | None:
     cells = [e.cell for model in models for e in model.evaluations if e.kind == "untraced"]
     if not cells:
         return None
-    message = (
-        f"The rows predicted in cell {cells[0]} could not be matched to the data, so this could "
-        "not be checked. The points are given."
-    )
-    return Outcome(1, message, cells=cells[:1], review=True)
+    message = f"The rows predicted in cell {cells[0]} could not be matched to the data"
+    return unclear(f"{message}, so this could not be checked.", cells[:1])
+
+
+def hand_written(models: Sequence[FittedModel], unknown: str) -> Outcome | None:
+    """Points with `review`, where something is `unknown` of a model that is written by hand."""
+    cells = [model.cell for model in models if not model.training_seen]
+    if not cells:
+        return None
+    message = f"The model in cell {cells[0]} is written by hand, so {unknown} was not checked."
+    return unclear(message, cells[:1])

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 from pathlib import Path
-from urllib.parse import unquote
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
@@ -16,12 +15,11 @@ from grader.environments.packages import curated_packages
 from grader.errors import InputError, reading
 from grader.importing.records import SourceNotebook, code_of
 from grader.intake import limits
-from grader.intake.collect import single
+from grader.intake.collect import links_in, single
 from grader.intake.files import walk
 from grader.intake.python_source import parse
 
 MAX_BYTES = 500 * limits.MB
-_LINK = re.compile(r"""(?:\]\(<?|\bsrc=["'])([^\s()<>"'#?:]{1,255})[\s)>"']""")
 _UP = re.compile(r"""["'](\.\./[^"'\n]{1,200})["']""")
 _PEERS = re.compile(r"(otter[-_]grader|nbgrader|nose|okpy)\b", re.IGNORECASE)
 
@@ -39,9 +37,9 @@ def side_files(
             source.note(f"{name} is outside its folder, so notebooks will not find it.")
         named = single(source.path).files.items()
         given |= {name: file.origin for name, file in named if isinstance(file.origin, Path)}
-        for link in (link for cell in source.starter for link in _LINK.findall(cell.source)):
-            if (folder / unquote(link)).suffix:
-                given |= _files_in(folder, folder / unquote(link))
+        for link in (link for cell in source.starter for link in links_in(cell.source)):
+            if (folder / link).suffix:
+                given |= _files_in(folder, folder / link)
         for names, found in ((source.files, given), (source.hidden_files, hidden)):
             for name in names:
                 found |= (inside := dict(_files_in(folder, folder / name)))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from urllib.parse import unquote
 
 from grader.errors import InputError, reading
 from grader.intake import limits
@@ -18,6 +19,12 @@ from grader.intake.unpacking import check_size
 _QUOTED = re.compile(r"""(?="([^"\n]{1,255})"|'([^'\n]{1,255})')""")
 _IMPORT = re.compile(r"(?:^|[;:])[ \t]*(?:from[ \t]+(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 _COMMAND = re.compile(r"^[ \t]*[!%].*", re.MULTILINE)
+_LINK = re.compile(r"""(?:\]\(<?|\bsrc=\\?["'])([^\s()<>"'#?\\]{1,255})""")
+
+
+def links_in(text: str) -> list[str]:
+    """The paths that Markdown or HTML links to, also where that is a notebook's JSON."""
+    return [link for link in map(unquote, _LINK.findall(text)) if ":" not in link]
 
 
 def single(notebook: Path) -> Submission:

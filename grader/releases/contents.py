@@ -1,10 +1,9 @@
 """One assignment as it is released: no reference, and no hidden criterion unless asked for."""
 
 import hashlib
-import re
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 import yaml
 
@@ -14,12 +13,10 @@ from grader.assignment.dataset import Dataset
 from grader.assignment.loading import parse_rubric
 from grader.assignment.rubric import Rubric
 from grader.errors import InputError
-from grader.intake.collect import single
+from grader.intake.collect import links_in, single
 from grader.intake.files import is_litter
 from grader.releases.output_files import Files, read
 from grader.releases.requirements import NOTEBOOK_REQUIREMENTS, course_requirements, named_in
-
-_LINK = re.compile(r"""(?:\]\(<?|\bsrc=\\?["'])([^\s()<>"'#?\\]{1,255})""")
 
 
 @dataclass(frozen=True)
@@ -108,9 +105,9 @@ def _materials(assignment: Assignment) -> Files:
             if isinstance(file.origin, Path):
                 paths[name] = file.origin
     for page in filter(None, (assignment.handout, assignment.starter)):
-        for link in map(unquote, _LINK.findall(read(page).decode("utf-8", "replace"))):
+        for link in links_in(read(page).decode("utf-8", "replace")):
             path, folder = (page.parent / link).resolve(), page.parent.resolve()
-            if ":" not in link and path.is_relative_to(folder) and path.is_file():
+            if path.is_relative_to(folder) and path.is_file():
                 paths[path.relative_to(folder).as_posix()] = path
     spec = assignment.rubric.data
     if spec and spec.practice and (assignment.folder / spec.practice).is_file():

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from grader.checks.phrases import sentence
 from grader.definitions import FAMILIES, METRICS
 from grader.evidence.explained_error import ExplainedError
-from grader.reports.text import capital, count, points
+from grader.reports.text import count, points
 from grader.results.result import CriterionResult, ObservedModel, Result
 
 PRACTICE_NOTICE = "Marked on simulated practice data. Marks on the real data may differ."
@@ -146,11 +147,11 @@ def error_groups(result: Result) -> list[ErrorGroup]:
 
 
 def family_name(family: str) -> str:
-    return capital(FAMILIES.label(family))
+    return sentence(FAMILIES.label(family))
 
 
 def metric_name(metric: str) -> str:
-    return capital(METRICS.label(metric))
+    return sentence(METRICS.label(metric))
 
 
 def metrics_of(models: Iterable[ObservedModel]) -> list[str]:

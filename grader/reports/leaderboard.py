@@ -20,7 +20,7 @@ def leaderboards(results: Sequence[Result], rubric: Rubric) -> list[Leaderboard]
     boards = []
     for criterion in rubric.criteria:
         metric = getattr(criterion, "metric", "")
-        if criterion.check != "predictions" or metric not in METRICS:
+        if metric not in METRICS:
             continue
         scores = [
             (result, each.value)

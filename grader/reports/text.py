@@ -57,7 +57,3 @@ def searchable(name: str) -> str:
     from anyascii import anyascii
 
     return f"{name} {anyascii(name)}"
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

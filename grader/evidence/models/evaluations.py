@@ -181,10 +181,8 @@ def without_guesses(run: TracedRun, evaluations: Evaluations) -> Evaluations:
     }
 
     def is_evident(each: TracedEvaluation) -> bool:
-        fits_a_split = (
-            each.train_rows,
-            each.size,
-        ) in splits or each.train_rows + each.size == total
+        sizes = each.train_rows, each.size
+        fits_a_split = sizes in splits or sum(sizes) == total
         # A series with some periods lost to differences fits a split by chance.
         fits_a_split &= run.lineage.series is None
         return each.scored or (

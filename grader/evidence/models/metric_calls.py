@@ -34,7 +34,7 @@ _ROOT_OF_ANOTHER = re.compile(
 )
 
 
-class Ledger:
+class EvaluationIndex:
     """The evaluations as the calls so far have left them, to be looked up by time and output."""
 
     def __init__(self, run: TracedRun, evaluations: Evaluations) -> None:
@@ -86,24 +86,28 @@ def credit_metric_calls(
     run: TracedRun, evaluations: Evaluations
 ) -> tuple[Evaluations, list[Remark]]:
     """The evaluations with their metrics, and a remark for each call with swapped arguments."""
-    ledger, remarks = Ledger(run, evaluations), []
+    index, remarks = EvaluationIndex(run, evaluations), []
     for call in run.trace.events(ev.MetricCall):
-        for true, predicted, origins in ledger.readings(call):
+        for true, predicted, origins in index.readings(call):
             found = [
-                e for origin in origins for e in _credited(ledger, call, origin, true, predicted)
+                e for origin in origins for e in _credited(index, call, origin, true, predicted)
             ]
             if found:
-                ledger.latest |= {each.identity: each for each in found}
+                index.latest |= {each.identity: each for each in found}
                 if true is not call.first and not all(METRICS[n].symmetric for n in call.names):
                     remarks.append(Remark(topic="swapped", cell=call.cell))
                 break
-    return evaluations.updated(ledger.latest.values()), remarks
+    return evaluations.updated(index.latest.values()), remarks
 
 
 def _credited(
-    ledger: Ledger, call: ev.MetricCall, origin: Origin, true: ev.Matrix, predicted: ev.Matrix
+    index: EvaluationIndex,
+    call: ev.MetricCall,
+    origin: Origin,
+    true: ev.Matrix,
+    predicted: ev.Matrix,
 ) -> Iterator[TracedEvaluation]:
-    run, whole, owners = ledger.run, origin.whole, origin.evaluations
+    run, whole, owners = index.run, origin.whole, origin.evaluations
     truth, given = run.trace.column(true.values), given_values(run, predicted)
     compared = whole
     if origin.positions is not None:
@@ -111,19 +115,19 @@ def _credited(
         compared, truth, given = whole.sliced(origin.positions[found]), truth[found], given[found]
         # A part of a test is still that test. A part of all rows may be a test, or may be none.
         if len(owners) == 1 and whole.seen.any() and compared.size < whole.size:
-            owners = [ledger.derived(whole, compared)]
+            owners = [index.derived(whole, compared)]
     pairing = _mispairing(run, whole, truth) if origin.mispaired else None
     if not origin.mispaired and len(truth) == compared.size:
         pairing = pairing_of(run, compared, truth, given)
     if origin.blended and pairing and pairing.fault != "mispaired":
         pairing = Pairing(rescaled=pairing.rescaled)  # Its score is none of this model's own.
     # Predictions compared with themselves, or with another model's, are no evaluation.
-    is_output = true.values == predicted.values or ledger.recent(call.order, true.values)
+    is_output = true.values == predicted.values or index.recent(call.order, true.values)
     if pairing is None or (is_output and (pairing.fault or pairing.truth is None)):
         return
     is_one_set = len(owners) == 1 and (origin.positions is None or owners[0] is not whole)
     if pairing.labels is not None and is_one_set and owners[0].size == compared.size:
-        owners = [ledger.derived(whole, owners[0].with_classes(pairing.labels))]
+        owners = [index.derived(whole, owners[0].with_classes(pairing.labels))]
     names = metrics_of(run, call)
     names += ["rmsle"] if "rmse" in names and pairing.logged else []
     is_hard = len(np.unique(given)) <= len(run.class_sizes)

@@ -15,7 +15,7 @@ from grader.evidence.lineage.reference import DistinctValues
 from grader.evidence.models.copied import are_copied
 from grader.evidence.models.evaluations import MIN_TEST_ROWS, Evaluations, TracedEvaluation
 from grader.evidence.models.fitted import OWN, TracedModel
-from grader.evidence.models.metric_calls import MAX_RECENT, Ledger
+from grader.evidence.models.metric_calls import MAX_RECENT, EvaluationIndex
 from grader.evidence.models.metrics_by_hand import DIGITS_NAMED_ON_LINE, possible_values
 from grader.evidence.models.origins import given_values, is_blend, keeps_order
 from grader.evidence.models.pairing import correlation
@@ -140,9 +140,9 @@ def _is_given_twice(run: TracedRun, call: ev.Event) -> bool:
 
 
 def _from_calls(run: TracedRun, evaluations: Evaluations) -> Iterator[_Candidate]:
-    ledger = Ledger(run, evaluations)
+    index = EvaluationIndex(run, evaluations)
     for call in run.trace.events(ev.MetricCall)[-MAX_CALLS:]:
-        if next(ledger.readings(call), None) and not _is_worked_out_again(run, call.second):
+        if next(index.readings(call), None) and not _is_worked_out_again(run, call.second):
             continue
         for true, predicted in ((call.first, call.second), (call.second, call.first)):
             if found := target_rows(run, true):
