@@ -17,39 +17,50 @@ CORPORA = (
     "tokenizers/punkt",
 )
 _DOWNLOAD = """
-import sys
+import socket, sys
+socket.setdefaulttimeout(30)
 sys.path.insert(0, sys.argv[1])
 import nltk
 nltk.download(sys.argv[3:], download_dir=sys.argv[2], quiet=True, raise_on_error=True)
 """
 
 
-def nltk_corpora(builder: Builder, python: Path, packages: Path) -> Path:
+def nltk_corpora(builder: Builder, python: Path, packages: Path, *, mirrored: bool) -> Path:
     """The folder for `NLTK_DATA`. `packages` holds an nltk that `python` can import.
 
-    A machine with micromamba takes conda-forge's copy, since a site that mirrors its packages
-    often reaches nothing else. Any other uses nltk's own downloader.
+    conda-forge's copy takes minutes, so it is the last resort. But a `mirrored` site, which has its
+    own source of packages, often reaches nothing else.
     """
 
     def build(folder: Path) -> None:
         folder.mkdir()
-        if micromamba := shutil.which("micromamba"):
-            _from_conda_forge(builder, micromamba, folder)
-        else:
+        micromamba = shutil.which("micromamba")
+        if not (micromamba and mirrored):
             names = [Path(each).name for each in CORPORA]
-            builder.run([python, "-I", "-c", _DOWNLOAD, packages, folder, *names], folder)
+            try:
+                builder.run([python, "-I", "-c", _DOWNLOAD, packages, folder, *names], folder)
+                return
+            except BuildError:
+                if not micromamba:
+                    raise
+                shutil.rmtree(folder)
+                folder.mkdir()
+        _from_conda_forge(builder, micromamba, folder)
 
     return builder.once("nltk's corpora", [each.encode() for each in CORPORA], build)
 
 
 def _from_conda_forge(builder: Builder, micromamba: str, folder: Path) -> None:
-    """Install the whole package with a package cache of its own, and keep the usual corpora."""
+    """Unpack the whole package, and keep the usual corpora."""
     scratch = folder / "conda"
-    create = "create --yes --quiet --no-deps --override-channels --channel conda-forge nltk_data"
-    places = ("--root-prefix", scratch, "--prefix", scratch / "data")
-    builder.run([micromamba, *create.split(), *places], folder)
+    create = "create --yes --quiet --download-only --no-deps --override-channels -c conda-forge"
+    places = ("--root-prefix", scratch, "--prefix", scratch / "unused")
+    # micromamba locks every package cache that it knows, so it is told of one alone.
+    cache = scratch / "packages"
+    command = [micromamba, *create.split(), "nltk_data", *places]
+    builder.run(command, folder, CONDA_PKGS_DIRS=str(cache))
     for name in CORPORA:
-        found = [p for end in ("", ".zip") for p in scratch.glob(f"data/**/nltk_data/{name}{end}")]
+        found = [p for end in ("", ".zip") for p in cache.glob(f"**/nltk_data/{name}{end}")]
         if not found:
             raise BuildError(f"conda-forge's nltk_data lacks {name}.")
         for path in {each.resolve() for each in found}:

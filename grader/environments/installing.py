@@ -96,7 +96,10 @@ class Installer:
         readable: tuple[Path, ...] = ()
         if with_nltk := [folder for folder in folders if (folder / "nltk").is_dir()]:
             corpora = self._remembered(
-                "nltk's corpora", lambda: nltk_corpora(self._builder, base.python, with_nltk[0])
+                "nltk's corpora",
+                lambda: nltk_corpora(
+                    self._builder, base.python, with_nltk[0], mirrored=_has_own_source()
+                ),
             )
             variables["NLTK_DATA"], readable = str(corpora), (corpora,)
         names = " ".join([base.fingerprint, *(folder.parent.name for folder in folders)])
@@ -191,10 +194,14 @@ def _python_for(wanted: LibrarySet) -> str:
     return str(next(found, wanted.pythons[0]))
 
 
+def _has_own_source() -> bool:
+    return any(os.environ.get(name) for name in _OWN_SOURCES)
+
+
 def _sources(requirements: tuple[str, ...] = ()) -> list[str]:
     """uv's options for pip's folders of wheels, and for PyTorch without CUDA's gigabytes."""
     options = [f"--find-links={each}" for each in os.environ.get("PIP_FIND_LINKS", "").split()]
     names = {canonicalize_name(Requirement(each).name) for each in requirements}
-    if "torch" in names and not any(os.environ.get(name) for name in _OWN_SOURCES):
+    if "torch" in names and not _has_own_source():
         options.append("--torch-backend=cpu")
     return options

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import os
 import shutil
 import subprocess
 import sys
@@ -65,12 +66,13 @@ class Builder:
 
         return self.run([find_uv_bin(), "--quiet", *arguments], cwd)
 
-    def run(self, command: Sequence[str | Path], cwd: Path) -> str:
+    def run(self, command: Sequence[str | Path], cwd: Path, **variables: str) -> str:
         """What a command prints. Raises `BuildError` if it fails."""
         deadline = time.monotonic() + _LONGEST_SECONDS
         with subprocess.Popen(
             command,
             cwd=cwd,
+            env=os.environ | variables,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
