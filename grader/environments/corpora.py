@@ -57,7 +57,7 @@ def _from_conda_forge(builder: Builder, micromamba: str, folder: Path) -> None:
     places = ("--root-prefix", scratch, "--prefix", scratch / "unused")
     # micromamba locks every package cache that it knows, so it is told of one alone.
     cache = scratch / "packages"
-    command = [micromamba, *create.split(), "nltk_data", *places]
+    command: list[str | Path] = [micromamba, *create.split(), "nltk_data", *places]
     builder.run(command, folder, CONDA_PKGS_DIRS=str(cache))
     for name in CORPORA:
         found = [p for end in ("", ".zip") for p in cache.glob(f"**/nltk_data/{name}{end}")]
