@@ -130,3 +130,27 @@ def test_a_model_close_to_the_best_may_be_called_best(metric, svm, tree, status)
     )
     assert result.status == status
     assert status == "passed" or f"is {tree:.3f} and it has {svm:.3f}" in result.message
+
+
+@pytest.mark.parametrize(("saved", "status"), [(45.5, "review"), (44.5, "failed")])
+def test_a_saved_error_bears_out_a_verdict_if_another_seed_could_give_it(saved, status):
+    svm, tree = facts_of({"rmse": 60}, {}), facts_of({"rmse": 50}, {}, family="tree")
+    models = [each.models[0].model_copy(update={"seeded": False}) for each in (svm, tree)]
+    facts = Facts(models=models, prose={"winner": "svm"}, saved_scores={"svm": [saved]})
+    criterion = {"check": "discussion", "metric": "rmse", "winner_points": 4}
+    assert judged(criterion, facts=facts)[0][0].status == status
+
+
+@pytest.mark.parametrize(
+    ("rows", "held_out", "status"),
+    [(29, 0.97, "passed"), (30, 0.97, "review"), (30, 0.98, "passed")],
+)
+def test_a_perfect_file_is_doubted_unless_it_is_short_or_a_model_did_as_well(
+    rows, held_out, status
+):
+    answers = "id,price\n" + "".join(f"{row},{row}\n" for row in range(rows))
+    models = facts_of({"r2": held_out}, {}).models
+    facts = Facts(models=models, written={"files": {"out.csv": answers}})
+    criterion = {"check": "predictions", "file": "out.csv", "key": "id", "metric": "r2"}
+    criterion |= {"answers": "a.csv", "at_least": 0.5}
+    assert judged(criterion, facts=facts, files={"a.csv": answers.encode()})[0][0].status == status

@@ -246,3 +246,14 @@ def test_two_to_thirty_clusters_are_scored(count, is_scored):
     par = Par(dataset("clustering"), TASKS["clustering"])
     scores, standard = cluster_scores((ROWS % count).astype(float), ROWS, par)
     assert ("silhouette" in scores) == ("silhouette" in standard) == is_scored
+
+
+@pytest.mark.parametrize(
+    ("points", "gap", "is_elbow"), [(5, 0, False), (6, 0, True), (6, 0.05, True), (6, 0.06, False)]
+)
+def test_another_curve_is_an_elbow_if_six_points_have_its_shape(points, gap, is_elbow):
+    run, inertias = Recording("clustering"), np.array([900.0, 500, 300, 240, 210, 200])
+    for count, inertia in enumerate(inertias, start=2):
+        run.cluster(count, inertia)
+    run.plot((3 + inertias / 1000 + gap * (np.arange(6) == 3))[:points])
+    assert (run.facts().elbow_cell is not None) == is_elbow
