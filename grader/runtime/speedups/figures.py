@@ -22,7 +22,20 @@ def install() -> None:
     from IPython.core import pylabtools
 
     replace(pylabtools, "print_figure", _print_figure)
+    when_imported("matplotlib.text", lambda text: replace(text.Text, "_get_layout", _text_layout))
     when_imported("seaborn.matrix", lambda matrix: replace(matrix, "_draw_figure", _lay_out))
+
+
+def _text_layout(original: Function, text: Any, renderer: Any) -> Any:
+    """Lay a label out once in a picture. An axis measures its labels twice before drawing them."""
+    layouts = getattr(renderer, "text_layouts", None)
+    if layouts is None or text.get_wrap():
+        return original(text, renderer)
+    alignment = text.get_horizontalalignment(), text.get_verticalalignment()
+    key = (text, text.get_text(), text.get_rotation(), alignment)
+    if key not in layouts:
+        layouts[key] = original(text, renderer)
+    return layouts[key]
 
 
 def _lay_out(original: Function, figure: Any) -> None:

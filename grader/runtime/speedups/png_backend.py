@@ -4,15 +4,16 @@
 from __future__ import annotations
 
 import functools
+import struct
 import zlib
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg, get_hinting_flag
-from PIL import Image
 
 BORDER_PIXELS = 10
+FILTER_UP, RGBA = 2, 6  # As PNG numbers them.
 MINUS = "\N{MINUS SIGN}"
 MAX_LABEL_PIXELS = 50_000
 """Roughly. It keeps the cache a small part of the notebook's memory."""
@@ -45,6 +46,10 @@ class Renderer(RendererAgg):
     _renderer: Any
     lost_text = False
     """Whether a title or a legend, say, lies off the canvas."""
+
+    @functools.cached_property
+    def text_layouts(self) -> dict[Any, Any]:
+        return {}
 
     def _label(self, text: str, prop: Any, ismath: Any) -> Label | None:
         points = prop.get_size_in_points()
@@ -105,8 +110,22 @@ class FigureCanvas(FigureCanvasAgg):
         height, width = colours.shape
         if min(top, left) < 0 or bottom >= height or right > width or self.get_renderer().lost_text:
             return
-        mode, layout = ("RGB", "RGBX") if pixels[0, 0, 3] == 255 else ("RGBA", "RGBA")
-        from_corner = colours.ravel()[top * width + left :].data
-        size = (right - left, bottom - top)
-        image = Image.frombytes(mode, size, from_corner, "raw", layout, 4 * width)
-        image.save(file, "png", compress_level=1, compress_type=zlib.Z_RLE)
+        file.write(_png(pixels[top:bottom, left:right]))
+
+
+def _png(pixels: Any) -> bytes:
+    """RGBA pixels as a file. Pillow would try five filters on each row, and take twice as long."""
+    height, width, _ = pixels.shape
+    rows = pixels.reshape(height, -1)
+    filtered = np.full((height, 1 + 4 * width), FILTER_UP, np.uint8)
+    filtered[0, 1:] = rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    chunks = (
+        b"IHDR" + struct.pack(">2I5B", width, height, 8, RGBA, 0, 0, 0),
+        b"IDAT" + zlib.compress(filtered.data, 1),
+        b"IEND",
+    )
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        for chunk in chunks
+    )
