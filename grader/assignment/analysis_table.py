@@ -15,6 +15,10 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".data", ".txt")
 
 
 def plain_file(rows: Table, delimiter: str = ",") -> bytes:
+    if delimiter == ",":
+        return rows.plain
+    if b'"' not in rows.plain and delimiter.encode() not in rows.plain:  # Nothing needs quotes.
+        return rows.plain.replace(b",", delimiter.encode())
     return write_rows([rows.header, *rows.rows], delimiter).encode("utf-8")
 
 

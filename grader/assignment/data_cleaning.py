@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from grader.assignment.table import Table, heading_key
 from grader.errors import InputError
@@ -19,7 +20,9 @@ _WRITTEN = {
     )
     for mark, groups in _THOUSANDS.items()
 }
-_MARKED = re.compile(rf"[,{_SPACES}\N{{MINUS SIGN}}][0-9]|\.[0-9]{{3}}\.")
+_MARKS = f",{_SPACES}\N{MINUS SIGN}"
+_MARKED = re.compile(rf"[{_MARKS}][0-9]")
+_TWO_POINTS = re.compile(r"\.[0-9]{3}\.")
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum|average|mean)\W*", re.IGNORECASE)
 
 
@@ -30,6 +33,12 @@ class _Column:
 
     def present(self, gaps: frozenset[str] = _GAPS) -> set[str]:
         return {value for value in set(self.values) if value.lower() not in gaps}
+
+    def has_marked_numbers(self) -> bool:
+        """Whether any value may be a number with a decimal comma or with marks for thousands."""
+        text = "\n".join(self.values)
+        is_marked = any(mark in text for mark in _MARKS) and _MARKED.search(text)
+        return bool(is_marked or _TWO_POINTS.search(text))
 
     def is_numeric(self) -> bool:
         present = self.present()
@@ -50,10 +59,14 @@ def clean(table: Table, layout: Table | None = None) -> Table:
         raise InputError(f"{table.name} has two columns named {twice[0]!r}.")
     if not table.rows:
         raise InputError(f"{table.name} has a header but no rows.")
-    columns = _plain_numbers(_columns(table), table)
+    columns = original = _columns(table)
+    if any(column.has_marked_numbers() for column in columns):
+        columns = _plain_numbers(columns, table)
     if layout is not None:
         columns = _in_layout(columns, _columns(layout), table)
-    rows = [list(row) for row in zip(*(column.values for column in columns), strict=True)]
+    if columns == original:
+        return replace(table, delimiter=",")
+    rows = list(map(list, zip(*(column.values for column in columns), strict=True)))
     return replace(table, header=[column.name for column in columns], rows=rows, delimiter=",")
 
 
@@ -62,8 +75,8 @@ def require_numbers(table: Table, position: int) -> None:
 
 
 def _columns(table: Table) -> list[_Column]:
-    values = zip(*table.rows, strict=True)
-    return [_Column(name, list(cells)) for name, cells in zip(table.header, values, strict=True)]
+    cells, width = list(chain.from_iterable(table.rows)), len(table.header)
+    return [_Column(name, cells[place::width]) for place, name in enumerate(table.header)]
 
 
 def _without_footer(table: Table) -> Table:
@@ -98,8 +111,6 @@ def _without_units(table: Table) -> Table:
 
 def _plain_numbers(columns: list[_Column], table: Table) -> list[_Column]:
     """Rewrite `1.234,5` and `1,234.5`. Other columns say which of the two `1,234` is."""
-    if not any(_MARKED.search("\n".join(column.values)) for column in columns):
-        return columns
     present = [column.present(_GAPS_AMONG_NUMBERS) for column in columns]
     fits = [
         [mark for mark, number in _WRITTEN.items() if all(map(number.fullmatch, values))]
@@ -165,15 +176,16 @@ def _is_index(column: _Column, position: int) -> bool:
 
 def _spelt_like(column: _Column, layout: _Column, table: Table) -> _Column:
     if layout.is_numeric():
-        gaps = _GAPS_AMONG_NUMBERS
-        column = _Column(layout.name, ["" if v.lower() in gaps else v for v in column.values])
+        gaps = {v: "" for v in set(column.values) if v.lower() in _GAPS_AMONG_NUMBERS}
+        column = _Column(layout.name, list(map(gaps.get, column.values, column.values)))
         _require_numbers(column, table)
         return column
     words = layout.present()
     spelling = {word.casefold(): word for word in words}
     if len(spelling) < len(words) or len(words) > 50:  # case matters, or this is free text
         spelling = {}
-    return _Column(layout.name, [spelling.get(value.casefold(), value) for value in column.values])
+    spelt = {value: spelling.get(value.casefold(), value) for value in set(column.values)}
+    return _Column(layout.name, list(map(spelt.__getitem__, column.values)))
 
 
 def _require_numbers(column: _Column, table: Table) -> None:

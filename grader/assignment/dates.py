@@ -92,6 +92,9 @@ def _is_dated(value: object) -> bool:
 
 def _spellings(texts: pd.Series) -> Iterator[tuple[str, pd.Series]]:
     """The texts with whole years, and in an order that can be read in only one way."""
+    if texts.str.match(r"\d{4}-\d\d-\d\d").all():  # The usual way, which needs none of this.
+        yield "month", texts
+        return
     for pattern, plain in _REWRITTEN.items():
         texts = texts.str.replace(pattern, plain, regex=True, case=False)
     short = texts.str.extract(_SHORT_YEAR).dropna()

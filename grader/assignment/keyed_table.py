@@ -20,6 +20,8 @@ _TWO_CLASSES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 def spelling(value: str) -> str:
     """What stays the same when a value is written again: `892.0` is `892`, and `Yes` is `yes`."""
+    if value.isdecimal() and len(value) < 25:  # As most keys are.
+        return str(int(value))
     try:
         number = Decimal(value)
         return str(number.normalize() + 0) if abs(number.adjusted()) < 25 else value.casefold()

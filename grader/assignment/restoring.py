@@ -65,6 +65,8 @@ def for_notebooks(saved: bytes, rows: Table, sha256: str | None, layout: Layout 
 
 def _is_plain(content: bytes, rows: Table) -> bool:
     """Whether `pandas.read_csv`, with no option, reads the file as the grader does."""
+    if content.replace(b"\r\n", b"\n") == rows.plain:
+        return True
     try:
         return bool(pd.read_csv(io.BytesIO(content), low_memory=False).equals(typed(rows)))
     except ValueError:

@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -43,6 +43,11 @@ class Table:
     cut_at: int | None = None
     """The last line, if it stops short of the last column and has no line end."""
 
+    @cached_property
+    def plain(self) -> bytes:
+        """The table as a file with commas, in UTF-8."""
+        return write_rows([self.header, *self.rows]).encode("utf-8")
+
     def column(self, *names: str) -> int | None:
         """The position of the first of these names that the header has, however it is spelt."""
         keys = list(map(heading_key, self.header))
@@ -75,7 +80,7 @@ def read_rows(content: bytes, name: str, expect: Collection[str] = ()) -> Table:
         raise InputError(f"{name} is empty.")
     (_, header), *body = found
     # Files that were joined end to end repeat their header.
-    body = [(line, row) for line, row in body if row != header]
+    body = [record for record in body if record[1] != header]
     if body and all(
         len(row) == len(header) + 1 and row[0].isdigit() and row[-1] for _, row in body
     ):
@@ -84,6 +89,8 @@ def read_rows(content: bytes, name: str, expect: Collection[str] = ()) -> Table:
             header = ["", *header]  # R gives its row numbers no heading
     is_cut = body and any(header[len(body[-1][1]) :]) and not text.endswith(("\n", "\r"))
     for line, row in body:
+        if len(row) == len(header):
+            continue
         if any(row[len(header) :]):
             raise InputError(
                 f"{name}, line {line}: {len(row)} values under {len(header)} headings. "

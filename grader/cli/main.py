@@ -59,8 +59,8 @@ def _options(
 
 
 def main() -> None:
-    # Importing the libraries makes many objects and no garbage, and collecting would slow it.
-    gc.set_threshold(50_000)
+    # Imports and large tables make many objects and no garbage, and collecting would slow them.
+    gc.set_threshold(500_000)
     # Our own matrices are small, and threads that wait for work take the kernels' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
