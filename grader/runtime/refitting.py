@@ -74,15 +74,20 @@ def decode(value: Any) -> Any:
     return kind(**{key: decode(setting) for key, setting in value.items() if key != "class"})
 
 
-def run(path: str) -> None:
-    """Refit the model in a file, and print how far its predictions are from those claimed."""
+def run(path: str, near: float) -> None:
+    """Refit the model in a file, and print how far its predictions are from those claimed.
+
+    The search for the nearest ends at a distance of `near`.
+    """
     import numpy as np
 
     with np.load(path, allow_pickle=False) as saved:
         case = dict(saved)
-    # Sums round differently by the layout of a matrix, and a solver may magnify that.
-    made = [each for order in "CF" for each in _predictions(case, order)]
-    print("\ndistance", min(_distance(case, each) for each in made))
+    distance = float("inf")
+    for order in "CF":  # Sums round by the layout of a matrix, and a solver may magnify that.
+        if distance > near:
+            distance = min(distance, *(_distance(case, each) for each in _predictions(case, order)))
+    print("\ndistance", distance)
 
 
 def _predictions(case: dict[str, Any], order: Any) -> list[Any]:

@@ -45,9 +45,13 @@ def verify(facts: Facts, run: Run, limits: Limits, execute: Callable[[Job], Run]
             "fitted again with the same settings and rows",
         )
         for (suspect, case), cell in zip(cases, refitted.cells, strict=True)
-        if _distance(cell) > (MAX_OTHER_LABELS if "classes" in case else MAX_GAP)
+        if _distance(cell) > _allowed(case)
     ]
     return facts.model_copy(update={"unverified": (*facts.unverified, *dict.fromkeys(differing))})
+
+
+def _allowed(case: Case) -> float:
+    return MAX_OTHER_LABELS if "classes" in case else MAX_GAP
 
 
 def _job(cases: list[Case], limits: Limits) -> Job:
@@ -56,7 +60,8 @@ def _job(cases: list[Case], limits: Limits) -> Job:
         saved = io.BytesIO()
         np.savez(saved, **case)
         files[f"{number}.npz"] = saved.getvalue()
-        code = f"from _grader_runtime import refitting; refitting.run('{number}.npz')"
+        call = f"refitting.run('{number}.npz', {_allowed(case)})"
+        code = f"from _grader_runtime import refitting; {call}"
         cells.append(Cell(number=number, kind="code", source=code))
     return Job(Notebook(name="refits.ipynb", cells=cells), files, limits=limits)
 
