@@ -112,8 +112,13 @@ def _entry_points() -> list[tuple["EntryPoint", Plugin | None]]:
 
     found = []
     installed = entry_points()
+
+    @functools.cache  # Each of the two reads a file.
+    def named(distribution: Any) -> tuple[str, str]:
+        return distribution.name, distribution.version
+
     for point in (point for group in GROUPS for point in installed.select(group=group)):
-        plugin = Plugin(point.dist.name, point.dist.version, point) if point.dist else None
+        plugin = Plugin(*named(point.dist), point) if point.dist else None
         own = plugin is None or plugin.distribution == OWN_DISTRIBUTION
         found.append((point, None if own else plugin))
     return sorted(found, key=lambda pair: pair[1].distribution if pair[1] else "")

@@ -16,6 +16,7 @@ import jinja2
 from jinja2.bccache import Bucket
 from markupsafe import Markup, escape
 
+from grader.assignment.cache import cache_folder
 from grader.errors import InputError
 from grader.reports import feedback, overview, text
 from grader.reports.class_table import row_of
@@ -59,20 +60,22 @@ class Axis:
         return f"{100 * share:.1f}%"
 
 
-class _CompiledTemplates(jinja2.BytecodeCache):
-    """Compiles a template once in a process, unless its source changes."""
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
+    """Keeps compiled templates in the cache. Without a usable one they are compiled each time."""
 
     def __init__(self) -> None:
-        self._code: dict[str, bytes] = {}
+        # The code of a template also depends on the settings and filters below.
+        version = hashlib.sha256(jinja2.__version__.encode() + Path(__file__).read_bytes())
+        super().__init__(str(cache_folder() / "templates" / version.hexdigest()[:16]))
 
     def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
+        with contextlib.suppress(OSError, EOFError):
+            super().load_bytecode(bucket)
 
     def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key] = bucket.bytecode_to_string()
-
-
-_COMPILED = _CompiledTemplates()
+        with contextlib.suppress(OSError):
+            Path(self.directory).mkdir(parents=True, exist_ok=True)
+            super().dump_bytecode(bucket)
 
 
 def template_environment(*folders: Path) -> jinja2.Environment:
@@ -86,7 +89,7 @@ def template_environment(*folders: Path) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=_COMPILED,
+        bytecode_cache=_CompiledTemplates(),
     )
     environment.filters.update(
         points=text.points,
