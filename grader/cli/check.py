@@ -80,13 +80,13 @@ def check(
             )
             view = ResultView(checker.assignment, format.value, out, report, open_)
             submission = find()
-            stack.enter_context(checker)
             if watch:
+                stack.enter_context(checker)
                 folder = notebook.absolute().parent if notebook else choice.folder
                 view.follow(checker, folder, find)
                 return
             with showing_cell():
-                examined = checker.examine(submission)
+                examined = checker.examine_only(submission)
             view.show(examined)
         if actions.is_running():
             actions.publish(examined, submission, checker.assignment.rubric, log)

@@ -4,7 +4,6 @@ import functools
 import re
 from collections.abc import Iterable, Mapping
 
-from grader.environments.library_sets import read_data
 from grader.execution.job import Job
 from grader.execution.run import CellError
 
@@ -23,6 +22,8 @@ _ASKED_FOR = re.compile(
 @functools.cache
 def curated_packages() -> dict[str, tuple[str, ...]]:
     """The requirements of each listed package, by the name under which it is imported."""
+    from grader.environments.library_sets import read_data  # It brings in pandas.
+
     return {name: tuple(each) for name, each in read_data("packages.yaml").items()}
 
 

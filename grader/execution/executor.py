@@ -20,7 +20,7 @@ from grader.execution.building import Stopped as Stopped
 from grader.execution.canary import failure, run_canary
 from grader.execution.environment import Environment
 from grader.execution.job import Job, SandboxPolicy
-from grader.execution.kernel_command import kernel_command
+from grader.execution.kernel_command import LATE_IMPORT, kernel_command
 from grader.execution.launchers import ForkLauncher, FreshLauncher
 from grader.execution.protections import (
     missing_sandbox,
@@ -72,6 +72,7 @@ class LocalExecutor:
     Nothing starts before `start`, `run` or a `with` block. `private` names folders that a
     notebook must never read, even inside a readable one. With `other_user`, the environment's
     Python starts each kernel as a user who owns nothing else, which stands in for Landlock.
+    The `unused` libraries are not loaded ahead, which suits only one job at a time.
     """
 
     warnings: Sequence[str] = ()
@@ -85,6 +86,7 @@ class LocalExecutor:
         probe: bool = True,
         private: Sequence[Path] = (),
         other_user: bool = False,
+        unused: frozenset[str] = frozenset(),
     ) -> None:
         self.environment = environment
         self._sandbox = sandbox
@@ -92,6 +94,7 @@ class LocalExecutor:
         self._probe = probe
         self._private = [path.resolve() for path in private]
         self._other_user = other_user
+        self._unused = unused
         self._lock = threading.Lock()
         self._canary_lock = threading.Lock()
         self._canary_failure: str | None = None
@@ -132,9 +135,7 @@ class LocalExecutor:
                 if self._canary_failure and not required:
                     _warn_unconfined(self._canary_failure)
                     self.sandboxed = False
-                    with self._lock:
-                        self._refuse_if_closed()
-                        self._launcher = self._new_launcher()
+                    self._replace_launcher()
         if self._canary_failure and required:
             raise InputError(f"{self._canary_failure}\nNo notebook was run. {ways_to_grade()}")
 
@@ -143,6 +144,21 @@ class LocalExecutor:
         if _in_event_loop():  # As when called from a notebook: two loops cannot share a thread.
             with ThreadPoolExecutor(1) as thread:
                 return thread.submit(self.run_unchecked, job).result()
+        run = self._record(job)
+        if self._unused and any(note.message == LATE_IMPORT for note in run.notes):
+            self._unused = frozenset()  # So that it has just what it would have in a class.
+            self._replace_launcher()
+            return self._record(job)
+        return run
+
+    def _replace_launcher(self) -> None:
+        with self._lock:
+            self._refuse_if_closed()
+            if self._launcher:
+                self._launcher.close()
+            self._launcher = self._new_launcher()
+
+    def _record(self, job: Job) -> Run:
         # nbclient is slow to import, and a class that is only rescored never needs it.
         from grader.execution.recording import record
 
@@ -239,6 +255,7 @@ class LocalExecutor:
             probe=self._probe,
             private=self._private,
             other_user=self._other_user,
+            unused=self._unused,
         )
         return ForkLauncher(command) if self._fork else FreshLauncher(command)
 

@@ -5,7 +5,7 @@ import importlib.util
 import json
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ from grader.execution.variables import home_variables, kernel_variables
 
 PACKAGE = Path(__file__).resolve().parent.parent
 RUNTIME = PACKAGE / "runtime"
+LATE_IMPORT = "A library that was taken to be unused was imported."
+"""The note that a kernel then leaves."""
 
 
 def probe_setup() -> dict[str, Any]:
@@ -49,6 +51,7 @@ def kernel_command(
     probe: bool,
     private: Sequence[Path],
     other_user: bool = False,
+    unused: Collection[str] = (),
 ) -> Command:
     """Write the setup into `scratch`. No notebook may read the `private` folders."""
     python, home = environment.python, scratch / "home"
@@ -64,6 +67,8 @@ def kernel_command(
         "scratch": str(scratch),
         "probe": probe_setup() if probe else None,
         "speedups": os.environ.get("GRADER_NO_SPEEDUPS", "") in ("", "0"),
+        "unused": sorted(unused),
+        "late_import": LATE_IMPORT,
         "sandbox": confines_itself,
         "landlock": not other_user,
         "sandbox_exec": wrapper,

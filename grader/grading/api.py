@@ -20,8 +20,7 @@ def check(notebook: str | Path, assignment: str | Path, **keywords: Unpack[Keywo
     ordinary one, as off Linux.
     """
     submission = single(Path(notebook))
-    with Checker(assignment, **keywords) as checker:
-        return checker.examine(submission).result
+    return Checker(assignment, **keywords).examine_only(submission).result
 
 
 def grade(

@@ -1,13 +1,18 @@
 """`Checker`: grades notebooks one at a time, on one fork server, and stores nothing."""
 
+import contextlib
 import dataclasses
 import site
+from functools import cached_property
 from pathlib import Path
 from typing import Self, Unpack
 
+from grader.execution.executor import Executor
+from grader.execution.job import Job
 from grader.grading.loaded_assignment import LoadedAssignment
 from grader.grading.options import Keywords, Options
 from grader.grading.pipeline import Cache, Examined, examine, make_executor, with_retry
+from grader.grading.unused_libraries import unused_libraries
 from grader.intake.collect import single
 from grader.intake.submission import Submission
 from grader.results.result import Result
@@ -29,13 +34,19 @@ class Checker:
 
     def _read(self, assignment: str | Path, options: Options) -> None:
         self.loaded = LoadedAssignment(assignment, options)
-        self.assignment = found = self.loaded.assignment
-        self._executor = make_executor(
-            options, found.requirements, [found.course], found.rubric.packages
+        self.assignment = self.loaded.assignment
+        self._options = options
+        vars(self).pop("_executor", None)
+
+    @cached_property
+    def _executor(self) -> Executor:
+        found = self.assignment
+        return make_executor(
+            self._options, found.requirements, [found.course], found.rubric.packages
         )
-        self._stamps = self._current_stamps()
 
     def __enter__(self) -> Self:
+        self._stamps = self._current_stamps()
         try:
             self._executor.start()
             self.loaded.load()
@@ -74,6 +85,16 @@ class Checker:
 
     def check(self, notebook: str | Path) -> Result:
         return self.examine(single(Path(notebook))).result
+
+    def examine_only(self, submission: Submission) -> Examined:
+        """Start, examine and close. Only the libraries that this notebook needs are loaded."""
+        with contextlib.suppress(Exception):  # `examine` meets the fault again, and reports it.
+            unused = unused_libraries(
+                Job(*self.loaded.read(submission)), self.loaded.files.values()
+            )
+            self._options = dataclasses.replace(self._options, unused=unused)
+        with self:
+            return self.examine(submission)
 
     def examine(self, submission: Submission) -> Examined:
         """The result together with the notebook as it ran, from which reports are made."""

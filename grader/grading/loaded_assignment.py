@@ -14,6 +14,7 @@ from grader.grading.options import Options
 from grader.grading.template import LoadedTemplate
 from grader.intake.notebook import Cell, Notebook
 from grader.intake.reading import Unreadable, read_notebook
+from grader.intake.submission import Submission
 
 if TYPE_CHECKING:
     from grader.assignment.dataset import Dataset
@@ -70,6 +71,12 @@ class LoadedAssignment:
             from grader.execution.pytest_bridge.driver.processes import check_suite
 
             check_suite(self.suite, data_files)
+
+    def read(self, submission: Submission) -> tuple[Notebook, dict[str, bytes]]:
+        """The notebook as it will run, and the files beside it. Raises `Unreadable`."""
+        content, files = submission.load()
+        notebook = read_notebook(content, submission.notebook_name or "")
+        return self.template.restore(notebook, files) if self.template else notebook, files
 
     def job(self, notebook: Notebook, files: Mapping[str, bytes]) -> Job:
         job = Job(

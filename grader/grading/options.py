@@ -40,6 +40,8 @@ class Options:
     """The address of a Dask cluster that runs the notebooks."""
     resume: bool = False
     """Whether to keep checkpoints, from which an edited notebook runs on."""
+    unused: frozenset[str] = frozenset()
+    """Libraries that kernels need not load before the first cell."""
     max_notebook_seconds: float = math.inf
     """The most CPU time that the host allows, whatever the rubric says."""
     max_memory_mb: float = math.inf

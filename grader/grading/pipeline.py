@@ -17,7 +17,7 @@ from grader.execution.run import Run
 from grader.grading.loaded_assignment import LoadedAssignment
 from grader.grading.options import Options
 from grader.intake.notebook import Cell
-from grader.intake.reading import Unreadable, read_notebook
+from grader.intake.reading import Unreadable
 from grader.intake.submission import Submission
 from grader.results.result import Flag, Result
 
@@ -80,7 +80,9 @@ def make_executor(
     alone = options.python or requirements or switched_off()
     added = None if alone else dict(packages or {})
     if options.scheduler is None:
-        local: Callable[..., Executor] = partial(LocalExecutor, other_user=bool(options.stand_in))
+        local: Callable[..., Executor] = partial(
+            LocalExecutor, other_user=bool(options.stand_in), unused=options.unused
+        )
         if options.resume:
             from grader.execution.checkpoints import Checkpoints
             from grader.execution.resuming import ResumingExecutor
@@ -113,10 +115,7 @@ def examine(
     name, cells = submission.notebook_name or "", []
     facts = cache.facts()
     if facts is None:
-        content, files = submission.load()
-        notebook = read_notebook(content, name)
-        if loaded.template:
-            notebook = loaded.template.restore(notebook, files)
+        notebook, files = loaded.read(submission)
 
         def execute(job: Job) -> Run:
             with par_ahead(notebook, loaded.dataset, loaded.rubric.task):

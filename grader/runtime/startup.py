@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import integrity, journal, parallel, seeding, shims
 from .parallel import workers
+from .patching import when_imported
 from .probe import targets
 from .probe.adapter import all_adapters
 from .probe.recorder import recorder
@@ -52,12 +53,11 @@ def _prepare(setup: Json, *, forking: bool) -> dict[str, str]:
     """Do all that is the same for every notebook. Returns the libraries' versions."""
     gc.disable()  # Imports make many objects and little garbage.
     versions = {"python": platform.python_version()}
-    # A missing or broken library shows as an error where the notebook imports it.
-    with contextlib.suppress(Exception):
-        _bridge_to_ipython(importlib.import_module("matplotlib"))
+    when_imported("matplotlib", _bridge_to_ipython)
     for adapter in all_adapters():
         versions |= adapter.versions()
-        for name in adapter.preload:
+        for name in () if adapter.package in setup["unused"] else adapter.preload:
+            # A missing or broken library shows as an error where the notebook imports it.
             with contextlib.suppress(Exception):
                 importlib.import_module(name)
     if setup["speedups"]:
@@ -81,7 +81,7 @@ def _bridge_to_ipython(matplotlib: Any) -> None:
 
     if not hasattr(matplotlib.RcParams, "_get"):
         matplotlib.RcParams._get = dict.__getitem__
-    if matplotlib.__version_info__ < (3, 9):
+    if getattr(matplotlib, "__version_info__", ()) < (3, 9):
         vars(pylabtools).setdefault("backend2gui", {})
 
 
@@ -115,6 +115,8 @@ def _serve(setup: Json, job: Json, versions: dict[str, str]) -> None:
         recorder.start(job["trace"], job["trace_bytes"])
         integrity.start(recorder)
     seeding.seed()
+    for name in setup["unused"]:
+        when_imported(name, lambda _: journal.note(setup["late_import"]))
     if sys.platform == "linux":
         from . import limits
 

@@ -9,6 +9,7 @@ import contextlib
 import gc
 import importlib
 import io
+import sys
 import warnings
 from typing import Any
 
@@ -19,7 +20,7 @@ LAZY = """
     IPython.core.completerlib IPython.core.pylabtools IPython.extensions.storemagic
     IPython.core.debugger IPython.core.logger IPython.core.magics.execution IPython.core.oinspect
     importlib.readers ipykernel.debugger tornado.platform.asyncio zmq.utils.garbage
-    matplotlib_inline.backend_inline faulthandler pdb
+    faulthandler pdb
 """
 
 
@@ -28,8 +29,8 @@ def run() -> None:
         with contextlib.suppress(Exception):
             importlib.import_module(name)
     gc.freeze()  # So that only the warm-up's own garbage is looked for.
-    for step in (_tables, _models, _figures):
-        # A course may lack any of these libraries.
+    steps = {"pandas": _tables, "sklearn": _models, "matplotlib.pyplot": _figures}
+    for step in [step for library, step in steps.items() if library in sys.modules]:
         with contextlib.suppress(Exception), warnings.catch_warnings():
             warnings.simplefilter("ignore")
             step()
@@ -61,10 +62,10 @@ def _models() -> None:
 def _figures() -> None:
     import matplotlib.pyplot as plt
 
-    table = _table()
     try:
         figure, axes = plt.subplots()
-        table.plot.scatter("x", "y", ax=axes, title="x")
+        if "pandas" in sys.modules:
+            _table().plot.scatter("x", "y", ax=axes, title="x")
         figures.trimmed(figure)
     finally:
         plt.close("all")
