@@ -17,6 +17,8 @@ _STEM = re.compile(r"([a-z]{2,4}\d*|\d+)[a-z0-9]*")
 MIN_SHARE_OF_STEMS = 0.7
 # The share of texts that must be found. Cleaning leaves nothing of some short ones.
 MIN_SHARE_FOUND = 0.6
+# Texts that come this many times each are labels, such as the classes. No resampler goes so far.
+LABEL_REPEATS = 20
 # These bound the time: texts compared to check a guess, messages compared with one text, and the
 # characters of each, which is also what the trace keeps.
 SAMPLE, MAX_CANDIDATES, MAX_CHARACTERS = 60, 30, 1000
@@ -45,20 +47,14 @@ class Messages:
 
     def find(self, texts: Sequence[str]) -> RowMatch | None:
         """The row of each text: the shortest message that has the most of its stems."""
-        if all(text in self._verbatim for text in texts):
-            theirs = [self._verbatim[text[:MAX_CHARACTERS]] for text in self._texts]
-            return assign([Keys(np.array([self._verbatim[t] for t in texts]), np.array(theirs))])
+        if len(set(texts)) * LABEL_REPEATS <= len(texts):
+            return None
         sample = [self._group(stems(texts[row])) for row in spaced(len(texts), SAMPLE)]
         if np.mean(np.array(sample) >= 0) < MIN_SHARE_FOUND:
             return None
         groups = {text: self._group(stems(text)) for text in set(texts)}
         ours = np.array([groups[text] for text in texts])
         return assign([Keys(ours, np.array([self._groups[each] for each in self._stems]))])
-
-    @cached_property
-    def _verbatim(self) -> dict[str, int]:
-        """A number for each message as the trace would keep it, if nothing cleaned it."""
-        return {text[:MAX_CHARACTERS]: number for number, text in enumerate(self._texts)}
 
     @cached_property
     def _stems(self) -> list[frozenset[str]]:
