@@ -16,7 +16,7 @@ from grader.errors import InputError
 from grader.execution.building import Builder, BuildError, python_in
 from grader.execution.variables import kernel_variables
 
-OLDEST_PYTHON = [3, 9]
+OLDEST_PYTHON = [3, 8]
 PYTHON_VERSION = ".python-version"
 """The file, beside the requirements, that names the old Python which old libraries need."""
 _INCLUDE = re.compile(rb"^\s*(?:-r|-c|--requirement|--constraint)[\s=]*(\S+)", re.MULTILINE)
@@ -130,7 +130,7 @@ def _fingerprint(python: Path) -> str:
     except (OSError, subprocess.SubprocessError, ValueError, LookupError, TypeError) as error:
         raise InputError(f"{python} is not a working Python 3.") from error
     if version < OLDEST_PYTHON:
-        raise InputError(f"{python} is too old: notebooks need Python 3.9 or later.")
+        raise InputError(f"{python} is too old: notebooks need Python 3.8 or later.")
     if not has_kernel:
         raise InputError(
             f"{python} cannot run notebooks without ipykernel. "

@@ -9,14 +9,14 @@ import re
 import sys
 import traceback
 import warnings
-from typing import Any
+from typing import Any, Dict
 
 FILE = "<test>"
 MAX_TEXT = 300
 # NumPy 2 shows `np.True_` and `np.float64(0.5)` where NumPy 1 showed `True` and `0.5`.
 _NUMPY_SCALAR = re.compile(r"np\.(True|False)_|np\.(?:u?int\d+|float\d+|str_)\(([^()]*)\)")
 
-Json = dict[str, Any]
+Json = Dict[str, Any]
 
 
 class _Mismatch(AssertionError):

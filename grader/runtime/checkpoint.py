@@ -123,7 +123,7 @@ def _fork_twice() -> bool:
     return True
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None)
 def _leave_at_own_process() -> None:
     """The sandbox knows only the first kernel's id. End at a use of ours, to be run afresh."""
 

@@ -17,6 +17,7 @@ import os
 import shutil
 import signal
 import socket
+import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -33,12 +34,13 @@ def serve(become_kernel: Callable[[Path], None], scratch: Path) -> NoReturn:
     adopting = False
     with contextlib.suppress(ConnectionError):
         while True:
-            request, pipes, _, _ = socket.recv_fds(grader, 8192, 1)
+            request, passed, _, _ = grader.recvmsg(8192, socket.CMSG_LEN(4))
             if not request:
                 break
             verb, _, argument = os.fsdecode(request).partition(" ")
             if verb == "start":
-                answer = _fork(become_kernel, Path(argument), pipes[0], adopting)
+                pipe = int.from_bytes(passed[0][2], sys.byteorder)
+                answer = _fork(become_kernel, Path(argument), pipe, adopting)
                 kernels.add(answer)
             elif verb == "allow-adoption":
                 answer, adopting = libc.prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), True

@@ -116,7 +116,7 @@ class Kernel(IPythonKernel):
         self._restore_streams()
 
     def _restore_streams(self) -> None:
-        for name, stream in zip(("stdout", "stderr"), self.streams):  # noqa: B905
+        for name, stream in zip(("stdout", "stderr"), self.streams):
             try:
                 getattr(sys, name).flush()
             except Exception:  # Replaced by a file, now closed: ipykernel would never reply.

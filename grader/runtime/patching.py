@@ -9,10 +9,10 @@ import functools
 import sys
 import sysconfig
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from types import FrameType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, Callable
 
 Function = Callable[..., Any]
 Patch = Callable[[Any], object]

@@ -54,7 +54,7 @@ def encode(value: Any, depth: int = 0) -> Any:
     raise ValueError(type(value).__name__)
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None)
 def _parameters(kind: Any) -> list[str]:
     return list(kind._get_param_names())
 

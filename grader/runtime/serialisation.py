@@ -126,7 +126,7 @@ class _Writer(_Bounded):
 
     def _pandas_parts(self, value: Any) -> tuple[Any, ...] | None:
         pd = self._pd
-        if value is pd.NA or value is pd.NaT:
+        if value is pd.NaT or value is getattr(pd, "NA", pd.NaT):  # NA came with pandas 1.
             return "missing", value is pd.NaT
         if isinstance(value, pd.DataFrame):
             columns = [self._column(column) for _, column in value.items()]
@@ -248,7 +248,7 @@ def _nullable(objects: Any, dtype: str) -> Any:
 
 
 _MAKERS: dict[str, Callable[..., Any]] = {
-    "dict": lambda *parts: dict(zip(parts[::2], parts[1::2])),  # noqa: B905
+    "dict": lambda *parts: dict(zip(parts[::2], parts[1::2])),
     "integer": lambda digits: int(digits, 16),
     "bytes": bytes.fromhex,
     "complex": complex,
@@ -259,7 +259,7 @@ _MAKERS: dict[str, Callable[..., Any]] = {
     "timedelta": datetime.timedelta,
     "scalar": lambda array: array[()],
     "objects": _objects,
-    "missing": lambda is_time: _pandas().NaT if is_time else _pandas().NA,
+    "missing": lambda is_time: _pandas().NaT if is_time else getattr(_pandas(), "NA", None),
     "timestamp": lambda text: _pandas().Timestamp(text),
     "interval": lambda left, right, closed: _pandas().Interval(left, right, closed),
     "categorical": lambda codes, names, order: _pandas().Categorical.from_codes(

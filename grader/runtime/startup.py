@@ -10,7 +10,7 @@ import os
 import platform
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Dict
 
 from . import integrity, journal, parallel, seeding, shims
 from .parallel import workers
@@ -22,7 +22,7 @@ from .probe.recorder import recorder
 if TYPE_CHECKING:
     from .sandbox import Sandbox
 
-Json = dict[str, Any]
+Json = Dict[str, Any]
 
 
 def run_kernel(setup: Json, folder: Path) -> None:
@@ -55,7 +55,7 @@ def _prepare(setup: Json, *, forking: bool) -> dict[str, str]:
     versions = {"python": platform.python_version()}
     when_imported("matplotlib", _bridge_to_ipython)
     for adapter in all_adapters():
-        versions |= adapter.versions()
+        versions.update(adapter.versions())
         for name in () if adapter.package in setup["unused"] else adapter.preload:
             # A missing or broken library shows as an error where the notebook imports it.
             with contextlib.suppress(Exception):
@@ -72,7 +72,7 @@ def _prepare(setup: Json, *, forking: bool) -> dict[str, str]:
         targets.install(**setup["probe"])
     gc.freeze()  # The collector would otherwise touch, and so copy, every page of the fork server.
     gc.enable()
-    return versions | {"ipykernel": sys.modules["ipykernel"].__version__}
+    return {**versions, "ipykernel": sys.modules["ipykernel"].__version__}
 
 
 def _bridge_to_ipython(matplotlib: Any) -> None:

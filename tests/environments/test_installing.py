@@ -1,4 +1,4 @@
-"""Real installs and kernels: packages from wheels that the test makes, and one library set."""
+"""Real installs and kernels: packages from wheels that the test makes, and two library sets."""
 
 import json
 import sys
@@ -35,6 +35,20 @@ assert OneHotEncoder(sparse=False).fit_transform(df[text]).shape == (3, 2)
 sns.barplot(df.sex, df.cost)
 # %%
 print(df.corr(), mean_squared_error(df.age, df.cost, squared=False))
+"""
+OLDEST_HABITS = """
+import numpy as np, pandas as pd
+from sklearn.datasets import load_breast_cancer
+from sklearn.externals import joblib
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+X, y = load_breast_cancer(return_X_y=True)
+X = pd.DataFrame(X).ix[:, :9].as_matrix()
+# %%
+benign, malignant = np.flatnonzero(y)[:150], np.flatnonzero(y == 0)[:50]
+folds = [(np.setdiff1d(range(len(y)), test), test) for test in (benign, malignant)]
+search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [5, 400]}, cv=folds).fit(X, y)
+print(search.best_score_)
 """
 
 
@@ -114,3 +128,11 @@ def test_old_habits_cost_nothing_in_check_and_grade_unless_a_python_is_given(rub
 
     alone = grader.check(path, rubric, python=sys.executable)
     assert (alone.libraries, [flag.kind for flag in alone.flags]) == ("", ["environment"])
+
+
+def test_the_oldest_set_runs_and_watches_a_notebook_of_its_time(rubric, tmp_path):
+    result = grader.check(write(tmp_path / "old.ipynb", *OLDEST_HABITS.split("# %%")), "cancer")
+    assert (result.libraries, result.errors, result.flags) == ("2020", [], [])
+    (model,) = result.observed.models
+    # The candidate that leads after one fold scores 0.5 over both.
+    assert model.family == "knn" and model.scores["accuracy"] > 0.7

@@ -60,7 +60,7 @@ def shared_objects(tasks: list[Task]) -> dict[int, Any] | None:
     except Exception:
         return None
     # Not the estimator, which comes back fitted. A candidate is known by its dictionary.
-    return survey.found | {id(each): each for each in arguments if type(each) is dict}
+    return {**survey.found, **{id(each): each for each in arguments if type(each) is dict}}
 
 
 class _Survey(pickle.Pickler):
@@ -128,7 +128,7 @@ def _is_pure_function(function: FunctionType, seen: set[int]) -> bool:
         for step in steps
     ):
         return False
-    cells = dict(zip(code.co_freevars, function.__closure__ or ()))  # noqa: B905 - Python 3.9
+    cells = dict(zip(code.co_freevars, function.__closure__ or ()))
     reached = [
         *(function.__globals__.get(step.argval) for step in steps if step.opname == "LOAD_GLOBAL"),
         *(cell.cell_contents for name, cell in cells.items() if name != "__class__"),

@@ -81,7 +81,7 @@ class Adapter:
         return found
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None)
 def all_adapters() -> list[Adapter]:
     files = pkgutil.iter_modules(adapters.__path__, f"{adapters.__name__}.")
     return [importlib.import_module(file.name).ADAPTER for file in files]

@@ -9,8 +9,7 @@ from __future__ import annotations
 import functools
 import inspect
 import threading
-from collections.abc import Callable, Generator
-from typing import Any
+from typing import Any, Callable, Generator
 
 from ..patching import Function, called_by_student, wrap
 from .recorder import recorder
@@ -52,7 +51,7 @@ class Call:
         return self.kwargs.get(name, default)
 
 
-@functools.cache
+@functools.lru_cache(maxsize=None)
 def _parameters(function: Any) -> list[str]:
     parameters = inspect.signature(function).parameters.values()
     return [p.name for p in parameters if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]

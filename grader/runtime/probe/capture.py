@@ -94,7 +94,7 @@ def matrix(value: Any, values: int | None = None) -> dict[str, Any] | None:
     if len(shape) == 2:
         described["names"] = names(value)
         if described["values"] in _narrowed_parts or is_summed(value):
-            described |= {"width": shape[1], "names": []}
+            described.update(width=shape[1], names=[])
         elif shape[1] > wide.MAX_COLUMNS:
             described["width"] = shape[1]
     return described

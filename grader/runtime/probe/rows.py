@@ -16,7 +16,7 @@ def hash_rows(*tables: Any) -> Any:
     # The last two columns of a narrowed matrix are enough, and the others vary with its rows.
     columns = [
         values[:, -2:] if capture.is_summed(table) else values
-        for table, values in zip(tables, columns)  # noqa: B905 - a course's Python may be 3.9
+        for table, values in zip(tables, columns)
     ]
     bits = np.ascontiguousarray(np.hstack(columns) + 0.0).view("uint64")
     factors = np.arange(1, 2 * bits.shape[1], 2, dtype="uint64") * np.uint64(0x9E3779B97F4A7C15)

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Mapping, Sequence
 from types import ModuleType
-from typing import Any
+from typing import Any, Mapping, Sequence
 
 from .. import patching
 from .adapter import Adapter, all_adapters

@@ -6,6 +6,7 @@ import contextlib
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Tuple
 
 from landlockpy import AccessFS, Ruleset, Scope
 
@@ -26,7 +27,7 @@ OWN_FOLDER = (
     | AccessFS.REFER
 )
 
-Rule = tuple[Path, AccessFS]
+Rule = Tuple[Path, AccessFS]
 
 
 def read_rules(more: Iterable[str], private: Iterable[str]) -> list[Rule]:

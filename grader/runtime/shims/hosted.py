@@ -7,7 +7,7 @@ from collections import deque
 from importlib.machinery import PathFinder
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Dict
 
 from .. import journal
 from ..patching import Function, nothing, provide, replace, when_imported
@@ -29,7 +29,7 @@ def _skipped(what: str) -> Function:
     return lambda *args, **kwargs: journal.note(f"{what} is not needed here and was skipped.")
 
 
-class _Uploads(dict[str, bytes]):
+class _Uploads(Dict[str, bytes]):
     """Holds the data under its own name, and finds it under the student's name for it."""
 
     def __missing__(self, name: str) -> bytes:

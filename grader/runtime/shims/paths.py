@@ -147,7 +147,7 @@ class PathResolver:
         return file in copies and not self._was_handed_in(file)
 
     def is_foreign(self, text: str) -> bool:
-        return not _absolute(text).is_relative_to(self.home) and not self._is_system(text)
+        return not self._is_in_home(_absolute(text)) and not self._is_system(text)
 
     def make_folder(self, folder: Path) -> None:
         for part in (*reversed(folder.parents), folder):
@@ -160,9 +160,12 @@ class PathResolver:
 
     def inside(self, text: str) -> Path:
         path = _absolute(text)
-        if path.is_relative_to(self.home):
+        if self._is_in_home(path):
             return path
         return self.home.joinpath("elsewhere", *path.parts[1:])
+
+    def _is_in_home(self, path: Path) -> bool:
+        return self.home in (path, *path.parents)
 
     def _given_as(self, name: str) -> Path | None:
         return self.given.get(name) or self.given.get(near(name, list(self.given)) or "")

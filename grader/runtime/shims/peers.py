@@ -35,8 +35,8 @@ def _assertion(name: str) -> Any:
         for method in dir(unittest.TestCase)
         if method.startswith("assert")
     }
-    methods |= {f"{old}s": method for old, method in methods.items() if old.endswith("equal")}
-    methods |= {"eq_": "assertEqual", "ok_": "assertTrue"}
+    methods.update({f"{old}s": method for old, method in methods.items() if old.endswith("equal")})
+    methods.update(eq_="assertEqual", ok_="assertTrue")
     if name == "__all__":
         return list(methods)
     if name not in methods:

@@ -58,4 +58,4 @@ def _patch_altair(altair: Any) -> None:
 
 def _bundle(caption: str, kind: str, source: str) -> dict[str, str]:
     """A chart's caption and, unless it is too long to keep, its JSON."""
-    return {"text/plain": caption} | ({kind: source} if 0 < len(source) <= MAX_CHART else {})
+    return {"text/plain": caption, **({kind: source} if 0 < len(source) <= MAX_CHART else {})}

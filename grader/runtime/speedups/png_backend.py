@@ -93,7 +93,7 @@ class Renderer(RendererAgg):
 class FigureCanvas(FigureCanvasAgg):
     def __init__(self, figure: Any) -> None:
         super().__init__(figure)
-        self._renderer_for = functools.cache(Renderer)
+        self._renderer_for = functools.lru_cache(maxsize=None)(Renderer)
 
     def get_renderer(self, cleared: bool = False) -> Renderer:
         return self._renderer_for(*self.get_width_height(), self.figure.dpi)

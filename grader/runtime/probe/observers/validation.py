@@ -106,7 +106,7 @@ def split(call: Call) -> Observation:
     test, train = result.pop(), result.pop()
     positions = recorder.array(train), recorder.array(test)
     pieces: list[dict[str, Any]] = []
-    for number, (array, table) in enumerate(zip(arrays, tables)):  # noqa: B905 - Python 3.9
+    for number, (array, table) in enumerate(zip(arrays, tables)):
         whole = recorder.array(table)
         pieces.append(
             {
@@ -162,7 +162,9 @@ def fold(call: Call) -> Observation:
     estimator, predictions, by_class = call.notes.get("scored", (call.args[0], None, None))
     score = 0.0
     if call.name == "_fit_and_score":
-        scores = result["test_scores"]
+        # Before scikit-learn 0.24 the result is a list.
+        position = int(bool(call.named("return_train_score")))
+        scores = result["test_scores" if isinstance(result, dict) else position]
         if isinstance(scores, dict):
             refit = getattr(call.outer[0].at(0), "refit", None)
             scores = scores.get(refit, next(iter(scores.values())))
@@ -187,16 +189,17 @@ def add_fold(notes: dict[str, Any], fold: Fold) -> None:
     current = notes.get("current")
     if current is None or current.settings is not fold.settings:
         current = notes["current"] = OutOfFold(fold.settings)
+        notes["earlier"] = dict(notes.get("candidates", {}))
     current.tests.append(fold.test)
     current.predictions.append(fold.predictions)
     current.scores.append(fold.score)
     current.class_scores.append(fold.by_class)
     current.last = (fold.estimator, fold.train, dict(notes.get("inputs", {})))
     if fold.progress is None or (fold.is_last and len(current.tests) == fold.progress[1]):
-        best = notes.setdefault("candidates", {})
+        # Without `progress` any fold may be the last, so a lead can be lost again.
         kind = type(structure.chain(fold.estimator)[-1])
-        if kind not in best or current.score > best[kind].score:
-            best[kind] = current
+        best = notes["earlier"].get(kind, current)
+        notes.setdefault("candidates", {})[kind] = current if current.score > best.score else best
 
 
 def score_fold(call: Call) -> Observation:
