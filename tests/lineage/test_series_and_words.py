@@ -20,9 +20,12 @@ def series(values=WALK):
     return Series(values, np.arange(len(values)))
 
 
-@pytest.mark.parametrize(("error", "start"), [(1e-4, 50), (1e-2, None)])
+@pytest.mark.parametrize(("error", "start"), [(1e-4, 50), (3e-4, None)])
 def test_a_lag_may_lose_what_float32_does(error, start):
-    assert series().start_of(WALK[50:150] + error * normal(100, seed=1) / 5) == start
+    # Small beside the values, which is all that the later test of the whole column asks.
+    values = 1e6 + WALK
+    column = values[50:150] + error * values[50:74].std() * normal(100, seed=1)
+    assert series(values).start_of(column) == start
 
 
 @pytest.mark.parametrize(("repeats", "start"), [(5, 0), (6, None)])
@@ -45,6 +48,11 @@ def test_a_column_is_derived_from_a_series_if_its_changes_are(rows, noise, deriv
 def test_a_feature_looks_ahead_if_the_next_month_explains_it_exactly(ahead, noise, found):
     column = WALK[ahead:] + noise * WALK.std() * normal(400 - ahead, seed=1)
     assert looks_ahead(column, np.arange(len(column)), series(), []) == found
+
+
+@pytest.mark.parametrize(("rows", "found"), [(59, False), (60, True)])
+def test_a_look_ahead_needs_six_rows_for_each_period(rows, found):
+    assert looks_ahead(WALK[110 : 110 + rows], 100 + np.arange(rows), series(), []) == found
 
 
 @pytest.mark.parametrize(
@@ -76,3 +84,8 @@ def test_cleaning_may_leave_nothing_of_some_messages(emptied, found):
 def test_a_text_is_sought_among_thirty_messages_that_share_its_rarest_stem(alike, found):
     known = Messages([f"hello {text}" for text in messages(alike)])
     assert (known.find(["hello"]) is not None) == found
+
+
+def test_a_lag_is_found_in_a_series_whose_level_is_far_above_its_changes():
+    high = series(1e7 + WALK)
+    assert [high.start_of(high.values[at : at + 100]) for at in range(20)] == list(range(20))

@@ -46,6 +46,7 @@ class Series:
         if not MIN_ROWS <= len(column) <= len(self.values) or not head.std() > 0:
             return None
         head = (head - head.mean()) / head.std()
+        head -= head.mean()  # What rounding left of a high level would be multiplied by that level.
         for curve in self.curves:
             windows = sliding_window_view(curve, len(head))[: len(curve) - len(column) + 1]
             with np.errstate(all="ignore"):
