@@ -5,7 +5,7 @@ import pytest
 
 from grader.assignment.par import Par
 from grader.definitions import TASKS
-from grader.evidence.clustering import cluster_scores
+from grader.evidence.clustering import cluster_scores, elbow_cell
 from grader.evidence.models.fitted import has_class_sizes
 from grader.evidence.models.supervised import is_far_above
 from tests.evidence.traces import (
@@ -66,6 +66,14 @@ def test_a_part_of_the_training_rows_is_a_leak_if_it_has_the_size_of_a_test(rows
     run.code("show()", "training score")
     run.score(run.fit(TRAIN), TRAIN[:rows])
     assert bool(leaks_of(run)) == leaks
+
+
+@pytest.mark.parametrize(("seen", "leaks"), [(50, []), (51, ["train_on_test"])])
+def test_a_score_of_mostly_seen_rows_is_a_leak_however_it_was_computed(seen, leaks):
+    run = Recording()
+    run.predict(run.fit(ROWS[: 400 + seen]), TEST)
+    run.code("show()", f"R2 {r2(TEST):.4f}")
+    assert leaks_of(run) == leaks
 
 
 @pytest.mark.parametrize(("seen", "words"), [(80, "on some of the rows"), (100, "on the rows")])
@@ -257,3 +265,42 @@ def test_another_curve_is_an_elbow_if_six_points_have_its_shape(points, gap, is_
         run.cluster(count, inertia)
     run.plot((3 + inertias / 1000 + gap * (np.arange(6) == 3))[:points])
     assert (run.facts().elbow_cell is not None) == is_elbow
+
+
+@pytest.mark.parametrize(("turns", "tried"), [(40, 40), (41, 40)])
+def test_forty_turns_of_a_loop_of_clusterings_are_kept(turns, tried):
+    run = Recording("clustering")
+    for turn in range(turns):
+        run.cluster(1, inertia=turn)
+    assert len(run.facts().models) == tried
+
+
+@pytest.mark.parametrize(("length", "kept"), [(20_000, True), (20_100, False)])
+def test_both_ends_of_a_long_output_are_kept(length, kept):
+    run, filler = Recording(), "." * 9 + "\n"
+    run.code("f()", filler * 1002 + "the answer\n" + filler * (length // 10 - 1004))
+    facts = run.facts()
+    assert not facts.cells[1].output.count("answer")
+    assert ("answer" in facts.values[0].text) == kept
+
+
+@pytest.mark.parametrize(("earlier", "is_elbow"), [(59, True), (60, False)])
+def test_a_plot_of_shares_may_start_at_one_of_the_first_sixty_sums(earlier, is_elbow):
+    run = Recording("clustering")
+    run.plot([1, 5 / 9, 4 / 9])
+    inertias = np.array([*np.full(earlier, 1000.0), 9, 5, 4])
+    assert (elbow_cell(inertias, run.trace()) is not None) == is_elbow
+
+
+@pytest.mark.parametrize(("steps", "leaks"), [(6, ["preprocessing"]), (7, [])])
+def test_features_are_followed_back_to_correlations_over_six_assignments(steps, leaks):
+    run, chain = Recording(), [f"v{step} = v{step - 1}" for step in range(2, steps + 1)]
+    run.code("\n".join(["v1 = df.corr()['y']", *chain, f"train_test_split(v{steps}, y)"]))
+    table = {"rows": len(ROWS), "names": [], "sample": run.matrix(X[:20])["values"]}
+    run.emit("look", kind="correlation", table=table)
+    run.line = steps + 1
+    parts = {"train": run.matrix(X[TRAIN])["values"], "test": run.matrix(X[TEST])["values"]}
+    positions = {"train": run.array(TRAIN), "test": run.array(TEST)}
+    run.emit("split", pieces=[{"whole": run.matrix(X, ROWS), **parts}], seeded=True, **positions)
+    run.score(run.fit(TRAIN), TEST)
+    assert leaks_of(run) == leaks

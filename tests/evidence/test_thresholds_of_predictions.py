@@ -1,15 +1,27 @@
 """From both sides, the thresholds that decide whose predictions a metric got, and if rightly."""
 
+from dataclasses import replace
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from grader.assignment.par import Par
 from grader.assignment.scores import has_skill
 from grader.definitions import TASKS, Predictions
+from grader.evidence import events as ev
+from grader.evidence.lineage.lineage import Rows
+from grader.evidence.lineage.reference import DistinctValues
 from grader.evidence.models.copied import are_copied
+from grader.evidence.models.evaluations import _told_from_twins
+from grader.evidence.models.fitted import _target
+from grader.evidence.models.horizon import horizon_of
+from grader.evidence.models.metrics_by_hand import _is_nearly_shown, _is_shown
 from grader.evidence.models.origins import is_blend
 from grader.evidence.models.pairing import is_rescaled
 from grader.evidence.models.target_rows import are_equal
+from grader.evidence.models.target_transform import TargetTransform
+from grader.evidence.text import Text
 from grader.evidence.traced_run import TracedRun
 from tests.evidence.traces import (
     CLASSES,
@@ -19,8 +31,10 @@ from tests.evidence.traces import (
     TEST,
     TRAIN,
     Recording,
+    X,
     Y,
     dataset,
+    evaluation_of,
 )
 
 
@@ -38,9 +52,9 @@ def correlated(column, correlation, *others):
     return correlation * centred + np.sqrt(1 - correlation**2) * unrelated(column, *others)
 
 
-def run_with_par(task, labels):
+def run_with_par(task, labels, is_series=False):
     """A run in which every standard model predicts these labels."""
-    par = Par(dataset(task), TASKS[task])
+    par = Par(dataset(task, is_series), TASKS[task])
     par.predictions = lambda *_, **__: Predictions(labels)
     return TracedRun(None, None, None, None, par)
 
@@ -254,3 +268,161 @@ def test_a_forecast_is_tested_on_five_periods_or_more(periods, found):
     fit = run.fit(TRAIN, ["Forecaster"], x=Y[TRAIN])
     run.emit("forecast", fit=fit, start=len(TRAIN), out=run.matrix(FITTED[TEST[:periods]]))
     assert bool(run.facts().evaluated("forecaster")) == found
+
+
+@pytest.mark.parametrize(("known", "found"), [(4, []), (5, ["mixed_units"])])
+def test_a_fault_in_a_metrics_arguments_needs_five_known_rows(known, found):
+    true = np.where(np.arange(100) < known, Y[TEST], np.nan)
+    assert causes(measured(true, FITTED[TEST] + 1000)) == found
+
+
+@pytest.mark.parametrize(("gap", "found"), [(0.019, True), (0.021, False)])
+def test_an_rmse_of_near_logarithms_is_an_rmsle(gap, found):
+    rows = TEST[(Y[TEST] > 0) & (FITTED[TEST] > 0)]
+    true, given = np.log1p(Y[rows]) + gap, np.log1p(FITTED[rows]) + gap
+    facts = measured(true, given, rows, metric="rmse")
+    assert ("rmsle" in facts.models[0].metrics) == found
+
+
+def classified(chances):
+    """A run in which a classifier gave these chances of the second class for the test rows."""
+    run = Recording("classification")
+    fit, x, out = run.fit(TRAIN, LOGISTIC), run.matrix(X[TEST], TEST), run.matrix(chances > 0.5)
+    scores = run.matrix(np.column_stack([1 - chances, chances]))
+    run.emit("predict", fit=fit, x=x, out=out, scores=scores, classes=[0, 1])
+    return run
+
+
+CHANCES = (FITTED[TEST].argsort().argsort() + 0.5) / 100
+
+
+@pytest.mark.parametrize(("lowest", "found"), [(8, []), (9, ["wrong_class"])])
+def test_classes_are_exchanged_if_they_go_clearly_against_the_models_own(lowest, found):
+    run, given = classified(CHANCES), lowest / 100 > CHANCES
+    run.emit("metric", names=["recall"], first=run.matrix(CLASSES[TEST]), second=run.matrix(given))
+    assert causes(run.facts()) == found
+
+
+@pytest.mark.parametrize(("later", "found"), [(11, True), (12, False)])
+def test_a_shown_score_may_be_at_one_of_the_last_twelve_thresholds(later, found):
+    run, precision = classified(CHANCES), CLASSES[TEST][CHANCES >= 0.83].mean()
+    others = "".join(f"\np > 0.{10 + number}" for number in range(later))
+    run.code(f"precision(p > 0.83){others}", f"precision {precision:.6f}")
+    assert ("precision" in run.facts().metrics) == found
+
+
+@pytest.mark.parametrize(("earlier", "found"), [(11, True), (12, False)])
+def test_a_shown_score_may_be_of_one_of_the_next_twelve_vectors(earlier, found):
+    run, rounded = Recording(), FITTED[TEST].round(-1)
+    run.predict(run.fit(TRAIN), TEST)
+    for values in [*(np.full(100, number + 0.5) for number in range(earlier)), rounded]:
+        run.emit("vector", name="guess", values=run.matrix(values))
+    run.code("f()", f"MAE {np.abs(Y[TEST] - rounded).mean():.6f}")
+    assert ("mae" in run.facts().metrics) == found
+
+
+@pytest.mark.parametrize(("later", "found"), [(5, True), (6, False)])
+def test_a_split_by_hand_is_sought_in_the_last_six_orders(later, found):
+    run, orders = (
+        Recording(),
+        [np.random.default_rng(n).permutation(ROWS) for n in range(later + 1)],
+    )
+    ids = orders[0][-100:]
+    run.code("f()", f"MAE {np.abs(Y - FITTED)[ids].mean():.6f}")
+    for values in [*orders, FITTED[ids]]:
+        run.emit("vector", name="values", values=run.matrix(values))
+    assert bool(run.facts().evaluated("own")) == found
+
+
+@pytest.mark.parametrize(("gap", "form"), [(9e-10, "linear"), (2e-9, None)])
+def test_a_librarys_predictions_worked_out_again_differ_in_their_last_bits(gap, form):
+    run = Recording()
+    run.code("np.linalg.solve(a, b)")
+    run.predict(run.fit(TRAIN), TEST)
+    true, given = run.matrix(Y[TEST], TEST), run.matrix(FITTED[TEST] * (1 + gap))
+    run.emit("metric", names=["r2"], first=true, second=given)
+    assert next((model.form for model in run.facts().evaluated("own")), None) == form
+
+
+@pytest.mark.parametrize(("splits", "own"), [(4, True), (5, False)])
+def test_par_learns_from_the_students_own_rows_for_four_splits(splits, own):
+    run, rows = Recording(), TEST[-60:]
+    for start in range(splits):
+        run.code("f()")
+        run.score(run.fit(TRAIN[start:100]), rows)
+    found = run.facts().models[-1].evaluations[0].score_sets[0].par["linear"]["mse"]
+    trained = TRAIN[splits - 1 : 100]
+    with_ones = np.column_stack([X, np.ones(len(X))])
+    line = with_ones @ np.linalg.lstsq(with_ones[trained], Y[trained], rcond=None)[0]
+    assert (found == pytest.approx(np.mean((Y - line)[rows] ** 2))) == own
+
+
+@pytest.mark.parametrize(("past", "has_par"), [(11, False), (12, True)])
+def test_par_forecasts_from_twelve_periods_or_more(past, has_par):
+    run = Recording(is_series=True)
+    run.score(run.fit(ROWS[:past]), ROWS[past:100])
+    assert bool(evaluation_of(run).score_sets[0].par) == has_par
+
+
+@pytest.mark.parametrize(
+    ("lag", "rows", "found"), [(366, 400, True), (367, 400, False), (2, 5, True), (2, 4, False)]
+)
+def test_a_lag_of_up_to_a_year_is_the_horizon_if_five_rows_show_it(lag, rows, found):
+    run, ids = run_with_par("regression", None, is_series=True), ROWS[-rows:]
+    trace = SimpleNamespace(values=lambda _: Y[ids - lag, np.newaxis])
+    evaluation = SimpleNamespace(
+        horizon=None,
+        size=rows,
+        rows=SimpleNamespace(ids=ids),
+        model=SimpleNamespace(target=TargetTransform()),
+        event=SimpleNamespace(x=SimpleNamespace(values=0), out=None),
+    )
+    assert horizon_of(replace(run, trace=trace), evaluation) == (lag if found else None)
+
+
+def rows_of(ids, sure=True, root=0):
+    return Rows(np.array(ids), np.broadcast_to(sure, len(ids)), root, np.arange(len(ids)))
+
+
+@pytest.mark.parametrize(("twins", "moved"), [(30, True), (31, False)])
+def test_up_to_thirty_uncertain_test_rows_are_taken_for_their_untrained_twins(twins, moved):
+    data = SimpleNamespace(values=np.tile(X[:50], (2, 1)), features=[0, 1, 2])
+    run = SimpleNamespace(lineage=SimpleNamespace(data=data))
+    told = _told_from_twins(run, rows_of(ROWS[:twins], sure=False), rows_of(ROWS[:50], root=1))
+    assert list(told.ids) == list(ROWS[:twins] + 50 * moved)
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize(("certain", "found"), [(80, False), (81, True)])
+def test_a_target_is_recognised_by_the_certain_rows_if_they_are_over_a_fifth(certain, found):
+    recording, sure = Recording(), certain > TRAIN
+    recording.fit(TRAIN)
+    run = replace(run_with_par("regression", None), trace=recording.trace())
+    mistaken = rows_of(np.where(sure, TRAIN, TEST[0]), sure)
+    target = _target(run, run.trace.events(ev.Fit)[0], mistaken, DistinctValues.of(Y[TEST]))
+    assert (target is not None) == found
+
+
+@pytest.mark.parametrize(("ours", "found"), [(100 / 1.049, True), (100 / 1.051, False)])
+def test_a_score_of_uncertain_rows_may_be_off_by_a_twentieth(ours, found):
+    run = Recording()
+    run.code("f()", "MAE 100.00")
+    assert _is_nearly_shown(Text(run.cells), 2, "mae", np.array([ours])) == found
+
+
+@pytest.mark.parametrize(("gap", "found"), [(9e-4, False), (1.1e-3, True)])
+def test_a_ratio_that_looks_like_the_accuracy_needs_more_digits(gap, found):
+    recording = Recording("classification")
+    recording.code("recall()", "0.812")
+    run = replace(run_with_par("classification", None), text=Text(recording.cells))
+    values = {"recall": np.array([0.812]), "accuracy": np.array([0.812 + gap])}
+    assert _is_shown(run, 2, "recall", values, lambda *_: True) == found
+
+
+@pytest.mark.parametrize(("cut_at", "form"), [(11.9, None), (12.1, "logistic")])
+def test_a_logistic_model_may_cut_off_odds_beyond_what_a_probability_holds(cut_at, form):
+    odds = np.clip(FITTED[TEST] - FITTED.mean(), -cut_at, cut_at)
+    run, chances = Recording("classification"), 1 / (1 + np.exp(-odds))
+    true = run.matrix(CLASSES[TEST], TEST)
+    run.emit("metric", names=["roc_auc"], first=true, second=run.matrix(chances))
+    assert run.facts().evaluated("own")[0].form == form

@@ -10,6 +10,7 @@ import pandas as pd
 
 from grader.assignment.dataset import Dataset
 from grader.evidence.gathering import gather_facts
+from grader.evidence.trace import Trace
 from grader.execution.run import Run
 from grader.intake.notebook import Cell, Notebook
 
@@ -28,21 +29,24 @@ KMEANS = ["KMeans", "ClusterMixin"]
 
 
 @cache
-def dataset(task):
+def dataset(task, is_series=False):
     table = pd.DataFrame(X, columns=["a", "b", "c"])
     target = None if TARGETS[task] is None else "y"
     if target:
         table[target] = TARGETS[task]
+    if is_series:
+        table["day"] = ROWS
     content = table.to_csv(index=False).encode()
     digest = hashlib.sha256(content).hexdigest()
-    return Dataset("data.csv", content, digest, table, target, ("a", "b", "c"))
+    time = "day" if is_series else None
+    return Dataset("data.csv", content, digest, table, target, ("a", "b", "c"), time=time)
 
 
 class Recording:
     """A notebook's run, written one call at a time. `code` starts a new cell."""
 
-    def __init__(self, task="regression"):
-        self.task, self.target = task, TARGETS[task]
+    def __init__(self, task="regression", is_series=False):
+        self.task, self.target, self.is_series = task, TARGETS[task], is_series
         self.cells, self.line = [], 1
         self._trace, self._arrays, self._fits = [], {}, 0
         self.code("work()")
@@ -108,10 +112,13 @@ class Recording:
         table = {"rows": len(values), "names": [], "sample": array}
         self.emit("plot", kind="line", tables=[table], values=[array])
 
+    def trace(self):
+        return Trace(b"".join(self._trace))
+
     def facts(self):
         run = Run(cells=self.cells, trace=b"".join(self._trace))
         notebook = Notebook(name="sample.ipynb", cells=self.cells)
-        facts = gather_facts(notebook, run, self.task, dataset(self.task), [])
+        facts = gather_facts(notebook, run, self.task, dataset(self.task, self.is_series), [])
         assert facts.probe_faults == ()
         return facts
 

@@ -92,3 +92,9 @@ def test_columns_whose_products_are_looked_for(column, found):
     assert (
         features(np.column_stack([data, data[:, column] ** 2]), data=data).has_products() == found
     )
+
+
+@pytest.mark.parametrize(("highest", "scaled"), [(10, True), (11, False)])
+def test_whole_numbers_up_to_ten_apart_need_no_scaling(highest, scaled):
+    bands = np.column_stack([np.arange(200) % (highest + 1), np.arange(200) < 5]).astype(float)
+    assert features(bands, data=np.column_stack([bands, WIDE])).are_scaled() == scaled

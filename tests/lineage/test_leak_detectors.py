@@ -11,6 +11,7 @@ from grader.evidence.leaks.source import Source
 from grader.evidence.leaks.target import TargetLeakDetector, is_group_mean
 from grader.evidence.lineage.columns import residual
 from grader.evidence.text import Text
+from grader.intake.notebook import Cell
 from tests.lineage.recording import Recording, normal, standardised
 
 A, B, Y = (normal(400, 3) * [5, 50, 1] + [30, 500, 0]).T
@@ -130,3 +131,28 @@ def test_each_way_in_has_its_own_message():
 def test_a_group_mean_needs_two_rows_to_a_group(groups, found):
     group = ROWS % groups
     assert is_group_mean((np.bincount(group, Y) / np.bincount(group))[group], Y) == found
+
+
+def source_of(code):
+    return Source(Text([Cell(number=1, kind="code", source=code)]))
+
+
+@pytest.mark.parametrize(("steps", "found"), [(3, True), (4, False)])
+def test_a_value_is_followed_back_over_three_assignments(steps, found):
+    chain = [f"v{step} = v{step - 1}" for step in range(2, steps + 1)]
+    source = source_of("\n".join(["v1 = df.mean()", *chain, "use()"]))
+    assert ("mean" in source.behind(f"v{steps}", source.statements[-1])) == found
+
+
+@pytest.mark.parametrize(("lag", "doubted"), [(14, False), (15, True)])
+def test_a_feature_may_be_made_of_the_last_fourteen_values_of_the_target(lag, doubted):
+    series = normal(400 + lag, seed=3)
+    for at in range(lag, len(series)):
+        series[at] += 0.9 * series[at - lag]
+    target, rows = series[lag:], np.arange(400)
+    work, features = Recording(a=A, y=target), np.column_stack([A, series[:-lag]])
+    history, arguments = work.holdout(*(work.matrix(features[r], r) for r in np.split(rows, [300])))
+    blank = Predictions(np.zeros(400))
+    par = SimpleNamespace(task=TASKS["regression"], target=target, predictions=lambda _: blank)
+    detector = TargetLeakDetector(history, par, [], source_of("df.y.shift(n)"))
+    assert (detector.leak(*arguments) is not None) == doubted

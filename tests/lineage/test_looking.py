@@ -89,3 +89,17 @@ def test_a_long_output_shows_the_classes_counts_by_chance(work, numbers, cell):
 def test_a_plot_of_a_few_points(work, points, counts):
     work.add("plot", kind="line", tables=[work.sample(points)], values=[])
     assert ("line" in explored(work, "plt.plot(scores)").plots) == counts
+
+
+@pytest.mark.parametrize(("shown", "cell"), [("0.300 55 66", 1), ("0.300 55 66 77", None)])
+def test_a_mean_among_few_numbers_is_a_classs_share(work, shown, cell):
+    assert explored(work, "print(labels.mean())", shown).balance_cell == cell
+
+
+@pytest.mark.parametrize(("groups", "found"), [(8, True), (9, False)])
+def test_a_summary_by_hand_may_be_of_eight_groups(groups, found):
+    kind = np.arange(1000) % groups
+    work, part = Recording(a=DATA[:, 0], b=DATA[:, 1], kind=kind, y=CLASSES), DATA[kind == 0]
+    shown = f"{part[:, 0].mean():.5f} {part[:, 1].mean():.5f} {part[:, 0].std():.5f}"
+    ways = explored(work, "df.groupby('kind').agg(['mean', 'std'])", shown).ways
+    assert ("summary_statistics" in ways) == found

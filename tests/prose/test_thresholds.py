@@ -5,7 +5,7 @@ import pytest
 
 from grader.checks.ideas import misses_ideas
 from grader.evidence.errors.spelling import ALIKE_IN_LIBRARY, meant
-from grader.evidence.text import Numbers, sentences_of
+from grader.evidence.text import Numbers, sentences_of, with_unnamed_scores, words_written
 from grader.evidence.text.citations import without_citations
 from grader.evidence.text.prose.filler import is_filler
 from grader.evidence.text.prose.language import is_foreign
@@ -76,3 +76,22 @@ def test_a_rounded_number_may_be_padded_with_six_zeros(zeros, shows):
 )
 def test_a_slip_is_nearer_to_a_librarys_name_than_to_ones_own(name, known, in_library, is_slip):
     assert bool(meant(name, [known], *[ALIKE_IN_LIBRARY] * in_library)) == is_slip
+
+
+@pytest.mark.parametrize(
+    ("text", "foreign"), [("el mejor bosque", False), ("el mejor bosque aleatorio", True)]
+)
+def test_a_foreign_sentence_has_two_words_of_substance(text, foreign):
+    assert is_foreign(text) == foreign
+
+
+@pytest.mark.parametrize(("uses", "counted"), [(2, 8), (3, 8)])
+def test_each_word_of_a_sentence_counts_twice_at_most(uses, counted):
+    sentences = sentences_of(numbered(md("the forest did well " * uses)), [])
+    assert words_written(sentences, 0) == {1: counted}
+
+
+@pytest.mark.parametrize(("score", "found"), [(0.099, False), (0.101, True)])
+def test_a_number_needs_three_digits_to_be_known_as_a_familys_score(score, found):
+    saved, ran = (numbered(code("f()", f"got {value:.3f}")) for value in (0.5, score))
+    assert bool(with_unnamed_scores({}, saved, ran, [("svm", score)])) == found

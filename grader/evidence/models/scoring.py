@@ -113,9 +113,8 @@ class Scorer:
         # A hand-written model's training rows are not known, so it is taken to have had them all.
         used = self.rows_used(model) if model.rows else np.flatnonzero(np.isfinite(par.target))
         trained = model.rows.real if model.rows and evaluation.kind == "holdout" else used
-        is_standard = len(used) >= ALL_ROWS * np.isfinite(par.target).sum() and len(
-            trained
-        ) >= FAIR_TRAINING_SHARE * len(used)
+        has_all_rows = len(used) >= ALL_ROWS * np.isfinite(par.target).sum()
+        is_standard = has_all_rows and len(trained) >= FAIR_TRAINING_SHARE * len(used)
         if is_standard and not target.shape:
             return par.predictions(family)
         theirs = np.full(len(par.target), np.nan)
