@@ -17,10 +17,10 @@ import psutil
 
 from grader.errors import GraderError
 from grader.execution import bounds
-from grader.execution.holdings import Files, files_under
 from grader.execution.job import Job
 from grader.execution.launchers import ForkLauncher, KernelProcess
 from grader.execution.outputs import Outputs
+from grader.execution.resources import Files, files_under
 from grader.execution.workspace import Workspace, tables_read, workspace
 from grader.intake.notebook import Notebook
 
@@ -64,18 +64,18 @@ class Checkpoints:
         self.most_bytes = most_bytes or min(MOST_BYTES, psutil.virtual_memory().total // 4)
         self.lock = threading.Lock()
         """Held for each run."""
-        self.trails: list[Trail] = []
+        self.chains: list[Chain] = []
 
     def trim(self) -> None:
         """End those that save the least time, until the rest are within the bound."""
-        while sum(each.memory for t in self.trails for each in t.kept) > self.most_bytes:
-            savings = [(*each, trail) for trail in self.trails for each in trail.savings()]
-            _, checkpoint, trail = min(savings, key=lambda each: each[0])
-            trail.drop(checkpoint)
+        while sum(each.memory for t in self.chains for each in t.kept) > self.most_bytes:
+            savings = [(*each, chain) for chain in self.chains for each in chain.savings()]
+            _, checkpoint, chain = min(savings, key=lambda each: each[0])
+            chain.drop(checkpoint)
 
 
 @dataclass(eq=False)
-class Trail:
+class Chain:
     """The folder in which one notebook runs from save to save, and its checkpoints in order."""
 
     launcher: ForkLauncher
@@ -90,8 +90,8 @@ class Trail:
 
     def begin(self, scratch: Path, job: Job) -> KernelProcess:
         """Start the first kernel. Its id stays taken, for the sandbox lets the rest signal it."""
-        self.pool.trails.append(self)
-        self._stack.callback(self.pool.trails.remove, self)
+        self.pool.chains.append(self)
+        self._stack.callback(self.pool.chains.remove, self)
         self.workspace: Workspace = self._stack.enter_context(workspace(scratch, job))
         self.launcher.ask("allow-adoption")
         process = self.launcher.launch(self.workspace.folder)
@@ -177,7 +177,7 @@ class Trail:
 
 
 @contextlib.contextmanager
-def doing_without() -> Iterator[None]:
+def ignoring_faults() -> Iterator[None]:
     """A fault in making or using a checkpoint costs only time."""
     try:
         yield

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.errors import InputError
+from grader.errors import InputError, reading
 from grader.execution.building import Builder, BuildError, python_in
 from grader.execution.variables import kernel_variables
 
@@ -103,28 +103,31 @@ def read_requirements(file: Path, stem: str = "requirements") -> list[Requiremen
             waiting.append(included)
         return include[0].removesuffix(include[1]) + names[included].encode("ascii")
 
-    try:
+    with reading():
         for path in waiting:  # Grows as includes are found.
             content = _INCLUDE.sub(renamed, path.read_bytes().removeprefix(codecs.BOM_UTF8))
             found.append(RequirementsFile(path, names[path.resolve()], content))
         if (pin := file.with_name(PYTHON_VERSION)).is_file():
             found.append(RequirementsFile(pin, pin.name, pin.read_bytes()))
-    except OSError as error:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
     return found
+
+
+def _last_line(python: Path, code: str) -> bytes:
+    """The last line that some code prints in this Python."""
+    return subprocess.run(
+        [python, "-c", code],
+        env=kernel_variables(python),
+        cwd=python.parent,  # Not a folder of submissions, whose `json.py` would be imported.
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=True,
+        timeout=120,
+    ).stdout.splitlines()[-1]
 
 
 def _fingerprint(python: Path) -> str:
     try:
-        answer = subprocess.run(
-            [python, "-c", DESCRIBE],
-            env=kernel_variables(python),
-            cwd=python.parent,  # Not a folder of submissions, whose `json.py` would be imported.
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=True,
-            timeout=120,
-        ).stdout.splitlines()[-1]
+        answer = _last_line(python, DESCRIBE)
         found = json.loads(answer)
         version, has_kernel = found["version"], found["kernel"]
     except (OSError, subprocess.SubprocessError, ValueError, LookupError, TypeError) as error:
@@ -140,15 +143,7 @@ def _fingerprint(python: Path) -> str:
 
 
 def installed(python: Path) -> Installed:
-    listed = subprocess.run(
-        [python, "-c", _LIST],
-        env=kernel_variables(python),
-        cwd=python.parent,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=True,
-    )
-    platform, found, modules = json.loads(listed.stdout.splitlines()[-1])
+    platform, found, modules = json.loads(_last_line(python, _LIST))
     versions = {re.sub(r"[-_.]+", "-", name).lower(): each for name, each in found if name}
     return Installed(platform, versions, frozenset(modules))
 

@@ -9,15 +9,15 @@ from typing import Any, TypeVar
 from grader.execution.checkpoints import (
     ANSWER_SECONDS,
     RECORDS,
+    Chain,
     Checkpoint,
-    Trail,
     code_of,
-    doing_without,
+    ignoring_faults,
     may_fork_after,
 )
-from grader.execution.holdings import Holdings, files_under
 from grader.execution.job import Job
 from grader.execution.launchers import KernelProcess
+from grader.execution.resources import KernelResources, files_under
 from grader.execution.run import CellError, ErrorKind
 from grader.execution.session import Session
 
@@ -28,7 +28,7 @@ WORTH_SECONDS = 0.15
 THREAD_END_SECONDS = 0.02
 
 
-class NotAssured(Exception):
+class CannotResume(Exception):
     """A resumed run may differ from a fresh one."""
 
 
@@ -36,28 +36,28 @@ class ResumedSession(Session):
     """What came before its checkpoint is not run, but answered from the checkpoint's record."""
 
     def __init__(
-        self, process: KernelProcess, job: Job, trail: Trail, origin: Checkpoint | None
+        self, process: KernelProcess, job: Job, chain: Chain, origin: Checkpoint | None
     ) -> None:
         super().__init__(process, job, sandboxed=True)
-        self._trail, self._origin = trail, origin
+        self._chain, self._origin = chain, origin
         self._recorded = origin.steps if origin else []
         self._steps: list[tuple[object, Any]] = []
         # The cell that was edited is the likeliest to be edited next.
-        pairs = enumerate(zip(code_of(job), code_of(trail.job), strict=False))
+        pairs = enumerate(zip(code_of(job), code_of(chain.job), strict=False))
         self._edited = next((index for index, (new, old) in pairs if new != old), None)
-        trail.job = job
+        chain.job = job
 
     def open(self) -> None:
-        trail, origin = self._trail, self._origin
-        self.start(trail.workspace, origin.memory - trail.first_memory if origin else 0)
+        chain, origin = self._chain, self._origin
+        self.start(chain.workspace, origin.memory - chain.first_memory if origin else 0)
         assert self._client
-        self._holdings = Holdings(self._process.pid)
+        self._resources = KernelResources(self._process.pid)
         self._kept_at = time.monotonic()
         if origin:
             self._client.outputs = copy.deepcopy(origin.outputs)
             self._meter.seconds = origin.seconds
         else:
-            trail.first_memory = self._holdings.memory()
+            chain.first_memory = self._resources.memory()
 
     def ask(self, question: bytes, seconds: float, *, reseed: bool) -> bytes | str:
         ask = super().ask
@@ -70,7 +70,7 @@ class ResumedSession(Session):
         is_new = len(self._steps) > len(self._recorded)
         if self.alive and is_new and is_worth and may_fork_after(self._job, index + 1):
             self._meter.read()
-            with doing_without():
+            with ignoring_faults():
                 self._leave_checkpoint(index + 1)
             self._meter.skip_pause()
         return stop
@@ -79,7 +79,7 @@ class ResumedSession(Session):
         if len(self._steps) < len(self._recorded):
             recorded, answer = self._recorded[len(self._steps)]
             if recorded != request:
-                raise NotAssured
+                raise CannotResume
         else:
             answer = work()
         self._steps.append((request, answer))
@@ -87,23 +87,23 @@ class ResumedSession(Session):
 
     def _leave_checkpoint(self, cells: int) -> None:
         assert self._client
-        trail, memory = self._trail, self._holdings.memory()
-        if (held := self._holdings.for_checkpoint()) is None:
+        chain, memory = self._chain, self._resources.memory()
+        if (held := self._resources.for_checkpoint()) is None:
             time.sleep(THREAD_END_SECONDS)  # One that the cell has joined may still be ending.
             self._kept_at = time.monotonic()
-            held = self._holdings.for_checkpoint()
-        if held is None or memory > trail.pool.most_bytes:
+            held = self._resources.for_checkpoint()
+        if held is None or memory > chain.pool.most_bytes:
             return
-        folder, files = trail.workspace.folder, files_under(trail.workspace.home)
+        folder, files = chain.workspace.folder, files_under(chain.workspace.home)
         address = folder / "sockets" / secrets.token_hex(3)
         deadline = time.monotonic() + ANSWER_SECONDS
         self._drive(
             self._client.request("checkpoint_request", held | {"address": str(address)}),
             lambda: self._meter.alive and time.monotonic() < deadline,
         )
-        pid, output = trail.adopt(address, self._process.pid)
+        pid, output = chain.adopt(address, self._process.pid)
         output.close()
-        trail.keep(
+        chain.keep(
             Checkpoint(
                 pid,
                 address,
@@ -116,14 +116,14 @@ class ResumedSession(Session):
                 memory=memory,
             )
         )
-        trail.pool.trim()
+        chain.pool.trim()
         self._kept_at = time.monotonic()
 
     def _await_ready(self) -> Any:
-        self._trail.ready |= super()._await_ready()
-        return self._trail.ready
+        self._chain.ready |= super()._await_ready()
+        return self._chain.ready
 
     def _stop(self, kind: ErrorKind, message: str) -> None:
         if self._origin and kind != "timeout":  # The fork itself may be the cause.
-            raise NotAssured
+            raise CannotResume
         super()._stop(kind, message)

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from grader.execution import progress
-from grader.execution.checkpoints import Checkpoints, Trail, doing_without
+from grader.execution.checkpoints import Chain, Checkpoints, ignoring_faults
 from grader.execution.code_only import active_cells, carried_over, code_only
 from grader.execution.environment import Environment
 from grader.execution.executor import LocalExecutor
 from grader.execution.job import Job, SandboxPolicy
 from grader.execution.launchers import ForkLauncher
-from grader.execution.resumed_session import NotAssured, ResumedSession
+from grader.execution.resumed_session import CannotResume, ResumedSession
 from grader.execution.run import Run
 from grader.execution.session import Session
 from grader.execution.workspace import Workspace
@@ -37,7 +37,7 @@ class ResumingExecutor(LocalExecutor):
         super().__init__(environment, sandbox, fork=fork, private=private)
         self._checkpoints = checkpoints
         self._last: dict[Name, tuple[Job, Run]] = {}
-        self._trails: dict[Name, Trail] = {}
+        self._chains: dict[Name, Chain] = {}
         self._current: Job | None = None
         self._resumed = False
 
@@ -51,16 +51,16 @@ class ResumingExecutor(LocalExecutor):
 
     def close(self) -> None:
         super().close()  # The checkpoints end with the fork server.
-        for name in list(self._trails):
-            self._close_trail(name)
+        for name in list(self._chains):
+            self._close_chain(name)
 
     def _run_code(self, job: Job) -> Run:
         self._current, self._resumed = job, False
-        with contextlib.suppress(NotAssured):
+        with contextlib.suppress(CannotResume):
             run = super().run(job)
             if not (self._resumed and any(error.kind == "memory" for error in run.errors)):
                 return run
-        self._close_trail(_name(job))
+        self._close_chain(_name(job))
         return super().run(job)
 
     @contextlib.contextmanager
@@ -75,25 +75,25 @@ class ResumingExecutor(LocalExecutor):
             yield kernel or stack.enter_context(super()._kernel(job))
 
     def _resume(self, job: Job, stack: contextlib.ExitStack) -> tuple[Session, Workspace] | None:
-        with doing_without():
-            if (trail := self._trails.get(_name(job))) and (origin := trail.rewind(job)):
-                session = ResumedSession(trail.resume(origin), job, trail, origin)
+        with ignoring_faults():
+            if (chain := self._chains.get(_name(job))) and (origin := chain.rewind(job)):
+                session = ResumedSession(chain.resume(origin), job, chain, origin)
                 self._open(session, stack)
                 self._resumed = True
-                return session, trail.workspace
+                return session, chain.workspace
         return None
 
     def _begin(
         self, job: Job, launcher: ForkLauncher, stack: contextlib.ExitStack
     ) -> tuple[Session, Workspace] | None:
         name = _name(job)
-        self._close_trail(name)
+        self._close_chain(name)
         last = self._last[name][0] if name in self._last else job
-        trail = self._trails[name] = Trail(launcher, self._checkpoints, last)
-        with doing_without():
-            session = ResumedSession(trail.begin(self._scratch, job), job, trail, None)
+        chain = self._chains[name] = Chain(launcher, self._checkpoints, last)
+        with ignoring_faults():
+            session = ResumedSession(chain.begin(self._scratch, job), job, chain, None)
             self._open(session, stack)
-            return session, trail.workspace
+            return session, chain.workspace
         return None
 
     def _open(self, session: ResumedSession, stack: contextlib.ExitStack) -> None:
@@ -105,9 +105,9 @@ class ResumingExecutor(LocalExecutor):
             session.open()
             stack.enter_context(attempt.pop_all())
 
-    def _close_trail(self, name: Name) -> None:
-        if trail := self._trails.pop(name, None):
-            trail.close()
+    def _close_chain(self, name: Name) -> None:
+        if chain := self._chains.pop(name, None):
+            chain.close()
 
 
 def _name(job: Job) -> Name:

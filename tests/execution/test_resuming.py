@@ -215,9 +215,9 @@ def test_checkpoints_keep_to_their_bound_survive_a_loss_and_end_with_the_executo
     cells = ["a = 1", "import time; time.sleep(0.5)", *["a += 1"] * 4, "print(a)"]
     with ResumingExecutor(own_environment, "if-available", pool) as executor:
         executor.run(job(["0"]))
-        pool.most_bytes = int(2.5 * pool.trails[0].kept[0].memory)
+        pool.most_bytes = int(2.5 * pool.chains[0].kept[0].memory)
         executor.run(job(cells))
-        kept = pool.trails[0].kept
+        kept = pool.chains[0].kept
         assert len(kept) == 2
         assert cells[:2] in [each.code for each in kept]
         for each in kept:

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 
 from .. import integrity
 from ..journal import message_of
-from .ledger import CELL, DIGEST_BYTES, FITS, ROOM, Ledger
+from .shared_state import CELL, DIGEST_BYTES, FITS, ROOM, SharedState
 
 # Kept free for the event that says that the trace is full.
 RESERVE = 256
@@ -43,26 +43,26 @@ class Recorder:
         """What writes each event that is being put together from many calls: see `settle`."""
         self.pending_to_end: dict[Any, Callable[[], object]] = {}
         """The same, for events that can wait until the cell ends."""
-        self._ledger = Ledger()
+        self._shared = SharedState()
         self._process = self._own_cell = 0
         self._emitted: set[str] = set()
         self._account = [0, 0]
         self._accounts: dict[tuple[Any, ...], list[int]] = {}
 
     def start(self, stream: BinaryIO, max_bytes: int) -> None:
-        self.stream, self._ledger, self._process = stream, Ledger(stream), os.getpid()
-        self._ledger.counters[ROOM] = max_bytes - RESERVE
+        self.stream, self._shared, self._process = stream, SharedState(stream), os.getpid()
+        self._shared.counters[ROOM] = max_bytes - RESERVE
         if hasattr(os, "register_at_fork"):
             for waiting in (self.pending, self.pending_to_end):
                 os.register_at_fork(after_in_child=waiting.clear)
 
     @property
     def cell(self) -> int:
-        return self._ledger.counters[CELL]
+        return self._shared.counters[CELL]
 
     @cell.setter
     def cell(self, number: int) -> None:
-        self._own_cell = self._ledger.counters[CELL] = number
+        self._own_cell = self._shared.counters[CELL] = number
 
     @property
     def in_worker(self) -> bool:
@@ -80,9 +80,9 @@ class Recorder:
         return calls <= ENOUGH_CALLS or written < ENOUGH_BYTES
 
     def number_fit(self) -> int:
-        with self._ledger:
-            self._ledger.counters[FITS] += 1
-            return self._ledger.counters[FITS] - 1
+        with self._shared:
+            self._shared.counters[FITS] += 1
+            return self._shared.counters[FITS] - 1
 
     def emit(self, event: str, **fields: Any) -> None:
         self._write(self.format(event, fields))
@@ -110,12 +110,12 @@ class Recorder:
                     write()
 
     def holds(self, values: Any) -> bool:
-        with self._ledger:
-            return self._ledger.find(_digest(values)) is not None
+        with self._shared:
+            return self._shared.find(_digest(values)) is not None
 
     def alias(self, values: Any, number: int) -> None:
         """Let an array of the trace stand for these values too."""
-        self._ledger.numbers.setdefault(_digest(values), number)
+        self._shared.numbers.setdefault(_digest(values), number)
 
     def array(self, values: Any, view: tuple[int, int] | None = None) -> int:
         """The number under which the trace holds this array. Equal arrays share one.
@@ -126,10 +126,10 @@ class Recorder:
 
         values = np.ascontiguousarray(values)
         digest = _digest(values)
-        with self._ledger:
-            number = self._ledger.find(digest)
+        with self._shared:
+            number = self._shared.find(digest)
             if number is None:
-                number = self._ledger.add(digest)
+                number = self._shared.add(digest)
                 if view:
                     self.emit("view", id=number, of=view[0], positions=view[1])
                 else:
@@ -145,8 +145,8 @@ class Recorder:
         return json.dumps({"event": event, **self.place(), **fields, "seal": integrity.seal()})
 
     def _write(self, line: str, payload: bytes = b"") -> None:
-        with self._ledger:
-            stream, counters = self.stream, self._ledger.counters
+        with self._shared:
+            stream, counters = self.stream, self._shared.counters
             if stream is None or counters[ROOM] < 0:
                 self.stream = None
                 return

@@ -41,9 +41,8 @@ def watch_metric_functions(statements: list[ast.stmt]) -> None:
             names = [argument.arg for argument in node.args.args]
             if len(names) > 1 and METRIC_NAME.search(node.name):
                 given = ", ".join(f"{f'{node.name}({name})'!r}: {name}" for name in names)
-                call = ast.parse(f"__import__('sys').modules[{__name__!r}].note({{{given}}})").body[
-                    0
-                ]
+                source = f"__import__('sys').modules[{__name__!r}].note({{{given}}})"
+                call = ast.parse(source).body[0]
                 for part in ast.walk(call):
                     ast.copy_location(part, node.body[0])
                 node.body.insert(ast.get_docstring(node) is not None, call)

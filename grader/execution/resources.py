@@ -17,7 +17,7 @@ CLOCK_TICK = 0.011
 Files = dict[str, tuple[int, ...]]
 
 
-class Holdings:
+class KernelResources:
     """Made before the kernel runs a cell, when all that it holds is the grader's own."""
 
     def __init__(self, pid: int) -> None:

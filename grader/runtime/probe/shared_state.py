@@ -13,7 +13,7 @@ HEADER_BYTES, DIGEST_BYTES = 32, 16
 MAX_ARRAYS = 300_000
 
 
-class Ledger:
+class SharedState:
     """Counters and the arrays' digests, in memory that forks share. Change them under `with`."""
 
     def __init__(self, stream: BinaryIO | None = None) -> None:
