@@ -141,7 +141,7 @@ _BUILT_IN = (
         compute=_formula("r2"),
         functions=("r2_score",),
         output_pattern=r"r[_^ -]?(2|²|sq)|determination|ss_?res|ss_?tot|\b[rt]ss\b"
-        r"|explain\w* .{0,20}varia|varia\w+ explained",
+        r"|explain\w* .{0,20}varia|explained",
         percentage=True,
         headline=True,
     ),

@@ -1,8 +1,9 @@
 """How a notebook looked at the data: summaries, gaps, class balance and plots."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 
@@ -46,8 +47,16 @@ _TESTS_FOR_GAPS = re.compile(
     r"""\b(?:isnan|isfinite|hasnans)\b|(?i:\bis (?:not )?null\b)"""
     r"""|(?:[=!]=|\bin [(\[{]) ?(?:""|'')(?!["'])"""
 )
-_MEAN = re.compile(r"mean|average|describe")
-_SPREAD = re.compile(r"std|median|\bvar|\bmax\b|describe")
+# Each kind of statistic, under the words by which code asks for it. Extremes are data too.
+_STATISTICS: dict[str, Callable[[Floats], Sequence[Floats]]] = {
+    "mean|average|describe": lambda values: [np.nanmean(values, axis=0)],
+    "median|quantile|percentile": lambda values: [np.nanmedian(values, axis=0)],
+    "quantile|percentile": lambda values: [*np.nanquantile(values, [0.25, 0.75], axis=0)],
+    r"std|\bvar|describe": lambda values: [
+        np.nanstd(values, axis=0, ddof=ddof) ** power for ddof in (0, 1) for power in (1, 2)
+    ],
+    r"\bmax\b|describe": lambda values: [np.nanmin(values, axis=0), np.nanmax(values, axis=0)],
+}
 _RANDOM = re.compile(r"\.(rand|randn|randint|normal|uniform|random|standard_normal)\(")
 
 
@@ -89,15 +98,6 @@ def _plain(name: str) -> str:
     return "".join(sorted(re.findall(r"[a-z0-9]+", name.lower())))
 
 
-def _spreads(values: Floats, code: str) -> Floats:
-    """Each column's measures of spread. The extremes are data too, so the code must name them."""
-    found = [np.nanstd(values, axis=0, ddof=ddof) for ddof in (0, 1)]
-    found += [spread**2 for spread in found] + [np.nanmedian(values, axis=0)]
-    if re.search("max|describe", code):
-        found += [np.nanmin(values, axis=0), np.nanmax(values, axis=0)]
-    return np.concatenate(found)
-
-
 class _Search:
     """The events of a trace that concern the assignment's data, and what they show."""
 
@@ -114,6 +114,10 @@ class _Search:
         self._fits = {fit.id: fit for fit in fits}
         self._lengths = {len(self.data), *(self.trace.length(fit.x.values) for fit in fits)}
         self._lengths |= set(map(len, evaluated))
+        # The first model's training rows, and those with its test rows: the data after cleaning.
+        parts = [*filter(None, (lineage.rows(model.x.values) for model in models[:1]))]
+        places = (np.isin(np.arange(len(self.data)), rows.ids) for rows in [*parts, *evaluated[:1]])
+        self._used = [rows for rows in accumulate(places, np.logical_or) if not rows.all()]
         looks = self.trace.events(ev.Inspection)
         loads = [look for look in looks if look.kind == "load"]
         others = [look.table for look in loads if not self._holds_data(look.table)]
@@ -177,10 +181,14 @@ class _Search:
             return False
         values = np.abs(self.trace.values(plot.values[0]))
         rows, columns = values.shape
-        if rows == columns > 1 and np.allclose(np.diag(values), 1, equal_nan=False):
-            symmetric = np.allclose(values, values.T, equal_nan=True)
-            return bool(symmetric and np.nanmax(values) < MAX_CORRELATION)
         shown = values[np.isfinite(values) & (values != 0)]
+        if rows == columns > 1 and 0 < shown.max(initial=0) < MAX_CORRELATION:
+            is_whole = np.allclose(np.diag(values), 1) and np.allclose(
+                values, values.T, equal_nan=True
+            )
+            # No call of numpy's is recorded, and half of its matrix may be blanked.
+            if is_whole or any("corrcoef(" in code for code in self.text.code.values()):
+                return True
         for look in self._looks:
             if look.result is not None and look.order < plot.order and len(shown) > 1:
                 computed = np.abs(self.trace.values(look.result)).ravel()
@@ -192,31 +200,27 @@ class _Search:
         return False
 
     def _summary_by_hand(self) -> int | None:
-        """The cell by which means and spreads are shown: of several columns, or of one by group."""
+        """The cell by which two kinds of statistic are shown: of columns, or of one by group."""
         rich = [k for k in self.data.numeric if len(self.data.columns[k].distinct) > 2]
-        cells = {n: code for n, code in self.text.code.items() if _SPREAD.search(code)}
-        with_means = {n: code for n, code in self.text.code.items() if _MEAN.search(code)}
-        if not (rich and cells and with_means):
-            return None
-        means: set[float] = set()
-        spreads: set[float] = set()
-        for cell, code in sorted((cells | with_means).items()):
+        found: dict[float, str] = {}
+        for cell, code in self.text.code.items() if rich else ():
+            asked = [words for words in _STATISTICS if re.search(words, code)]
             shown = self.text.shown(cell)
             precise = shown.digits >= STATISTIC_DIGITS
-            for rows in self._groups(code) if precise.any() else ():
+            for rows in self._groups(code) if asked and precise.any() else ():
                 values = self.data.values[rows][:, rich]
                 values = values[:, (~np.isnan(values)).sum(axis=0) > 1]
-                if cell in with_means:
-                    means |= {*shown.values[shown.showing(np.nanmean(values, axis=0)) & precise]}
-                if cell in cells:
-                    spreads |= {*shown.values[shown.showing(_spreads(values, code)) & precise]}
-            if means and spreads and len(means) + len(spreads) >= MIN_STATISTICS:
+                for words in asked if values.size else ():
+                    hits = shown.showing(np.concatenate(_STATISTICS[words](values))) & precise
+                    found = dict.fromkeys(shown.values[hits].tolist(), words) | found
+            if len(found) >= MIN_STATISTICS and len(set(found.values())) > 1:
                 return cell
         return None
 
     def _groups(self, code: str) -> Iterator[Mask]:
-        """All rows, and the groups of each column that a cell groups by."""
+        """All rows, those that the models use, and the groups of each column that a cell names."""
         yield np.ones(len(self.data), dtype=bool)
+        yield from self._used
         for k, name in enumerate(self.data.names if re.search("(?i)group|pivot", code) else ()):
             column = self.data.values[:, k]
             if name in code and len(groups := np.unique(column[~np.isnan(column)])) <= MAX_GROUPS:
@@ -244,6 +248,9 @@ class _Search:
         ]
         tallies = [tally for tally in tallies if len(tally) == len(counts)]
         cells += [cell for cell in self.text.code if self._shows_any(cell, tallies)]
+        for plot in (plot for plot in self.trace.events(ev.Plot) if plot.kind == "pie"):
+            slices = [np.sort(self.trace.values(array).ravel()) for array in plot.values[:1]]
+            cells += [plot.cell for each in slices if np.array_equal(each, counts)]
         # The target's own mean is a class's share, however round it is and whatever else is shown.
         mean = rf"""\b(?:y|{re.escape(data.names[data.target])})(?:["']\])?\.mean\("""
         shares = np.outer(counts / counts.sum(), (1, 100)).ravel()
@@ -261,6 +268,11 @@ class _Search:
             return False
         for tally in tallies:
             if all(np.sum(shown.values == count) >= np.sum(tally == count) for count in tally):
+                return True
+            # "212 of 569"
+            is_total, is_count = shown.values == tally.sum(), np.isin(shown.values, tally)
+            lines = np.array(shown.lines)
+            if len(tally) == 2 and np.isin(lines[is_count], lines[is_total]).any():
                 return True
             shares = tally / tally.sum()
             hits = [shown.showing(np.array([s, 100 * s])) & (shown.digits >= 2) for s in shares]

@@ -1,6 +1,7 @@
 """Recognises a metric computed by hand: the notebook shows the number that we compute too."""
 
 import functools
+import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
@@ -133,7 +134,7 @@ def _is_shown(
     """Whether a cell shows a metric. `is_named` looks in one cell, or for None in all the code."""
     wanted, main, metric, text = values[name], run.task.main_metric, METRICS[name], run.text
     if name == TABLE:
-        return is_named(name, cell) and _shows_table(text, cell, wanted)
+        return _shows_table(text, cell, wanted, is_named=is_named(name, cell))
     if not lines_showing(text, cell, wanted, DIGITS_NAMED_ON_LINE, name):
         return False
     digits = digits_needed(
@@ -215,11 +216,22 @@ def name_pattern(name: str) -> re.Pattern[str]:
     return re.compile(metric.output_pattern or plain, re.IGNORECASE)
 
 
-def _shows_table(text: Text, cell: int, counts: Floats) -> bool:
-    """Whether a cell shows all these counts. Only the largest must not be typed in the code."""
-    shown = text.shown(cell).values
-    printed = {*map(float, re.findall(r"\d{1,9}", text.output[cell])), *shown}
-    return counts.max() in shown and set(counts[counts > 0]) <= printed
+def _shows_table(text: Text, cell: int, counts: Floats, *, is_named: bool) -> bool:
+    """Whether a cell shows all these counts. Only the largest must not be typed in the code.
+
+    Where the cell has no name for the table, they must stand in its rows and columns.
+    """
+    shown, output = text.shown(cell).values, text.output[cell]
+    if counts.max() not in shown:
+        return False
+    if is_named:
+        return set(counts[counts > 0]) <= {*map(float, re.findall(r"\d{1,9}", output)), *shown}
+    width = math.isqrt(len(counts))
+    table = counts[: width**2].astype(int).reshape(width, width)
+    ends = [re.findall(r"\d{1,9}", line)[-width:] for line in output.splitlines()]
+    return all(list(map(str, row)) in ends for row in table) or all(
+        list(map(str, row)) in ends for row in table.T
+    )
 
 
 def _values_by_evaluation(

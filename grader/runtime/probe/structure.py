@@ -34,8 +34,23 @@ def chain(estimator: Any) -> list[Any]:
         inner = estimator.steps[-1][1]
     else:
         attribute = next((INNER_MODEL[kind] for kind in kinds if kind in INNER_MODEL), "")
-        inner = vars(estimator).get(attribute) if attribute else None
-    return [estimator, *chain(inner)] if ancestry(inner) else [estimator]
+        inner = vars(estimator).get(attribute) if attribute else held_model(estimator)
+    is_model = ancestry(inner) or held_model(inner) is not None
+    return [estimator, *chain(inner)] if is_model else [estimator]
+
+
+def held_model(wrapper: Any) -> Any:
+    """The library's model that a class of the student's has fitted, if it holds just one."""
+    if type(wrapper) in library_classes or _fits_by_library(wrapper):
+        return None
+    members = getattr(wrapper, "__dict__", {}).values() if hasattr(type(wrapper), "fit") else ()
+    models = [each for each in members if _fits_by_library(each) and hasattr(each, "predict")]
+    fitted = [each for each in models if "n_features_in_" in vars(chain(each)[-1])]
+    return fitted[0] if len(fitted) == 1 else None
+
+
+def _fits_by_library(value: Any) -> bool:
+    return any(cls in library_classes and "fit" in vars(cls) for cls in type(value).__mro__)
 
 
 def parts(estimator: Any) -> list[Any]:

@@ -9,11 +9,12 @@ from grader.evidence.text.prose.patterns import Strength, any_of, has
 
 _TOKEN = re.compile(r"@\w+|\d+(?:[.,]\d+)*|\w+(?:'(?!s\b)\w+)?|[,;:=()&/<>|]")
 _POINTER = re.compile(r" - |[-=]{1,3}>|[→⇒➡]")
+_SIGNS = str.maketrans({"≈": "=", "≥": ">", "≤": "<"})
 _FILLER = any_of(
-    r"the|an?|my|our|both|also|here|clear(?:ly)?|overall|slightly|much|way|still|indeed|by far",
+    r"the|an?|my|our|both|also|here|clear(?:ly)?|overall|slightly|much|way(?! to go)|still|indeed|by far",
     r"models?|algorithms?|regress\w+|classif\w+|machines?|methods?|gradi\w+|xg|random|tuned",
     r"definitely|consistently|significantly|obviously|easily|actually",
-    r"narrowly|marginally|comfortably|considerably|(?<=is )(?:therefore|thus|hence)",
+    r"probably|likely|narrowly|marginally|comfortably|considerably|(?<=is )(?:therefore|thus|hence)",
 )
 # Applied in order, each to the result of the last.
 _SIMPLIFICATIONS = (
@@ -76,6 +77,16 @@ class Clause:
         return models_in(self.text)
 
     @property
+    def subjects(self) -> list[str]:
+        """Its models, but for those that it says are outdone."""
+        return models_in(re.sub(rf"{patterns.BETTER}(?: \w+)? than {MODEL}", "", self.text))
+
+    @property
+    def is_faint(self) -> bool:
+        """Whether it says of a model what is said of a runner-up, or only how it works."""
+        return has(patterns.FAINT_PRAISE, self.text)
+
+    @property
     def contrasts(self) -> bool:
         return has(_CONTRAST, self.conjunction)
 
@@ -96,7 +107,7 @@ class Clause:
 
 def simplified(marked: str) -> str:
     """Marked text as words and signs with single spaces, without words that add nothing."""
-    text = " ".join(_TOKEN.findall(_POINTER.sub(" : ", marked)))
+    text = " ".join(_TOKEN.findall(_POINTER.sub(" : ", marked.translate(_SIGNS))))
     for wording, replacement in _SIMPLIFICATIONS:
         text = re.sub(wording, replacement, text).strip()
     return text

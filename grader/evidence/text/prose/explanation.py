@@ -9,6 +9,8 @@ from grader.evidence.text.sentences import Sentence
 
 MIN_WORDS_IN_A_REMARK = 4
 """Words of substance in a reason without "because": fewer fit in a mere report of scores."""
+MIN_WORDS_IN_A_CAUSE = 3
+"""Words of substance before "so the forest wins"."""
 MIN_WORDS_BESIDE_A_VERDICT = 6
 """Words of substance in such a reason within a verdict, or in a sentence that is only near one."""
 
@@ -19,6 +21,8 @@ _CAUSE = re.compile(
     r"given (?:that|its|the)|"
     r"(?:allow|enabl|let|help)\w{0,3} (?:it|them)|by \w+ing|ability to|able to)\b"
 )
+# What stands before it is the cause.
+_SO = re.compile(r", (?:and )?(?:so|hence|therefore|thus) (?:the )?@")
 _WHY = re.compile(r"\bwhy\b.*\?$|^(?:why|reasons?|explanation)\W*$")
 _THAT_IS_WHY = re.compile(r"th(?:at|is)(?: is|'s| explains) why|for th(?:at|is) reason")
 # "Because banana": one word is no clause.
@@ -33,7 +37,8 @@ _MECHANISM = re.compile(
     r"separa\w+|boundar\w+|margin between|hyperplane|dimension\w*|assumes?|thresholds?|patterns?|"
     r"relationships?|skew\w*|jumps?|splits|split on|combin(?:es|ing)|"
     r"handl(?:es?|ing)|unscaled|additive|bias (?:and )?variance|"
-    r"(?:many|multiple|several) (?:\w+ )?trees|too (?:simple|rigid|deep|shallow)|"
+    r"(?:few|so many) (?:rows|samples|features)|small data\w*|"
+    r"(?:many|multiple|several|lots of|hundreds of) (?:\w+ )?trees|too (?:simple|rigid|deep|shallow)|"
     r"cop(?:es?|ing) with|spherical|density|"
     r"kernel)\b"
 )
@@ -59,6 +64,7 @@ _USE = re.compile(
 _SCOPE = re.compile(
     r"\b(?:on|for) th(?:e|is) (?:\w+ ){1,3}data ?set|(?<=% of the )varia\w+ (?:in|of) (?:the )?\w+"
     r"(?: \w+(?=\W*$))?|\bfor (?:predict|estimat)ing(?: \w+){1,3}\W*$|coefficient of"
+    r"|\bto the (?:real|actual|true) \w+"
 )
 # The words of a verdict or a score, which explain nothing however they are arranged.
 _RESULT_WORD = re.compile(
@@ -71,7 +77,7 @@ _RESULT_WORD = re.compile(
     r"varia[nt][ci]|expla|well|work|tuning|tuned|hyper|param|before|after|improv|indicat|"
     r"consequent|summary|random|decision|machine|gradient|reason|because|since|problem|task)\w*|"
     r"\w{1,2}|the|and|but|for|its|has|had|was|are|all|not|our|can|did|got|won|mae|mse|top|far|out|"
-    r"remaining|determination|zero|reliabl\w|choice|actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
+    r"mistakes?|remaining|determination|zero|reliabl\w|choice|actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
     r"any|use|fit|who|how|why|you|see|per|two|get|one|acc|made|make|makes|unseen|"
     r"than|that|this|with|which|have|from|also|both|they|their|them|these|those|were|while|"
     r"very|much|only|just|when|what|will|would|here|rest|ones?|each|every|being|been|does|into|"
@@ -144,6 +150,12 @@ def _clarity(one: ParsedSentence, near_claim: bool, follows_claim: bool) -> int:
         return 0
     if cause and (mechanism or _substance(reason)):
         return 3
+    if (
+        one.claims
+        and (so := _SO.search(text))
+        and _substance(text[: so.start()]) >= MIN_WORDS_IN_A_CAUSE
+    ):
+        return 2
     about_a_model = bool(re.match(r"(?:the |an? )?(?:@|(?:it|its|this|that|they)\b)", text))
     if sentence.origin != "text" and not (one.claims or about_a_model):
         return 0

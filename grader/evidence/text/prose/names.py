@@ -25,11 +25,13 @@ _LINEAR_OR_LOGISTIC = (
     r"|linear(?= ?(?:[,.:;>|)]|$)| (?:and|is|was|did|has|had|wins|won)\b)"
 )
 _JOINT = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=\w)[-_](?=\w)|@")
+_TROPHY = re.compile("^[🏆🥇] ?|[🏆🥇]$")
 _CLASS_CALL = re.compile(r"\b(?!Linear\()([A-Z]\w{2,40})\(")  # `Linear` is a network's layer.
 
 
 def fold(text: str) -> str:
     """The text in lower case, with `RandomForest`, `random_forest` and the like as two words."""
+    text = _TROPHY.sub(lambda found: "best: " if found.start() == 0 else " best ", text)
     return _JOINT.sub(" ", text).lower().replace("\u2019", "'")
 
 

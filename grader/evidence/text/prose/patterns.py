@@ -42,7 +42,8 @@ ERROR = any_of(r"errors?|r?msl?e|map?e|(?:log)?loss|mistakes|misclassifications"
 BEST = any_of(
     r"best|winner|wins|won(?!')|strongest|on top(?! of)|(?:out on|at) top|top perform\w+",
     r"(?:for|in|takes|took) (?:first place|top spot)|t(?:akes|ook) lead",
-    r"(?:comes?|came|finish\w+|rank\w*) first",
+    r"(?:comes?|came|finish\w+|rank\w*) first|(?:comes?|came) out ahead|t(?:akes|ook) crown",
+    r"(?<=is )(?:way to go|right(?= choice| for this)|to use$)|leads(?= on all| in all|$)",
     r"top(?:s|ped) (?:list|table)|^top(?= is| was)|(?<=is )optimal(?=$| choice| for this)",
     r"most (?:accurate\w*|suitable|effective|successful|appropriate|reliable)",
 )
@@ -53,13 +54,13 @@ TOP_SCORE = any_of(
 )
 BETTER = any_of(
     r"better|superior|more accurate\w*|beats?|tops",
-    r"outperform(?:s|ed)?(?! by)|surpass(?:es|ed)(?! by)|outshines|edge[sd] out(?! by)",
+    r"outperform(?:s|ed)?(?! by)|surpass(?:es|ed)(?! by)|outshines|dominate[sd](?! by)|edge[sd] out(?! by)",
     rf"higher (?:\w+ )?{SCORE}|(?:lower|less) (?:\w+ )?{ERROR}",
 )
 WORSE = any_of(r"worse than|(?:outperformed|beaten) by|los(?:es|t) to")
 CHOOSE = any_of(
     r"choose|chose|select(?:ed)?|pick(?:ed)?|recommend|prefer",
-    r"(?:go|going|went) (?:ahead )?with",
+    r"(?:go|going|went) (?:(?:ahead )?with|for)",
 )
 CHOICE = any_of(
     r"chosen|selected|recommended|preferred|should be used|pick(?=$| :)|choice(?=$| :)|final$",
@@ -68,20 +69,18 @@ CHOICE = any_of(
 
 _WINNER, _LOSER = rf"(?P<winner>{MODEL})", rf"(?P<loser>{MODEL})"
 _WORDS = r"(?: [^\s@]+){0,12}?"
-_ALL = any_of(r"all|others?|rest|every\w*")
+_ALL = any_of(r"all|(?:any )?others?|rest|every\w*")
 # Only these may stand between a model and its praise, so "is close to the best" is not read.
 _LINK = any_of(
     r"is|was|are|were|be|been|being|has|have|had|did|does|would|to|as|for|with|one|us|s|came",
     r"(?:perform|work|fit|generali[sz]|predict|explain|achiev|giv|show|provid|produc|yield|obtain)\w*",
     r"gave|got|made|makes|seems|appears|prove[sd]|emerge[sd]|turn(?:s|ed) out|considered|tied|data",
-    r"comes?|tie",
+    r"(?<=predicts )\w+|comes?|tie|having|me|results|job",
     r"doing|(?:demonstrat|deliver|exhibit|offer)\w*|scor(?:es|ed)|st(?:ands|ood) out|remains",
 )
 _SUBJECT = rf"{_WINNER}(?: with(?: \w+){{1,3}}?)?(?: {_LINK}| [:(=|]){{0,5}}"
 # A number or a verb after the name makes it one model's own best: "best score with SVR: 0.8".
-_NAMED_AFTER = (
-    rf"{_WORDS} (?:is|was|be|:|=|\(|by|with|from|using|to) {_WINNER}(?![\w+]| (?:is|was|[:=]))"
-)
+_NAMED_AFTER = rf"{_WORDS} (?:is|was|be|:|=|\(|by|with|from|using|to) {_WINNER}(?![\w+]| (?:is|was|[:=](?! [a-z]+ [a-z]+ [a-z])))"
 
 PATTERNS = (
     VerdictPattern(
@@ -171,7 +170,7 @@ DOUBTS = {
     ),
     "another quality": any_of(
         r"interpret\w*|explainab\w+|(?:to|for|at) explain\w*|speed|fast\w*|time|simplicity",
-        r"train(?:ing)?(?!.* test)|baseline|alternative|rival|starting",
+        r"(?<!after )train(?:ing)?(?!.* test)|baseline|alternative|rival|starting",
     ),
     "a part of the field": any_of(
         r"(?:one of|among) (?:best|highest|lowest|most)|remaining|otherwise|worst to best",
@@ -213,9 +212,15 @@ PRAISE = any_of(
 )
 """Words that may favour a model. Where no pattern reads them, a person has to."""
 
+FAINT_PRAISE = any_of(
+    r"good|well|decent\w*|fine|ok|okay|reasonabl\w+|close\w*|follow\w*|similar\w*|runner|third",
+    r"too \w+|unstable|sensitive|complicated|complex|assumes?|negative|memori[sz]\w+|captur\w+",
+)
+"""What is said of a model beside the winner, and does not put it first."""
+
 BLAME = any_of(
     r"wors[et]|weak\w*|poor\w*|bad\w*|fail\w*|struggl\w+|(?:over|under) ?fit\w*|miss\w*|behind",
-    r"middle|slow\w*|second|last|trail\w*",
+    r"middle|slow\w*|second|last|lag(?:s|ged)|trail\w*",
     rf"(?:highest|largest) (?:\w+ )?{ERROR}|lowest (?:\w+ )?{SCORE}",
 )
 

@@ -3,14 +3,17 @@
 import re
 from dataclasses import dataclass
 
-from grader.evidence.text.prose import patterns
+from grader.evidence.text.prose import patterns, rankings
 from grader.evidence.text.prose.clauses import Clause, clauses_of, simplified
 from grader.evidence.text.prose.names import MODEL, Timeline, mark_models, models_in
 from grader.evidence.text.prose.patterns import Strength, has
 from grader.evidence.text.sentences import Sentence
 
 PAST_OR_MEASURED = r"\b(?:was|were|won|had|did|gave|got|came|beat|\w{3,12}ed)\b|\d\.\d|\d%"
-_BARE_ANSWER = re.compile(rf"(?:(?:answer |ans )?: )?({MODEL}(?:$| ,? ?(?:because|since)\b.*))")
+_BARE_ANSWER = re.compile(
+    rf"(?:(?:answer |ans )?: )?({MODEL})(?: did| was| is)?($| ,? ?(?:because|since|with)\b[^@]*"
+    r"| ,? ?(?:because|since)\b.*)"
+)
 _SEARCH = r"^(?:find|search|select|choos|sav|tun|get|print)"
 
 
@@ -39,7 +42,7 @@ def parse_sentences(sentences: list[Sentence], timeline: Timeline) -> list[Parse
     """Read each of the student's sentences in the light of those before it."""
     parsed = []
     topic: list[str] = []
-    cell, prompt = 0, ""
+    cell, prompt, before, place = 0, "", "", 0
     for sentence in sentences:
         if sentence.cell != cell:
             nearby = topic if sentence.cell - cell <= 2 else []
@@ -48,12 +51,17 @@ def parse_sentences(sentences: list[Sentence], timeline: Timeline) -> list[Parse
         marked = mark_models(sentence.text, timeline.lr)
         clauses: list[Clause] = []
         if "@" in marked or has(rf"{patterns.PRAISE}|conclusion", marked):
-            text = simplified(marked)
-            if answer := _BARE_ANSWER.fullmatch(text):
-                text = _implied_words(prompt, sentence) + answer[1]
+            text = rankings.in_words(simplified(marked), simplified(before))
+            is_ranked = sentence.style == "item" and rankings.opens_ranking(prompt)
+            if is_ranked and (item := rankings.item_in_words(text, place + 1)):
+                text, place = item, place + 1
+            elif answer := _BARE_ANSWER.fullmatch(text):
+                implied = _implied_words(prompt, sentence)
+                text = implied + answer[1] + answer[2] if implied else text
             else:
-                prompt = text
+                prompt, place = text, 0
             clauses = clauses_of(text, topic)
+        before = marked
         claims = [clause for clause in clauses if _can_claim(clause, sentence, timeline)]
         topic = list(claims[-1].winners) if claims else models_in(marked) or topic
         if not sentence.given:
@@ -140,8 +148,10 @@ def _rivals(since: list[ParsedSentence], deciding: Clause, beaten: set[str]) -> 
             nearby = one.sentence.cell == first.sentence.cell
             if clause.strength and clause is not deciding:
                 others = set(clause.winners)
+            elif clause.is_faint and passed and not favours:
+                continue
             elif favours or (nearby and not (clause.blames or clause.is_detail)):
-                others = set(clause.models)
+                others = set(clause.subjects)
             else:
                 continue
             others -= {*deciding.winners, *beaten}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...patching import caller
 from ..adapter import Adapter
 from ..calls import Call, Observation, Observer
-from ..observers.plots import caption, emit_plot, plotted
+from ..observers.plots import caption, emit_plot, emit_table, plotted
 
 
 def _plot(kind: str, arguments: int) -> Observer:
@@ -26,6 +26,15 @@ def _plot(kind: str, arguments: int) -> Observer:
     return observe
 
 
+def _table(call: Call) -> Observation:
+    cells = (yield).get_celld()
+    headers = call.kwargs.get("colLabels")
+    rows: dict[int, list[str]] = {}
+    for (row, column), cell in sorted(cells.items()):
+        rows.setdefault(row, []).extend([cell.get_text().get_text()] * (column >= 0))
+    emit_table([] if headers is None else list(headers), rows.values())
+
+
 ADAPTER = Adapter(
     "matplotlib",
     preload=["matplotlib.pyplot"],
@@ -44,6 +53,7 @@ ADAPTER = Adapter(
             "Axes.pcolormesh": _plot("heatmap", 1),
             **dict.fromkeys(["Axes.set_title", "Axes.text", "Axes.annotate"], caption),
             "Axes.legend": caption,
+            "Axes.table": _table,
         },
         "matplotlib.figure": {"Figure.suptitle": caption},
     },

@@ -5,13 +5,15 @@ from __future__ import annotations
 from .. import capture
 from ..adapter import Adapter
 from ..calls import Call, Observation, Observer
-from ..observers.inspections import count, inspection, load
+from ..observers.inspections import aggregation, count, inspection, load
 from ..observers.plots import KINDS, emit_plot, plotted
 
 GAPS = "isna isnull notna notnull dropna fillna ffill bfill interpolate info"
 TABLE_METHODS = {
     **dict.fromkeys(GAPS.split(), inspection("gaps")),
     "describe": inspection("summary"),
+    "agg": aggregation,
+    "aggregate": aggregation,
     "value_counts": count,
 }
 
@@ -25,11 +27,14 @@ def _plot(kind: str | None) -> Observer:
         for holder in ("_parent", "obj", "data"):  # `.plot`, a group-by, a Styler
             if not capture.is_pandas(data):
                 data = getattr(data, holder, data)
-        named = [call.named(name) for name in ("x", "y", "column")]
+        given = dict(call.kwargs)
+        if kind is None:  # `.plot` reads its own positional arguments.
+            given.update(zip(["x", "y", "kind"], call.args[1:]))  # noqa: B905 - Python 3.9
+        named = [given.get(name, call.named(name)) for name in ("x", "y", "column")]
         vectors = [plotted(data, name) for name in named if name is not None]
         if (named[1] is None and named[2] is None) or not capture.is_pandas(vectors[-1]):
             vectors = [data]
-        chosen = kind or KINDS.get(call.kwargs.get("kind", "line"), "other")
+        chosen = kind or KINDS.get(given.get("kind", "line"), "other")
         if chosen == "line" and call.kwargs.get("style") in ("o", ".", "x", "+"):
             chosen = "scatter"
         emit_plot(chosen, vectors)
@@ -58,6 +63,11 @@ ADAPTER = Adapter(
         "pandas.core.groupby": {
             "SeriesGroupBy.describe": inspection("summary"),
             "DataFrameGroupBy.describe": inspection("summary"),
+            **{
+                f"{table}GroupBy.{name}": aggregation
+                for table in ["Series", "DataFrame"]
+                for name in ["agg", "aggregate"]
+            },
             "DataFrameGroupBy.boxplot": _plot("box"),
             "GroupBy.size": count,
             "GroupBy.count": count,
@@ -75,6 +85,7 @@ ADAPTER = Adapter(
         "pandas.read_csv(io.StringIO(table.to_csv()))": "look load",
         "table.isnull()": "look gaps",
         "table.describe()": "look summary",
+        "table.groupby('label').y.agg(['mean', 'std'])": "look summary",
         "table.corr()": "look correlation",
         "table.label.value_counts()": "counts",
         "table.groupby('label').size()": "counts",

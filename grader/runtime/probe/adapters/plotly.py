@@ -7,7 +7,7 @@ from typing import Any
 
 from ..adapter import Adapter
 from ..calls import Call, Observation
-from ..observers.plots import KINDS, emit_plot
+from ..observers.plots import KINDS, emit_plot, emit_table
 
 
 def _show(call: Call) -> Observation:
@@ -16,6 +16,10 @@ def _show(call: Call) -> Observation:
     if call.outer:
         return
     for trace in getattr(call.at(0), "data", ()):
+        if trace.type == "table":
+            columns = [_array(each) for each in _listed(trace.cells.values)]
+            emit_table(_listed(trace.header.values), zip(*columns))  # noqa: B905 - Python 3.9
+            continue
         kind = KINDS.get(trace.type, "other")
         if kind == "scatter" and "lines" in (trace.mode or "lines"):
             kind = "line"
@@ -25,6 +29,10 @@ def _show(call: Call) -> Observation:
             axes = ["z"] if kind == "heatmap" else ["x", "y", "values", "labels"]
             vectors = [trace[axis] for axis in axes if axis in trace]
         emit_plot(kind, [*map(_array, vectors)])
+
+
+def _listed(values: Any) -> list[Any]:
+    return [] if values is None else list(_array(values))
 
 
 def _array(value: Any) -> Any:

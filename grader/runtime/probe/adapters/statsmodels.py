@@ -18,11 +18,17 @@ UPDATES = ("append", "extend", "apply")
 SETTINGS = ("order", "seasonal_order", "trend", "seasonal", "seasonal_periods", "damped_trend")
 
 
+def _classifies(model: Any) -> bool:
+    """Whether a model gives the probability of a class, as Logit and a binomial GLM do."""
+    is_binomial = type(getattr(model, "family", None)).__name__ == "Binomial"
+    return is_binomial or type(model).__module__.endswith("discrete_model")
+
+
 def _fit(call: Call) -> Observation:
     model = call.args[0]
     yield
     if call.by_student:
-        name = "Logit" if type(model).__module__.endswith("discrete_model") else "OLS"
+        name = "Logit" if _classifies(model) else "OLS"
         recorder.emit(
             "fit",
             id=remember([model]),
@@ -38,7 +44,7 @@ def _predict(call: Call) -> Observation:
     if call.by_student and fit_of(model) is not None:
         given = model.data.orig_exog if call.at(1) is None else call.at(1)
         x = capture.matrix(given)
-        classes = [0, 1] if type(model).__module__.endswith("discrete_model") else None
+        classes = [0, 1] if _classifies(model) else None
         if x and capture.rows(result) == capture.rows(given):
             recorder.emit("predict", fit=fit_of(model), x=x, **output_fields(result, classes))
 
@@ -98,6 +104,7 @@ ADAPTER = Adapter(
     observers={
         "statsmodels.regression.linear_model": {"RegressionModel.fit": _fit},
         "statsmodels.discrete.discrete_model": {"Logit.fit": _fit},
+        "statsmodels.genmod.generalized_linear_model": {"GLM.fit": _fit},
         "statsmodels.base.model": {"Results.predict": _predict},
         "statsmodels.tsa.base.tsa_model": {"TimeSeriesModel.__init__": _new_forecaster},
     },

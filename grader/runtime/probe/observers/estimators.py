@@ -47,6 +47,8 @@ def predictions_of(estimator: Any, x: Any, call: Call) -> Any:
     for link in structure.chain(estimator):
         if id(link) in made:
             return made[id(link)]
+        if structure.held_model(link) is not None:  # It may change what its model predicts.
+            break
     return estimator.predict(x)
 
 

@@ -13,6 +13,7 @@ from ..recorder import recorder
 MIN_ROWS = 10
 # A call inside `apply` or a loop may repeat for every row. The first few say all there is.
 MAX_CALLS_IN_A_CELL = 60
+STATISTICS = {"mean", "median", "std", "var", "min", "max", "skew"}
 
 _calls: Counter[tuple[int, str]] = Counter()
 
@@ -55,6 +56,19 @@ def inspection(kind: str) -> Observer:
             recorder.emit_once("look", kind=kind, table=seen, result=values)
 
     return observe
+
+
+def aggregation(call: Call) -> Observation:
+    """The observer of `agg`, which gives a summary if it is asked for several statistics."""
+    if len(STATISTICS.intersection(_words([*call.args[1:], *call.kwargs.values()]))) > 1:
+        yield from inspection("summary")(call)
+
+
+def _words(asked: Any) -> list[str]:
+    if isinstance(asked, (list, tuple, dict)):
+        members = asked.values() if isinstance(asked, dict) else asked
+        return [word for member in members for word in _words(member)]
+    return [asked if isinstance(asked, str) else getattr(asked, "__name__", "")]
 
 
 def count(call: Call) -> Observation:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from .. import capture
@@ -53,7 +55,9 @@ def emit_plot(kind: str, vectors: list[Any]) -> None:
         tables=[capture.sample(vector) for vector in vectors],
         values=[recorder.array(values) for values in shown],
     )
-    if kind in ("bar", "histogram", "pie"):
+    if kind == "histogram" and _holds_text(vectors[0]):  # It has a bar for each category.
+        emit_plot("bar", vectors)
+    elif kind in ("bar", "histogram", "pie"):
         for vector in vectors:
             if np.ndim(vector) == 1 and len(vector) > 30:
                 counts = capture.class_counts(vector)
@@ -61,14 +65,30 @@ def emit_plot(kind: str, vectors: list[Any]) -> None:
                     recorder.emit_once("counts", **counts)
 
 
+def _holds_text(vector: Any) -> bool:
+    return len(getattr(vector, "shape", [0])) == 1 and isinstance(next(iter(vector)), str)
+
+
 def caption(call: Call) -> Observation:
     """The observer of a title, a note or a legend, which may be the only place a score is shown."""
     _drawn[recorder.cell, "caption"] += not call.outer
     if not call.outer and _drawn[recorder.cell, "caption"] <= MAX_PLOTS_IN_A_CELL:
         result = yield
-        texts = [each.get_text() for each in getattr(result, "texts", [result])]
-        if shown := [t[:200].encode(errors="replace").decode() for t in texts if _DIGIT.search(t)]:
-            recorder.emit_once("variables", numbers={}, captions=shown[:MAX_PLOTS_IN_A_CELL])
+        emit_captions([each.get_text() for each in getattr(result, "texts", [result])])
+
+
+def emit_table(headers: Any, rows: Any) -> None:
+    """Record a table that is drawn as a figure, each cell beside its column's header."""
+    emit_captions(
+        f"{headers[place] if place < len(headers) else ''} {cell}"
+        for row in islice(rows, MAX_PLOTS_IN_A_CELL)
+        for place, cell in enumerate(row)
+    )
+
+
+def emit_captions(texts: Iterable[str]) -> None:
+    if shown := [t[:200].encode(errors="replace").decode() for t in texts if _DIGIT.search(t)]:
+        recorder.emit_once("variables", numbers={}, captions=shown[:MAX_PLOTS_IN_A_CELL])
 
 
 def plotted(data: Any, value: Any) -> Any:
