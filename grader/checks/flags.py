@@ -24,9 +24,7 @@ def raise_flags(facts: Facts) -> list[Flag]:
     if reached & {"linear", "logistic"}:  # Outputs name these loosely.
         reached |= {"linear", "logistic", "polynomial", "regularised"}
     reached |= {model.family for model in facts.models if not model.on_task}
-    if reached & {"own", "mlp"} and not facts.errors:  # Its author may call it anything.
-        reached |= facts.saved_scores.keys()
-    if not facts.errors:  # A wrong label on another model's score is printed again here.
+    if not facts.errors:  # A loose or wrong label on another model's score is printed again here.
         reached |= set(facts.named_in_outputs)
     unreached = sorted(facts.saved_scores.keys() - reached - {"other"})
     if unreached:

@@ -9,8 +9,9 @@ from grader.assignment.criteria import Criterion
 from grader.assignment.rubric import Rubric
 from grader.checks.base import Check, Context, Outcome
 from grader.checks.flags import raise_flags
+from grader.checks.phrases import a
 from grader.checks.quoting import quoted_lines
-from grader.definitions import ANY
+from grader.definitions import ANY, FAMILIES
 from grader.evidence.facts import Facts
 from grader.results.result import CriterionResult, Flag, tidy
 
@@ -43,7 +44,7 @@ def judge_all(
                 outcome = _FAULT
                 faults.append(_fault_flag(criterion, error))
             is_lost = outcome.unseen and not outcome.is_full
-            if is_lost and (flag := _hand_written_flag(criterion, facts)):
+            if is_lost and (flag := _unobserved_flag(criterion, facts)):
                 faults.extend([] if flag in faults else [flag])
             if is_lost and (flag or facts.probe_faults):
                 outcome = replace(outcome, message=f"{outcome.message} {_UNWATCHED}", review=True)
@@ -63,17 +64,21 @@ def _with_forms(facts: Facts, rubric: Rubric) -> Facts:
     return facts.model_copy(update={"models": tuple(models)})
 
 
-def _hand_written_flag(criterion: Criterion, facts: Facts) -> Flag | None:
-    """A flag where the model that a criterion misses may be one that the student wrote."""
+def _unobserved_flag(criterion: Criterion, facts: Facts) -> Flag | None:
+    """A flag where the model that a criterion misses may be there, but could not be followed."""
     family = getattr(criterion, "family", None) or ANY
     is_all_there_is = family == ANY and not (facts.models or facts.errors)
-    if facts.hand_written_cell is None or not (family == "own" or is_all_there_is):
+    if family in facts.unexplained and not facts.evaluated(family):
+        cell, name = facts.unexplained[family], a(FAMILIES.label(family))
+        message = f"Cell {cell} uses {name} whose training rows were not found"
+    elif facts.hand_written_cell is not None and (family == "own" or is_all_there_is):
+        message = (
+            f"Cell {facts.hand_written_cell} seems to hold a hand-written model, but its "
+            "predictions were not seen"
+        )
+    else:
         return None
-    message = (
-        f"Cell {facts.hand_written_cell} seems to hold a hand-written model, but its predictions "
-        "were not seen, so it may be unmarked."
-    )
-    return Flag(kind="unobserved", message=message)
+    return Flag(kind="unobserved", message=f"{message}, so it may be unmarked.")
 
 
 def _fault_flag(criterion: Criterion, error: BaseException) -> Flag:

@@ -82,6 +82,11 @@ def clustering_facts(
     return TaskFacts(
         models=[facts.get(model) or describe(run, model) for model in kept if model.rows],
         other_data=[describe(run, model) for model in kept if not model.rows],
+        unexplained={
+            model.family: model.event.cell
+            for model in reversed(kept)
+            if not model.rows and run.trace.length(model.event.x.values) == len(run.lineage.data)
+        },
         leaks=list(leaks.values())[:1],
         metrics=metrics,
         tried=values_tried(model for model in models if model.rows),

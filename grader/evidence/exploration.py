@@ -42,9 +42,10 @@ MAX_FITS = 20
 # A column with no more values than this makes groups, each with statistics of its own.
 MAX_GROUPS = 8
 
-# A test for gaps that no library call shows: in numpy, in SQL, or of a file's own text.
+# A test for gaps that no library call shows: in numpy, in SQL, by counting or in a file's own text.
 _TESTS_FOR_GAPS = re.compile(
     r"""\b(?:isnan|isfinite|hasnans)\b|(?i:\bis (?:not )?null\b)"""
+    r"""|(?:len\(\w+\)|shape\[0\]) ?(?:-|[=!]=) ?\S+\.count\("""
     r"""|(?:[=!]=|\bin [(\[{]) ?(?:""|'')(?!["'])"""
 )
 # Each kind of statistic, under the words by which code asks for it. Extremes are data too.
@@ -57,6 +58,7 @@ _STATISTICS: dict[str, Callable[[Floats], Sequence[Floats]]] = {
     ],
     r"\bmax\b|describe": lambda values: [np.nanmin(values, axis=0), np.nanmax(values, axis=0)],
 }
+_ASSIGNS = re.compile(r"[\w, \t]+=(?!=)")
 _RANDOM = re.compile(r"\.(rand|randn|randint|normal|uniform|random|standard_normal)\(")
 
 
@@ -252,7 +254,9 @@ class _Search:
             slices = [np.sort(self.trace.values(array).ravel()) for array in plot.values[:1]]
             cells += [plot.cell for each in slices if np.array_equal(each, counts)]
         # The target's own mean is a class's share, however round it is and whatever else is shown.
-        mean = rf"""\b(?:y|{re.escape(data.names[data.target])})(?:["']\])?\.mean\("""
+        mean = (
+            rf"""\b(?:y|{re.escape(data.names[data.target])})(?:["']\])?(?: ?== ?\S+\))?\.mean\("""
+        )
         shares = np.outer(counts / counts.sum(), (1, 100)).ravel()
         for cell, code in self.text.code.items() if len(counts) == 2 else ():
             lines = [line for line in code.splitlines() if "group" not in line]
@@ -289,6 +293,19 @@ class _Search:
                 return True
         return False
 
+    def _is_random(self, plot: ev.Plot) -> bool:
+        """Whether a plot's call is given random numbers, or a variable that its cell made so."""
+        statements = re.split(r"[;\n]", self.text.code.get(plot.cell, ""))
+        made = " ".join(
+            each.partition("=")[0]
+            for each in statements
+            if _RANDOM.search(each) and _ASSIGNS.match(each)
+        )
+        line = re.sub(r"\b(?:c|color)=[^;]*", "", self.text.line(plot.cell, plot.line))
+        return bool(
+            _RANDOM.search(line) or {*re.findall(r"\w+", made)} & {*re.findall(r"\w+", line)}
+        )
+
     def shows_data(self, plot: ev.Plot) -> bool:
         """Whether a plot is of the data: not empty, another data set's, or of made-up numbers."""
         if any(map(self._is_foreign, plot.tables)):
@@ -297,7 +314,7 @@ class _Search:
             return not _RANDOM.search(self.text.line(plot.cell, plot.line)) or any(
                 map(self._holds_data, plot.tables)
             )
-        if _RANDOM.search(self.text.code.get(plot.cell, "")):
+        if self._is_random(plot):
             return False
         last = self.trace.values(plot.tables[-1].sample)
         whole_numbers = bool(((last % 1 == 0) & (np.abs(last) < SMALL_NUMBER)).all())

@@ -27,6 +27,8 @@ def metrics(mark, text, name="insurance"):
         ("plt.title(f'MAE {np.abs(d - p).mean():.0f}');", ["mae"]),
         ("plt.plot(p, label=f'RMSE {((d - p) ** 2).mean() ** 0.5:.0f}'); plt.legend();", ["rmse"]),
         ("print('MAE', f'{np.abs(d - p).mean():_.1f}'.translate({46: ',', 95: '.'}))", ["mae"]),
+        ("plt.table([[round(np.abs(d - p).mean())]], colLabels=['MAE']);", ["mae"]),
+        ("plt.plot([np.abs(d - p).mean(), 0], label='MAE');", ["mae"]),
         ("print('MAE 4.000,5')", []),
         ("print('R2', 1 - ((d - p) ** 2).mean() / d.var())", ["r2"]),
         ("pd.DataFrame({'MAE': [np.abs(d - p).mean().round(-2)]})", ["mae"]),
@@ -129,3 +131,11 @@ def test_folds_made_and_averaged_by_hand_count(mark):
         print("%.3f %.0f %.0f" % tuple(np.mean(found, axis=0)))
     """)
     assert criterion(result, "metrics").status == "passed"
+
+
+@pytest.mark.parametrize(
+    ("shown", "seen"), [("table", True), ("table.values.ravel()[::-1]", False)]
+)
+def test_a_confusion_matrix_with_no_name_is_known_by_its_rows(mark, shown, seen):
+    text = f"table = pd.DataFrame(dict(d=d, p=p)).value_counts().unstack()\nprint({shown})"
+    assert ("confusion_matrix" in metrics(mark, text, "cancer").observed.metrics) is seen

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.marking.preludes import criterion, leaks, standing
+from tests.marking.preludes import PRELUDES, criterion, leaks, standing
+from tests.notebooks import write_notebook
 
 HIDDEN = {
     "cross_val_score alone": "print(cross_val_score(make(), X, y, cv=4, n_jobs=2).mean())",
@@ -265,3 +266,58 @@ def test_a_numpy_curve_is_seen_though_no_variable_holds_its_predictions(mark):
 
 def test_an_unscaled_ridge_is_told_why_scale_matters(mark):
     assert "penalty" in criterion(mark("finish(*split(X, y), Ridge())"), "scaling").message
+
+
+WRAPPER = """
+from sklearn.base import BaseEstimator, RegressorMixin
+class InThousands(RegressorMixin, BaseEstimator):
+    def fit(self, X, y):
+        self.model_ = make().fit(X, y / 1000)
+        return self
+    def predict(self, X):
+        return 1000 * self.model_.predict(X)
+a, b, c, d = split(X, y)
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "print(cross_val_score(InThousands(), X, y, cv=3))",
+        "finish(a, b, c, d, make_pipeline(StandardScaler(), InThousands()))",
+        "best = GridSearchCV(InThousands(), {}, cv=2).fit(a, c).best_estimator_\n"
+        "print(r2_score(d, best.predict(b)))",
+        "folds = cross_validate(make(), a, c, cv=2, return_estimator=True)\n"
+        "print(folds['estimator'][0].score(b, d))",
+        "from sklearn.ensemble import VotingRegressor\n"
+        "print(VotingRegressor([('line', make())]).fit(a, c).estimators_[0].score(b, d))",
+    ],
+)
+def test_a_model_counts_inside_a_wrapper_a_vote_or_a_fold(mark, text):
+    result = mark(WRAPPER + text)
+    assert (standing(result, "score-linear"), leaks(result)) == ("passed", [])
+    assert "r2" in result.observed.metrics and not criterion(result, "metrics").remarks
+
+
+def test_a_model_whose_fit_is_unknown_is_flagged(checker_for, tmp_path):
+    text = "a, b, c, d = split(X, y)\nRandomForestRegressor(2).fit(a, c)[0].score(b.values, d)"
+    notebook = write_notebook(tmp_path / "a.ipynb", PRELUDES["insurance"] + text)
+    result = checker_for("insurance").check(notebook)
+    assert ["decision tree" in flag.message for flag in result.flags] == [True]
+    assert result.doubtful and criterion(result, "model-tree").points == 0
+
+
+def test_an_overall_score_is_no_leak_where_the_same_fit_is_tested_later(mark):
+    result = mark("a, b, c, d = split(X, y)\nmake().fit(a, c).score(X, y)\nfinish(a, b, c, d)")
+    assert leaks(result) == []
+
+
+def test_a_binomial_glm_is_a_logistic_regression(mark):
+    pytest.importorskip("statsmodels")
+    text = """
+        import statsmodels.api as sm
+        a, b, c, d = split(sm.add_constant(X.iloc[:, [20, 21, 27]]), y)
+        chances = sm.GLM(c, a, family=sm.families.Binomial()).fit().predict(b)
+        print(accuracy_score(d, chances > 0.5))
+    """
+    assert standing(mark(text, "cancer"), "model-logistic") == "passed"

@@ -53,6 +53,9 @@ The forest is best. SVR needs a larger C since charges are in the thousands.
 The forest has the best balance between bias and variance.
 Forest: best. Decision tree: overfits.
 The forest is best. Trees overfit.
+Smokers with a high BMI pay far more, so the forest wins.
+The forest wins, it can split smokers from the rest.
+The forest is best: it uses lots of trees.
 The forest is best. Linear regression is too rigid.
 The forest is best, as each tree sees a different sample.
 The forest is best. More trees can help smooth out the errors made by any single one.
@@ -81,6 +84,9 @@ The forest is best. With more time I would tune it and collect additional patien
 The forest is best because it has the highest coefficient of determination.
 The forest is best. It can help insurers set fair premiums for their customers.
 The forest is best because its errors are closest to zero.
+The forest is best because its points lie closest to the diagonal.
+The forest is best. I am not sure why, I would need to read more about it.
+Obese smokers, so the forest is best.
 The forest is best since it explains 87% of the variability in insurance charges.
 The forest is best because it has the lowest error on the medical cost dataset.
 """

@@ -133,22 +133,41 @@ The forest is the optimal model for this problem.
 Our top model is the forest.
 The forest has a higher R2 and lower errors compared to the other models.
 The best R2 (0.87) and the lowest RMSE (4,500) both come from the forest.
+RF > DT > SVR > LR
+Random Forest (0.87) >> Decision Tree (0.73) >= SVR (0.70)
+R²: linear regression < SVR ≈ tree < random forest
+RMSE: forest < tree < SVR
+RMSE: SVR > tree > forest
+Forest > SVR, because it needs no scaling.
+Final ranking: forest, SVR, decision tree, linear regression.
+From worst to best: linear regression, SVR, the tree and the forest.
+🏆 Random forest
+The forest is the way to go.
+The forest came out ahead.
+The forest predicts charges more accurately than any other model.
+After training all four, we can conclude that the forest is the best model.
+Best: random forest - smoking splits the data in two.
+The forest performed best with an R2 of 0.86. SVR was decent. The tree did worse than SVR.
+The forest has the highest R2, and is far better than SVR. The tree needs pruning.
+My pick is the forest. Linear regression predicts negative charges.
 One can see that the most suitable algorithm here is Random Forest.
 """
 
 # Where another model may be favoured too, naming the wrong one leads to review and costs nothing.
 SECOND_OPINIONS = {
-    "Random Forest is the best model: SVR cannot cope with the scale.": ["svm"],
     "The forest is the best model. SVR has the lowest MAE.": ["svm"],
     "The forest is the best. Linear regression is best for interpretability.": ["linear"],
     "The forest is best. With more tuning SVR could be the best.": ["svm"],
     "The forest is best. If I had scaled the target, SVR would have won.": ["svm"],
-    "The forest is best. SVR works best when the features are scaled.": ["svm"],
     "I thought linear regression would be best, but the random forest scored highest.": ["linear"],
     "The tree has the best training score, but the forest has the best test score.": ["tree"],
 }
 
 LAYOUTS = [
+    "Ranked by test R²:\n\n1. Random forest (0.88)\n2. SVR: 0.87\n3. Decision tree",
+    "| Rank | Model | R2 |\n|---|---|---|\n| 2 | SVR | 0.8 |\n| 1 | Random forest | 0.9 |",
+    "### Which model did best?\n\nThe forest did.",
+    "### Which model did best?\n\nThe forest, with an R² of 0.86.",
     "### Best model\n\nRandom forest",
     "**Which model is best?**\n\nAnswer: random forest (R2 0.86)",
     "The best performing model is\n**Random Forest**",
@@ -185,6 +204,9 @@ The tree has the highest error.
 Linear regression is best suited to linear data.
 The optimal depth with the tree is 4.
 SVR does better with scaling.
+Training time: forest > SVR > tree
+Complexity: forest > tree > linear regression
+forest < tree < SVR
 """
 
 
@@ -286,7 +308,7 @@ def test_a_tie_goes_to_the_model_trained_first():
 
 
 def test_a_model_that_may_be_favoured_after_a_plain_verdict_is_kept():
-    prose = after_models("SVR is the best. The forest walks away with it.")
+    prose = after_models("SVR is the best. The forest for me, though.")
     assert (prose.winner, prose.also_named) == ("svm", ["forest"])
 
 

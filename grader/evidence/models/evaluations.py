@@ -149,8 +149,8 @@ class Evaluations:
         return self._by_model.get(model, ())
 
     def is_tested(self, model: TracedModel) -> bool:
-        """Whether a model predicted a set of rows that it had not seen."""
-        return any(each.held_out and not each.is_mixed for each in self.of(model))
+        """Whether a model, or the same fit made again, predicted rows that it had not seen."""
+        return _recipe(model) in self._tested
 
     def updated(self, changed: Iterable[TracedEvaluation]) -> "Evaluations":
         """A copy in which each of `changed` takes the place of its earlier self, or is added."""
@@ -158,11 +158,21 @@ class Evaluations:
         return Evaluations(tuple(sorted(latest.values(), key=lambda each: each.model.event.order)))
 
     @cached_property
+    def _tested(self) -> set[object]:
+        models = {each.model for each in self.all if each.held_out and not each.is_mixed}
+        return set(map(_recipe, models))
+
+    @cached_property
     def _by_model(self) -> Mapping[TracedModel, list[TracedEvaluation]]:
         groups = defaultdict(list)
         for evaluation in self.all:
             groups[evaluation.model].append(evaluation)
         return groups
+
+
+def _recipe(model: TracedModel) -> object:
+    fit = model.event
+    return type(fit), fit.x.values, fit.y and fit.y.values, model.name, repr(fit.estimator.settings)
 
 
 def find_evaluations(run: TracedRun, models: Sequence[TracedModel]) -> Evaluations:

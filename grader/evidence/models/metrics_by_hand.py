@@ -227,11 +227,9 @@ def _shows_table(text: Text, cell: int, counts: Floats, *, is_named: bool) -> bo
     if is_named:
         return set(counts[counts > 0]) <= {*map(float, re.findall(r"\d{1,9}", output)), *shown}
     width = math.isqrt(len(counts))
-    table = counts[: width**2].astype(int).reshape(width, width)
-    ends = [re.findall(r"\d{1,9}", line)[-width:] for line in output.splitlines()]
-    return all(list(map(str, row)) in ends for row in table) or all(
-        list(map(str, row)) in ends for row in table.T
-    )
+    table = counts[: width * (width + 1)].astype(int).reshape(width, -1)[:, :width]
+    ends = [sorted(map(int, re.findall(r"\d{1,9}", line)[-width:])) for line in output.splitlines()]
+    return any(all(sorted(row) in ends for row in rows.tolist()) for rows in (table, table.T))
 
 
 def _values_by_evaluation(

@@ -10,6 +10,7 @@ from grader.definitions import ANY, METRICS
 from grader.evidence import events as ev
 from grader.evidence.facts import Evaluation, FittedModel, Leak, Mismatch, Remark, RowSet, TaskFacts
 from grader.evidence.lineage.reference import row_set
+from grader.evidence.models import kinds
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
 from grader.evidence.models.features import raw_columns
 from grader.evidence.models.fitted import FORECASTER, TracedModel, loops, predict_calls
@@ -58,6 +59,7 @@ def supervised_facts(
     return TaskFacts(
         models=[fact for model, fact in facts.items() if model.rows or model.target],
         other_data=[fact for model, fact in facts.items() if not (model.rows or model.target)],
+        unexplained=_unexplained(run, models),
         leaks=leaks,
         remarks=remarks,
         metrics={name: cell for cell, name in reversed(shown)},
@@ -65,6 +67,17 @@ def supervised_facts(
         too_good=too_good,
         test_fraction=_holdout_fraction(evaluations) if fraction is None else fraction,
     )
+
+
+def _unexplained(run: TracedRun, models: Sequence[TracedModel]) -> dict[str, int]:
+    """The first cell, by family, that predicts the data's rows with a model of no known fit."""
+    known = {event.order for _, event in predict_calls(run, models)}
+    return {
+        family: event.cell
+        for event in reversed(run.trace.events(ev.Predict))
+        if event.order not in known and event.estimator
+        if (family := kinds.family_of(event.estimator)) and run.lineage.rows(event.x.values)
+    }
 
 
 def _metrics_seen(

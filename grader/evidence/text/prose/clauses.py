@@ -11,10 +11,10 @@ _TOKEN = re.compile(r"@\w+|\d+(?:[.,]\d+)*|\w+(?:'(?!s\b)\w+)?|[,;:=()&/<>|]")
 _POINTER = re.compile(r" - |[-=]{1,3}>|[→⇒➡]")
 _SIGNS = str.maketrans({"≈": "=", "≥": ">", "≤": "<"})
 _FILLER = any_of(
-    r"the|an?|my|our|both|also|here|clear(?:ly)?|overall|slightly|much|way(?! to go)|still|indeed|by far",
+    r"the|an?|my|our|both|also|here|clear(?:ly)?|overall|slightly|much|way(?! to go)|still|by far",
     r"models?|algorithms?|regress\w+|classif\w+|machines?|methods?|gradi\w+|xg|random|tuned",
-    r"definitely|consistently|significantly|obviously|easily|actually",
-    r"probably|likely|narrowly|marginally|comfortably|considerably|(?<=is )(?:therefore|thus|hence)",
+    r"definitely|consistently|significantly|obviously|easily|actually|indeed|probably|likely",
+    r"narrowly|marginally|comfortably|considerably|(?<=is )(?:therefore|thus|hence)",
 )
 # Applied in order, each to the result of the last.
 _SIMPLIFICATIONS = (
@@ -82,9 +82,9 @@ class Clause:
         return models_in(re.sub(rf"{patterns.BETTER}(?: \w+)? than {MODEL}", "", self.text))
 
     @property
-    def is_faint(self) -> bool:
-        """Whether it says of a model what is said of a runner-up, or only how it works."""
-        return has(patterns.FAINT_PRAISE, self.text)
+    def describes(self) -> bool:
+        """Whether it says what a model is or does, unlike "the forest for me" or "I mean SVR"."""
+        return has(rf"{MODEL} (?!for |it is|all |instead)\S", self.text)
 
     @property
     def contrasts(self) -> bool:

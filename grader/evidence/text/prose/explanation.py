@@ -25,6 +25,7 @@ _CAUSE = re.compile(
 _SO = re.compile(r", (?:and )?(?:so|hence|therefore|thus) (?:the )?@")
 _WHY = re.compile(r"\bwhy\b.*\?$|^(?:why|reasons?|explanation)\W*$")
 _THAT_IS_WHY = re.compile(r"th(?:at|is)(?: is|'s| explains) why|for th(?:at|is) reason")
+_NO_IDEA = re.compile(r"(?:not sure|n't (?:really )?know|do not know|no idea) (?:why|what)")
 # "Because banana": one word is no clause.
 _NO_CLAUSE = re.compile(r"\b(?:because|since) (\w+)(?:\W+\1)*\W*$")
 _MECHANISM = re.compile(
@@ -35,10 +36,10 @@ _MECHANISM = re.compile(
     r"flexib\w+|complex\w*|straight|curv(?:ed|es|ature)|outliers?|nois[ey]|robust|"
     r"sensitiv\w+ to|"
     r"separa\w+|boundar\w+|margin between|hyperplane|dimension\w*|assumes?|thresholds?|patterns?|"
-    r"relationships?|skew\w*|jumps?|splits|split on|combin(?:es|ing)|"
-    r"handl(?:es?|ing)|unscaled|additive|bias (?:and )?variance|"
-    r"(?:few|so many) (?:rows|samples|features)|small data\w*|"
-    r"(?:many|multiple|several|lots of|hundreds of) (?:\w+ )?trees|too (?:simple|rigid|deep|shallow)|"
+    r"relationships?|skew\w*|jumps?|splits|split on|(?:can|to) (?:split|group)|it groups|"
+    r"combin(?:es|ing)|handl(?:es?|ing)|unscaled|additive|bias (?:and )?variance|"
+    r"(?:few|so many) (?:rows|samples|features)|small data\w*|too (?:simple|rigid|deep|shallow)|"
+    r"(?:many|multiple|several|lots of|hundreds of) (?:\w+ )?trees|"
     r"cop(?:es?|ing) with|spherical|density|"
     r"kernel)\b"
 )
@@ -57,7 +58,7 @@ _ORDER = re.compile(
 # What the model is good for, what to do next, or a signature.
 _USE = re.compile(
     r"\b(?:(?:can|could|will|may) (?:\w+ )?be (?:used|applied)|deploy\w*|with more time|"
-    r"(?:it|this|model) (?:can|could|will|may) help|submitted by|"
+    r"(?:it|this|model) (?:can|could|will|may) (?:help|predict)|submitted by|"
     r"(?:i|we) (?:would|could) (?:also )?(?:tune|try|collect|add|like))\b"
 )
 # The name of the data or of the target, where a score is reported.
@@ -77,7 +78,7 @@ _RESULT_WORD = re.compile(
     r"varia[nt][ci]|expla|well|work|tuning|tuned|hyper|param|before|after|improv|indicat|"
     r"consequent|summary|random|decision|machine|gradient|reason|because|since|problem|task)\w*|"
     r"\w{1,2}|the|and|but|for|its|has|had|was|are|all|not|our|can|did|got|won|mae|mse|top|far|out|"
-    r"mistakes?|remaining|determination|zero|reliabl\w|choice|actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
+    r"dollars?|roughly|points?|lies?|diagonal|mistakes?|remaining|determination|zero|reliabl\w|choice|actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
     r"any|use|fit|who|how|why|you|see|per|two|get|one|acc|made|make|makes|unseen|"
     r"than|that|this|with|which|have|from|also|both|they|their|them|these|those|were|while|"
     r"very|much|only|just|when|what|will|would|here|rest|ones?|each|every|being|been|does|into|"
@@ -146,7 +147,7 @@ def _clarity(one: ParsedSentence, near_claim: bool, follows_claim: bool) -> int:
     sentence, text = one.sentence, one.marked
     cause, mechanism = _CAUSE.search(text), _MECHANISM.search(fold(sentence.text))
     reason = text[cause.end() :] if cause and not _NO_CLAUSE.search(text) else ""
-    if not mechanism and re.search(PLATITUDE, reason):
+    if not mechanism and (re.search(PLATITUDE, reason) or _NO_IDEA.search(text)):
         return 0
     if cause and (mechanism or _substance(reason)):
         return 3

@@ -40,7 +40,7 @@ SCORE = any_of(
 )
 ERROR = any_of(r"errors?|r?msl?e|map?e|(?:log)?loss|mistakes|misclassifications")
 BEST = any_of(
-    r"best|winner|wins|won(?!')|strongest|on top(?! of)|(?:out on|at) top|top perform\w+",
+    r"best|winner|champion|wins|won(?!')|strongest|on top(?! of)|(?:out on|at) top|top perform\w+",
     r"(?:for|in|takes|took) (?:first place|top spot)|t(?:akes|ook) lead",
     r"(?:comes?|came|finish\w+|rank\w*) first|(?:comes?|came) out ahead|t(?:akes|ook) crown",
     r"(?<=is )(?:way to go|right(?= choice| for this)|to use$)|leads(?= on all| in all|$)",
@@ -48,13 +48,13 @@ BEST = any_of(
     r"most (?:accurate\w*|suitable|effective|successful|appropriate|reliable)",
 )
 TOP_SCORE = any_of(
-    rf"(?:best|highest|greatest|most|top|maximum) (?:\w+ ){{0,2}}?{SCORE}",
+    rf"(?:best|highest|greatest|most|top|maximum) (?:(?!with )\w+ ){{0,2}}?{SCORE}",
     r"(?<=scor(?:es|ed) )highest",
     rf"(?:best|lowest|least|smallest|fewest|minimum) (?:\w+ ){{0,3}}?{ERROR}",
 )
 BETTER = any_of(
-    r"better|superior|more accurate\w*|beats?|tops",
-    r"outperform(?:s|ed)?(?! by)|surpass(?:es|ed)(?! by)|outshines|dominate[sd](?! by)|edge[sd] out(?! by)",
+    r"better|superior|more accurate\w*|beats?|tops|outshines",
+    r"outperform(?:s|ed)?(?! by)|surpass(?:es|ed)(?! by)|dominate[sd](?! by)|edge[sd] out(?! by)",
     rf"higher (?:\w+ )?{SCORE}|(?:lower|less) (?:\w+ )?{ERROR}",
 )
 WORSE = any_of(r"worse than|(?:outperformed|beaten) by|los(?:es|t) to")
@@ -80,7 +80,10 @@ _LINK = any_of(
 )
 _SUBJECT = rf"{_WINNER}(?: with(?: \w+){{1,3}}?)?(?: {_LINK}| [:(=|]){{0,5}}"
 # A number or a verb after the name makes it one model's own best: "best score with SVR: 0.8".
-_NAMED_AFTER = rf"{_WORDS} (?:is|was|be|:|=|\(|by|with|from|using|to) {_WINNER}(?![\w+]| (?:is|was|[:=](?! [a-z]+ [a-z]+ [a-z])))"
+_NAMED_AFTER = (
+    rf"{_WORDS} (?:is|was|be|:|=|\(|by|with|from|using|to) {_WINNER}"
+    r"(?![\w+]| (?:is|was|[:=](?! [a-z]+ [a-z]+ [a-z])))"
+)
 
 PATTERNS = (
     VerdictPattern(
@@ -184,7 +187,8 @@ DOUBTS = {
 """Words that keep a clause, and the clauses joined to it, from being a verdict."""
 
 PLAINLY_BEST = (
-    rf"{BEST}(?: perform\w+| results?| choice| fit| one)?"
+    r"(?:best|highest) (?:test )?(?:r ?[2²]|r ?squared?|accuracy)\b|"
+    rf"{BEST}(?: perform\w+| results?| predictions| choice| fit| one)?"
     rf"(?:$| (?:with|is|was|:)| (?:\S+ ){{1,3}}{_THE_TASK})"
     rf"|{BETTER}(?: than| to)?(?: {_ALL})+(?: two| three| four| five)?$"
 )
@@ -211,12 +215,6 @@ PRAISE = any_of(
     r"(?:conclusion|verdict|answer|final)(?= (?:: )?@)",
 )
 """Words that may favour a model. Where no pattern reads them, a person has to."""
-
-FAINT_PRAISE = any_of(
-    r"good|well|decent\w*|fine|ok|okay|reasonabl\w+|close\w*|follow\w*|similar\w*|runner|third",
-    r"too \w+|unstable|sensitive|complicated|complex|assumes?|negative|memori[sz]\w+|captur\w+",
-)
-"""What is said of a model beside the winner, and does not put it first."""
 
 BLAME = any_of(
     r"wors[et]|weak\w*|poor\w*|bad\w*|fail\w*|struggl\w+|(?:over|under) ?fit\w*|miss\w*|behind",

@@ -136,19 +136,24 @@ def _rivals(since: list[ParsedSentence], deciding: Clause, beaten: set[str]) -> 
     """The other models that the text may favour from the verdict on, or None if one may win.
 
     Only a plain verdict outweighs what is then said of another model, and never praise within
-    its own sentence. "But" outweighs a guess before it.
+    its own sentence. "But" outweighs a guess before it. A mere description favours no model.
     """
     first = since[0]
-    plain = deciding.strength == Strength.BEST and has(patterns.PLAINLY_BEST, deciding.text)
+    plain = deciding.strength in (Strength.BEST, Strength.TOP_SCORE) and has(
+        patterns.PLAINLY_BEST, deciding.text
+    )
     rivals, passed = [], False
     for one in since:
+        is_settled = plain or (deciding.strength == Strength.CHOSEN and one is not first)
         for clause in one.clauses:
             passed = passed or clause is deciding
             favours = clause.praises or (clause.contrasts and not clause.blames)
             nearby = one.sentence.cell == first.sentence.cell
+            if plain and clause.losers and passed:
+                continue  # It puts two of the others in order.
             if clause.strength and clause is not deciding:
                 others = set(clause.winners)
-            elif clause.is_faint and passed and not favours:
+            elif is_settled and passed and clause.describes and not favours:
                 continue
             elif favours or (nearby and not (clause.blames or clause.is_detail)):
                 others = set(clause.subjects)

@@ -29,7 +29,7 @@ def _plot(kind: str | None) -> Observer:
                 data = getattr(data, holder, data)
         given = dict(call.kwargs)
         if kind is None:  # `.plot` reads its own positional arguments.
-            given.update(zip(["x", "y", "kind"], call.args[1:]))  # noqa: B905 - Python 3.9
+            given.update(zip(["x", "y", "kind"], call.args[1:]))
         named = [given.get(name, call.named(name)) for name in ("x", "y", "column")]
         vectors = [plotted(data, name) for name in named if name is not None]
         if (named[1] is None and named[2] is None) or not capture.is_pandas(vectors[-1]):
@@ -56,6 +56,8 @@ ADAPTER = Adapter(
             "Series.hist": _plot("histogram"),
             "DataFrame.hist": _plot("histogram"),
             "DataFrame.boxplot": _plot("box"),
+            "DataFrame.pivot_table": aggregation,
+            "pivot_table": aggregation,
             "DataFrame.count": inspection("gaps"),
             "DataFrame.corr": inspection("correlation"),
             "DataFrame.corrwith": inspection("correlation"),

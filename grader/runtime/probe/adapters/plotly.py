@@ -18,7 +18,7 @@ def _show(call: Call) -> Observation:
     for trace in getattr(call.at(0), "data", ()):
         if trace.type == "table":
             columns = [_array(each) for each in _listed(trace.cells.values)]
-            emit_table(_listed(trace.header.values), zip(*columns))  # noqa: B905 - Python 3.9
+            emit_table(_listed(trace.header.values), zip(*columns))
             continue
         kind = KINDS.get(trace.type, "other")
         if kind == "scatter" and "lines" in (trace.mode or "lines"):

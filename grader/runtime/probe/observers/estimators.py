@@ -16,6 +16,7 @@ from .predictions import SCORE_METHODS, emit_prediction
 
 # What `score` computes, where it calls no metric's function.
 SCORES = {"CatBoostClassifier": "accuracy", "CatBoostRegressor": "r2"}
+MEMBERS_SEE_ALL_ROWS = {"_BaseVoting", "_BaseStacking"}
 
 
 def watch_classes(module: ModuleType) -> None:
@@ -93,12 +94,27 @@ def _fit(call: Call) -> Observation:
     is_whole = "width" not in (inner.get("x") or data["x"])
     data["specification"] = specification.of(estimator) if is_whole else None
     recorder.emit("fit", id=number, estimator=described, inner=inner, **data)
-    if call.name == "fit_transform":
+    if not MEMBERS_SEE_ALL_ROWS.isdisjoint(described["classes"]) and core is estimator:
+        for member in estimator.estimators_:
+            emit_inner_fit(member, data["x"], data["y"], call.notes["inputs"])
+    elif inner and any(
+        structure.held_model(link) is not None for link in structure.chain(estimator)
+    ):
+        # The student's own `predict` is not watched, so it is this model that is seen to predict.
+        given = [capture.matrix(each) for each in call.notes["inputs"][type(core)]]
+        emit_inner_fit(core, given[0], given[1], {})
+    elif call.name == "fit_transform":
         _emit_transform(call, data["x"], result, fit=number, estimator=described)
     elif call.name == "fit_resample" and capture.is_table(result[0]):
         out, out_y = capture.matrix(result[0]), capture.matrix(result[1])
         origins = recorder.array(_origins(estimator, x, result[0]))
         recorder.emit("resample", fit=number, x=data["x"], out=out, out_y=out_y, origins=origins)
+
+
+def emit_inner_fit(model: Any, x: Any, y: Any, inputs: dict[type, tuple[Any, Any]]) -> None:
+    """Record a fit that a library made, of a model that the notebook may go on to use."""
+    number, inner = remember(structure.parts(model)), inner_data(model, inputs)
+    recorder.emit("fit", id=number, estimator=structure.describe(model), inner=inner, x=x, y=y)
 
 
 def _origins(resampler: Any, x: Any, out: Any) -> Any:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from .. import capture, specification, structure
 from ..calls import Call, Observation
 from ..recorder import recorder
-from .estimators import inner_data, predictions_of
+from .estimators import emit_inner_fit, inner_data, predictions_of
 from .predictions import SCORE_METHODS, class_scores
 
 
@@ -36,6 +36,7 @@ class OutOfFold:
 
     def __init__(self, settings: Any) -> None:
         self.settings = settings
+        self.trains: list[Any] = []
         self.tests: list[Any] = []
         self.predictions: list[Any] = []
         self.scores: list[float] = []
@@ -138,6 +139,11 @@ def cross_validate(call: Call) -> Observation:
     out = capture.matrix(result) if call.name == "cross_val_predict" else None
     for candidate in call.notes.get("candidates", {}).values():
         candidate.emit(x, y, call, out=out)
+        models = result.get("estimator", ()) if call.name == "cross_validate" else ()
+        if y and len(models) == len(candidate.trains):
+            table, target = (capture.numbers(call.named(name)) for name in ("X", "y"))
+            for model, rows in zip(models, candidate.trains):
+                emit_inner_fit(model, capture.matrix(table[rows]), capture.matrix(target[rows]), {})
 
 
 def _is_students_fold(call: Call) -> bool:
@@ -190,6 +196,7 @@ def add_fold(notes: dict[str, Any], fold: Fold) -> None:
     if current is None or current.settings is not fold.settings:
         current = notes["current"] = OutOfFold(fold.settings)
         notes["earlier"] = dict(notes.get("candidates", {}))
+    current.trains.append(fold.train)
     current.tests.append(fold.test)
     current.predictions.append(fold.predictions)
     current.scores.append(fold.score)
