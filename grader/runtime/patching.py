@@ -101,10 +101,11 @@ def is_students(frame: FrameType) -> bool:
 
 def loaded_modules(package: str) -> list[ModuleType]:
     """A package and its submodules, as far as they have been imported."""
+    prefix = f"{package}."
     return [
         module
         for name, module in list(sys.modules.items())
-        if f"{name}.".startswith(f"{package}.") and isinstance(module, ModuleType)
+        if (name == package or name.startswith(prefix)) and isinstance(module, ModuleType)
     ]
 
 

@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Dict
 
-from . import integrity, journal, parallel, seeding, shims
+from . import integrity, journal, parallel, seeding, shims, speedups
 from .parallel import workers
 from .patching import when_imported
 from .probe import targets
@@ -53,6 +53,8 @@ def _prepare(setup: Json, *, forking: bool) -> dict[str, str]:
     """Do all that is the same for every notebook. Returns the libraries' versions."""
     gc.disable()  # Imports make many objects and little garbage.
     versions = {"python": platform.python_version()}
+    if setup["speedups"]:
+        speedups.before_imports()
     when_imported("matplotlib", _bridge_to_ipython)
     for adapter in all_adapters():
         versions.update(adapter.versions())
@@ -61,8 +63,6 @@ def _prepare(setup: Json, *, forking: bool) -> dict[str, str]:
             with contextlib.suppress(Exception):
                 importlib.import_module(name)
     if setup["speedups"]:
-        from . import speedups
-
         speedups.install(forking=forking)
     from . import kernel  # noqa: F401
 

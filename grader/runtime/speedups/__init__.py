@@ -7,7 +7,17 @@ from __future__ import annotations
 
 import sys
 
+from ..patching import replace, when_imported
 from . import figures, fits, warm_up
+
+
+def before_imports() -> None:
+    """Leave out of `help` the tables that libraries work out anew each time they are imported."""
+    when_imported("matplotlib.artist", lambda m: replace(m, "kwdoc", lambda *_: ""))
+    when_imported(
+        "scipy._lib._array_api",
+        lambda m: replace(m, "xp_capabilities", lambda *_, **__: lambda function: function),
+    )
 
 
 def install(*, forking: bool) -> None:

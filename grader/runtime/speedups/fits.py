@@ -63,9 +63,9 @@ def _wrap_everywhere(module: Any, name: str, make: Callable[[Function], Function
 
 def _seed_once(validation: Any) -> None:
     """`RandomState(seed)` first fills its state from the system's entropy, and then replaces it."""
-    from numpy import random, zeros
+    from numpy import random
 
-    state = zeros(624, "uint32")
+    state = [0] * 624  # It is read item by item, which is slow in an array.
 
     class Zeros(random.bit_generator.ISeedSequence):
         def generate_state(self, *args: Any, **kwargs: Any) -> Any:

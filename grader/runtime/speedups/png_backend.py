@@ -44,12 +44,12 @@ class Renderer(RendererAgg):
     """Lays a plain label out once. Agg does so to measure it, to draw it, and in every figure."""
 
     _renderer: Any
-    lost_text = False
-    """Whether a title or a legend, say, lies off the canvas."""
 
-    @functools.cached_property
-    def text_layouts(self) -> dict[Any, Any]:
-        return {}
+    def begin_picture(self) -> None:
+        self.lost_text = False
+        """Whether a title or a legend, say, lies off the canvas."""
+        self.text_layouts: dict[Any, Any] = {}
+        self._font_files: dict[int, str] = {}
 
     def _label(self, text: str, prop: Any, ismath: Any) -> Label | None:
         points = prop.get_size_in_points()
@@ -57,7 +57,9 @@ class Renderer(RendererAgg):
         # Other letters may need a second font.
         if ismath or not 0 < pixels <= MAX_LABEL_PIXELS or not text.replace(MINUS, "").isascii():
             return None
-        return _render(text, font_manager.findfont(prop), points, self.dpi)
+        if (font := hash(prop)) not in self._font_files:
+            self._font_files[font] = font_manager.findfont(prop)
+        return _render(text, self._font_files[font], points, self.dpi)
 
     def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> Any:
         label = self._label(s, prop, ismath)
@@ -90,17 +92,30 @@ class Renderer(RendererAgg):
         self._renderer.draw_text_image(ink, left, bottom, 0, gc)
 
 
+@functools.lru_cache(maxsize=1)
+def _renderer_for(width: int, height: int, dpi: float, font_file: str) -> Renderer:
+    """One serves the next figure too, with its pixels and what it has measured in that font."""
+    renderer = Renderer(width, height, dpi)
+    renderer.begin_picture()
+    return renderer
+
+
 class FigureCanvas(FigureCanvasAgg):
     def __init__(self, figure: Any) -> None:
         super().__init__(figure)
-        self._renderer_for = functools.lru_cache(maxsize=None)(Renderer)
+        self._font_file = font_manager.findfont(font_manager.FontProperties())
 
     def get_renderer(self, cleared: bool = False) -> Renderer:
-        return self._renderer_for(*self.get_width_height(), self.figure.dpi)
+        return _renderer_for(*self.get_width_height(), self.figure.dpi, self._font_file)
 
     def print_png(self, file: BinaryIO, **ignored: Any) -> None:  # type: ignore[override]
         """Write the part that has ink, or nothing if the figure does not fit."""
-        self.draw()
+        try:
+            self.get_renderer().begin_picture()
+            self.draw()
+        except BaseException:
+            _renderer_for.cache_clear()  # It may be in the middle of a filter.
+            raise
         pixels = np.asarray(self.buffer_rgba())
         colours = pixels.view(np.uint32)[..., 0]
         ink = colours != colours[0, 0]
