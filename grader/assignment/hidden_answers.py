@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from grader.errors import InputError
 
 # Fewer rows than this are all right by luck.
 MIN_PERFECT_ROWS = 30
+_ANSWERS = "The answers"
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,14 @@ class Scored:
 def score_file(content: bytes, name: str, expected: Expected, metric: Metric) -> Scored | None:
     """The file's score, or None if there are no answers. A malformed one raises `InputError`."""
     found = KeyedTable.read(content, name, expected.key, expected.target)
-    given = [dict(zip(key_spellings(keys), keys, strict=True)) for keys in expected.given_keys]
+    given = [_spelt(tuple(keys)) for keys in expected.given_keys]
     known = {key for keys in given for key in keys}
     if expected.answers is None:
         if given:
             _require_rows(found, max(given, key=lambda keys: len(keys.keys() & found.rows)), known)
         _predictions(found, expected.labels, metric)
         return None
-    answers = KeyedTable.read(expected.answers, "The answers", expected.key, expected.target)
+    answers = _answers(expected.answers, expected.key, expected.target)
     _require_rows(found, {key: answers.key_of(row) for key, row in answers.rows.items()}, known)
     labels = list(expected.labels)
     predicted = _predictions(found, labels, metric)[[found.rows[key] for key in answers.rows]]
@@ -60,9 +62,20 @@ def score_file(content: bytes, name: str, expected: Expected, metric: Metric) ->
     return Scored(score, is_perfect)
 
 
+# These two are the same for a whole class, and may have many rows.
+@lru_cache(maxsize=2)
+def _answers(content: bytes, key: str, target: str) -> KeyedTable:
+    return KeyedTable.read(content, _ANSWERS, key, target)
+
+
+@lru_cache(maxsize=4)
+def _spelt(keys: tuple[str, ...]) -> dict[str, str]:
+    return dict(zip(key_spellings(keys), keys, strict=True))
+
+
 def constant_score(expected: Expected, metric: Metric) -> float | None:
     """The best that a file with one value for every row can score on the answers."""
-    answers = KeyedTable.read(expected.answers or b"", "The answers", expected.key, expected.target)
+    answers = _answers(expected.answers or b"", expected.key, expected.target)
     count = len(expected.labels)
     truth = answers.classes(expected.labels) if count else answers.numbers()
     shares = np.bincount(truth.astype(int), minlength=count) / len(truth) if count else None
@@ -77,9 +90,12 @@ def constant_score(expected: Expected, metric: Metric) -> float | None:
 
 def check_answers(content: bytes, name: str, key: str, dataset: Dataset, is_number: bool) -> None:
     """Refuse answers that cannot be read, that fit no given rows, or that notebooks are given."""
-    answers = KeyedTable.read(content, name, key, dataset.target or "")
     labels = [] if is_number else list(map(str, class_labels(dataset)))
-    answers.classes(labels) if labels else answers.numbers()
+    try:
+        answers = _answers(content, key, dataset.target or "")
+        answers.classes(labels) if labels else answers.numbers()
+    except InputError as error:
+        raise InputError(str(error).replace(_ANSWERS, name, 1)) from error
     truth = answers.values()
     has_rows = []
     for file, table in {dataset.file_name: dataset.table, **dataset.other_tables}.items():
@@ -88,7 +104,7 @@ def check_answers(content: bytes, name: str, key: str, dataset: Dataset, is_numb
             raise _given_away(name, file)
         if heading_key(key) not in columns:
             continue
-        keys = key_spellings(list(columns[heading_key(key)].astype(str)))
+        keys = key_spellings(list(map(str, columns[heading_key(key)].tolist())))
         has_rows.append(answers.rows.keys() <= set(keys))
         if has_rows[-1] and (target := columns.get(heading_key(answers.target))) is not None:
             values = dict(zip(keys, map(str, target), strict=True))

@@ -30,7 +30,7 @@ def spelling(value: str) -> str:
 
 
 def key_spellings(values: Sequence[str]) -> list[str]:
-    return [spelling(str(value)) for value in as_dates(pd.Series(values, dtype=object))]
+    return [spelling(str(value)) for value in as_dates(pd.Series(values, dtype=object)).tolist()]
 
 
 @dataclass(frozen=True)
