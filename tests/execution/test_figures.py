@@ -39,6 +39,7 @@ with plt.rc_context({{"text.hinting": "no_hinting"}}):
     figure.savefig(saved, bbox_inches="tight")
 display(Image(saved.getvalue()))
 """
+POINTS = "axes.scatter([n % 30 for n in range(900)], [n % 31 for n in range(900)], {})"
 PLOTS = {
     "plain labels": "axes.plot([-2, 5]); axes.set(title='Gypsy, (quay)', xlabel='x', ylabel='y')",
     "two lines, bold": "axes.set_title('One\\nand two', size=22, weight='bold', color='red')",
@@ -52,6 +53,9 @@ PLOTS = {
     "a caption": "axes.annotate('Note', (0.4, 0.02), xycoords='figure fraction')",
     "subfigures": "figure.clear(); [part.add_subplot() for part in figure.subfigures(1, 2)]",
     "a tight layout": "figure.colorbar(axes.imshow([[1, 2]])); figure.tight_layout()",
+    "points of two colours": POINTS.format("c=['r', 'b', 'b'] * 300"),
+    "faint points with edges": POINTS.format("c=['r', 'b', 'b'] * 300, alpha=0.2, edgecolor='k'"),
+    "points of many colours": POINTS.format("c=range(900), s=9"),
     "a layout engine": "figure.set_layout_engine('constrained'); axes.set_title('Fitted')",
 }
 

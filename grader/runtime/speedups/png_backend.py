@@ -12,6 +12,8 @@ import numpy as np
 from matplotlib import font_manager
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg, get_hinting_flag
 
+from .points import draw_points
+
 BORDER_PIXELS = 10
 FILTER_UP, RGBA = 2, 6  # As PNG numbers them.
 MINUS = "\N{MINUS SIGN}"
@@ -50,6 +52,11 @@ class Renderer(RendererAgg):
         """Whether a title or a legend, say, lies off the canvas."""
         self.text_layouts: dict[Any, Any] = {}
         self._font_files: dict[int, str] = {}
+        vars(self)["draw_path_collection"] = self._draw_collection  # Agg's is on the instance.
+
+    def _draw_collection(self, *args: Any, **kwargs: Any) -> None:
+        if not draw_points(self, *args):
+            self._renderer.draw_path_collection(*args, **kwargs)
 
     def _label(self, text: str, prop: Any, ismath: Any) -> Label | None:
         points = prop.get_size_in_points()
