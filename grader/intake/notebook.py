@@ -14,6 +14,8 @@ class Cell(BaseModel):
     source: str
     outputs: list[dict[str, Any]] = []
     """In nbformat 4's shape, with text joined into single strings."""
+    was_run: bool = False
+    """Whether its author saved it with an execution count."""
     labels: tuple[str, ...] = ()
     """What nbgrader or otter-grader calls it, or the questions that it checks."""
     locked: bool = False

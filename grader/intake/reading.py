@@ -136,8 +136,9 @@ def _cell(raw: object, number: int, name: str) -> Cell:
     match raw.get("cell_type", "code"):
         case "code":
             saved = raw.get("outputs")
-            outputs = map(_output, saved if isinstance(saved, list) else [])
-            return Cell(number=number, kind="code", source=source, outputs=[*filter(None, outputs)])
+            outputs = [*filter(None, map(_output, saved if isinstance(saved, list) else []))]
+            was_run = bool(raw.get("execution_count") or raw.get("prompt_number"))
+            return Cell(number=number, kind="code", source=source, outputs=outputs, was_run=was_run)
         case "markdown" | "html":
             pictures = _attachments(raw.get("attachments"))
             return Cell(number=number, kind="markdown", source=source, attachments=pictures)

@@ -9,7 +9,8 @@ from grader.environments.installing import Unavailable
 from grader.environments.library_sets import library_sets, likeliest_first
 from grader.evidence.errors import explain_errors
 from grader.execution.run import CellError, Libraries, Run
-from grader.intake.notebook import Cell, Notebook
+from grader.intake.notebook import Cell, Notebook, notebook_json
+from grader.intake.reading import read_notebook
 
 USUAL = {"python": "3.11.7", "pandas": "3.1.2", "scikit-learn": "1.9.1", "seaborn": "0.13.2"}
 SHOWN = {"output_type": "stream", "name": "stdout", "text": "done"}
@@ -63,6 +64,21 @@ def test_a_saved_success_is_reason_enough_and_the_metadata_gives_the_order(pytho
     work = notebook("model.odd()", saved=SHOWN, python=python)
     run, tried = choose(work, lambda name: [] if name else [error("RuntimeError: odd")])
     assert (tried, run.errors) == ([first], [])
+
+
+@pytest.mark.parametrize(
+    ("count", "others", "retried"), [(1, [SHOWN], True), (None, [SHOWN], False), (1, [], False)]
+)
+def test_a_cell_that_was_run_and_shows_nothing_worked_unless_outputs_were_cleared(
+    count, others, retried
+):
+    cells = [
+        {"cell_type": "code", "source": "tables[0].odd()", "execution_count": count},
+        {"cell_type": "code", "source": "print('done')", "outputs": others},
+    ]
+    work = read_notebook(notebook_json(cells).encode(), "work.ipynb")
+    run, _ = choose(work, lambda name: [] if name else [error("RuntimeError: odd")])
+    assert (run.errors == []) == retried
 
 
 def test_the_oldest_year_that_an_error_needs_comes_first():

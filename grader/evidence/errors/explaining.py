@@ -47,6 +47,7 @@ class _Walk:
     def __init__(self, run: Run, notebook: Notebook, dataset: Dataset | None) -> None:
         self.run = run
         self.saved = {cell.number: cell for cell in notebook.cells if cell.kind == "code"}
+        self.has_outputs = any(cell.outputs for cell in self.saved.values())
         self.statements = {n: statements_of(cell.source) for n, cell in self.saved.items()}
         self.defined = {n for cell in self.statements.values() for s in cell for n in s.binds}
         self.last_seen_working = {
@@ -158,7 +159,9 @@ class _Walk:
         if len(text) > _MAX_MESSAGE:
             text = f"{text[: _MAX_MESSAGE // 2]} … {text[-_MAX_MESSAGE // 2 :]}"
         theirs = _errors_in(cell.outputs)
-        # A cell with no output worked if a later cell showed something made from its names.
+        # A cell with no output worked if it was run, as an error would have been saved, or if a
+        # later cell showed something made from its names.
+        quiet = cell.was_run and self.has_outputs
         names = (name for statement in involved for name in statement.binds)
         used = any(self.last_seen_working.get(name, 0) > cell.number for name in names)
         inputs = self.dataflow.behind(_reads(involved)) + involved
@@ -173,7 +176,7 @@ class _Walk:
             in_library=error.in_library,
             failed_for_student=any(_is_same(error, output) for output in theirs),
             extra_column=self.extra_column,
-            worked_for_student=not theirs and (bool(cell.outputs) or used),
+            worked_for_student=not theirs and (bool(cell.outputs) or quiet or used),
             also_on=tuple(o.versions for o in others if error.place in {e.place for e in o.errors}),
             ran_elsewhere=any(other.got_through(error) for other in others),
             python=self.python,

@@ -624,7 +624,7 @@ rules:
 
   - advice: Newer pandas reads a comma at the end of an assignment as a tuple. Delete the comma.
     error: Must have equal len keys and value
-    statement: \.loc\[.*=.*,\s*$
+    statement: (?m)\.loc\[.*\] ?=.*, *$
     if_it_worked: true
     example: df.loc[df.index < 3, "cost"] = 0,
 
