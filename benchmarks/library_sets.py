@@ -2,9 +2,9 @@
 
     python benchmarks/library_sets.py FOLDER LABELS OUT [--course DIR] [--data-folder DIR]
 
-FOLDER and LABELS are as for `corpus.py`. A notebook with full marks is not run again, and the
-others go quickest first. Every run is kept in OUT, so the script can be stopped and started, and a
-new way of choosing is measured without running anything twice. Empty OUT after any other change.
+FOLDER and LABELS are as for `corpus.py`. A notebook with full marks is not run again. Every run is
+kept in OUT, so the script can be stopped and started, and a new way of choosing is measured without
+running anything twice. Empty OUT after any other change.
 """
 
 import argparse
@@ -105,32 +105,25 @@ def by_default(executor, log, options):
             yield each
 
 
-def scores_on_sets(each, executor, options):
-    for name in ("", *sorted(library_sets())):
-        try:
-            result = grade(each.label, each.loaded, executor, OnOneSet(executor, name), options)
-        except Unavailable as error:
-            sys.exit(str(error))
-        yield name or "usual", result.score
-
-
 def compare(graded, executor, options):
     short = [each for each in graded if each.result.score < each.result.max_score]
-    short.sort(key=lambda each: each.kept_seconds)
     slow = [each.label["id"] for each in short if each.kept_seconds > options.slowest]
-    lower = []
-    for each in short[: len(short) - len(slow)]:
-        scores = dict(scores_on_sets(each, executor, options))
-        if is_lower := each.result.score < max(scores.values()):
-            lower.append(each.label["id"])
-        listed = ", ".join(f"{name} {score:g}" for name, score in scores.items())
-        print(
-            f"{each.label['id']}: default {each.result.score:g}; {listed}{' LOWER' * is_lower}",
-            flush=True,
-        )
+    compared = [each for each in short if each.label["id"] not in slow]
+    lower = {}
+    for name in ("", *sorted(library_sets())):  # Set by set, as each has a server to start.
+        for each in compared:
+            score = grade(
+                each.label, each.loaded, executor, OnOneSet(executor, name), options
+            ).score
+            difference = score - each.result.score
+            print(f"{each.label['id']} on {name or 'usual'}: {difference:+g}", flush=True)
+            if difference > 0:
+                lower[each.label["id"]] = max(difference, lower.get(each.label["id"], 0))
     print("Full marks:", share(len(graded) - len(short), len(graded)))
     print("Too slow to compare:", ", ".join(slow) or "none")
-    print("Lower than on the best set:", share(len(lower), len(short) - len(slow)), *lower)
+    print("Lower than on the best set:", share(len(lower), len(compared)))
+    for name, difference in lower.items():
+        print(f"  {name} by {difference:g}")
 
 
 def main():
@@ -173,5 +166,5 @@ def main():
 if __name__ == "__main__":
     try:
         main()
-    except grader.InputError as error:
+    except (grader.InputError, Unavailable) as error:
         sys.exit(str(error))
