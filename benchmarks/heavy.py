@@ -23,14 +23,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import nbformat
-import numpy as np
-import pandas as pd
 import psutil
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from measuring import GRADER, compile_bytecode, measure, plain_variables, write_data
 from nbclient import NotebookClient
-from timings import FOR_MANY_ROWS, NBCLIENT
+from timings import FOR_MANY_ROWS, NBCLIENT, many_rows
 from typical import write_notebook
 
 import grader
@@ -85,14 +83,6 @@ def beside_nbclient(what, notebook, data, repeats, *, cold=False):
         f"{statistics.median(ratios):.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})",
         flush=True,
     )
-
-
-def many_rows(data, count, path):
-    table = pd.read_csv(data).sample(count, replace=True, random_state=0)
-    noise = np.random.default_rng(0).normal(1, 0.03, (count, 2))
-    table[["bmi", "charges"]] = (table[["bmi", "charges"]] * noise).round(3)
-    table.to_csv(path, index=False)
-    return path
 
 
 def timed_with_idle(work):
@@ -224,11 +214,12 @@ def main():
         if "first" in options.only:
             beside_nbclient("A typical notebook, computing par", typical, data, repeats, cold=True)
         if "rows" in options.only:
-            many = many_rows(data, options.rows, scratch / "many.csv")
             notebook = write_notebook(scratch / "rows" / "a.ipynb", 0, **FOR_MANY_ROWS)
-            what = f"{options.rows:,} rows"
-            beside_nbclient(f"{what}, computing par", notebook, many, repeats, cold=True)
-            beside_nbclient(what, notebook, many, repeats)
+            for near_copies, kind in ((False, "rows"), (True, "near copies, refitted")):
+                many = many_rows(data, options.rows, scratch / "many.csv", near_copies=near_copies)
+                what = f"{options.rows:,} {kind}"
+                beside_nbclient(f"{what}, computing par", notebook, many, repeats, cold=True)
+                beside_nbclient(what, notebook, many, repeats)
         if "public" in options.only and options.public:
             PublicClass(scratch, options).compare()
 

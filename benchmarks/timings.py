@@ -55,6 +55,23 @@ def row(what: str, seconds: float, baseline: str, its_seconds: float, note: str 
     print(f"{what:<46}{figures}  {note}".rstrip(), flush=True)
 
 
+def many_rows(data: Path, count: int, path: Path, *, near_copies: bool = False) -> Path:
+    """Rows drawn from the insurance data, with noise.
+
+    Each takes its charges from another row of a like age and weight who smokes alike. With
+    `near_copies` it keeps its own, which a forest then learns by heart and so looks suspect.
+    """
+    table = pd.read_csv(data).sample(count, replace=True, random_state=0, ignore_index=True)
+    random = np.random.default_rng(0)
+    if not near_copies:
+        alike = table.groupby([table.smoker, table.age // 4, table.bmi > 30])
+        table["charges"] = alike.charges.transform(random.permutation)
+    noise = random.normal(1, 0.03, (count, 2))
+    table[["bmi", "charges"]] = (table[["bmi", "charges"]] * noise).round(3)
+    table.to_csv(path, index=False)
+    return path
+
+
 def timed(work, *arguments, **options):
     start = time.perf_counter()
     result = work(*arguments, **options)
@@ -89,14 +106,10 @@ class Cases:
         self._beside_nbclient(f"{count} more figures", notebook, self._data)
 
     def rows(self) -> None:
-        count, random = self._scaled(100_000), np.random.default_rng(0)
-        table = pd.read_csv(self._data).sample(count, replace=True, random_state=0)
-        for column in ("bmi", "charges"):
-            table[column] = (table[column] * random.normal(1, 0.03, count)).round(3)
+        count = self._scaled(100_000)
         notebook = write_notebook(self._scratch / "rows" / "r.ipynb", 0, **FOR_MANY_ROWS)
         # Not beside the notebook, where it would count as the student's own copy.
-        data = self._scratch / "many.csv"
-        table.to_csv(data, index=False)
+        data = many_rows(self._data, count, self._scratch / "many.csv")
         first = self._check(notebook, data)
         baseline = self._beside_nbclient(f"{count:,} rows", notebook, data)
         row("  the first time, computing par", first[0], "nbclient", baseline, first[1])

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 from scipy import sparse
 from sklearn.feature_selection import SelectKBest, f_classif, f_regression
 from sklearn.impute import SimpleImputer
@@ -28,7 +29,7 @@ MAX_TEXT_ROWS = 20_000
 MAX_SLOW_TEXT_ROWS = 5000
 WIDE = 300
 CHOSEN_COLUMNS = 100
-ROWS_AT_ONCE = 5000
+ROWS_AT_ONCE = ROWS_FOR_THREADS = 5000
 # Word weights are mostly zero, and a bell curve fitted to them does worse than chance.
 _FOR_WORDS = {"GaussianNB": Lazy("sklearn.naive_bayes.BernoulliNB")}
 _QUICKER = {
@@ -110,7 +111,9 @@ def fit_and_predict(
         return found
     with reproducibly():
         matrix, model = _prepared(features, task, family, fitted)
-        model.fit(matrix(fitted), target[fitted])
+        # A forest's trees come out the same in any number of threads.
+        with parallel_config("threading", n_jobs=-1 if len(fitted) >= ROWS_FOR_THREADS else 1):
+            model.fit(matrix(fitted), target[fitted])
         for start in range(0, len(held), ROWS_AT_ONCE):
             part = slice(start, start + ROWS_AT_ONCE)
             rows = matrix(held[part])

@@ -63,6 +63,7 @@ def named_families(notebook: Notebook) -> list[str]:
         for family in FAMILIES.values()
         if family.classes and any(f"{name}(" in code for name in _class_names(family))
     ]
+    named.sort(key=lambda name: name == "forest")  # Last, since it can use cores that fall idle.
     return [ANY, *named] if named else []
 
 

@@ -40,7 +40,8 @@ def draw_points(
     if len(edges) not in (1, count) or max(paths[0].get_extents(marker).size) > MAX_MARKER_PIXELS:
         return False
     colours = np.hstack([faces, np.broadcast_to(edges, (count, 4))])
-    groups, left = [], np.ones(count, bool)
+    groups: list[tuple[Any, Any]] = []
+    left = np.ones(count, bool)
     while left.any():
         if len(groups) == MAX_COLOURS:
             return False
