@@ -232,6 +232,18 @@ def test_a_target_leak_quotes_the_line_that_made_the_column(mark):
     assert "np.log1p(y)" in criterion(result, "leakage").message
 
 
+def test_stacking_on_fitted_rows_gives_the_target_away_as_a_second_mistake(mark):
+    result = mark("""
+        a, b, c, d = split(X, y)
+        first = DecisionTreeRegressor(min_samples_leaf=2).fit(X, y).predict(X)
+        print(r2_score(y, first))
+        # %%
+        stack = pd.DataFrame({"tree": first, "age": X.age})
+        last = r2_score(y, LinearRegression().fit(stack, y).predict(stack))
+    """)
+    assert sorted(leaks(result)) == ["target", "train_on_test"]
+
+
 @pytest.mark.parametrize("case", LOOK_ALIKES)
 def test_look_alikes_are_not_leaks(mark, case):
     result = mark(LOOK_ALIKES[case])

@@ -10,9 +10,9 @@ from grader.evidence.leaks.source import Source, Statement
 from grader.evidence.lineage.history import History, Provenance
 from grader.evidence.lineage.lineage import Rows
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
+from grader.evidence.models.fitted import FORECASTER
 from grader.evidence.traced_run import TracedRun
 
-FORECASTER = "forecaster"
 # The step of a leak in which the model itself was given the test rows.
 MODEL = "model"
 

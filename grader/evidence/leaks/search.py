@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from grader.evidence.facts import Leak
 from grader.evidence.leaks import contamination, correlation, filling, future, preprocessing, tuning
-from grader.evidence.leaks.finding import FORECASTER, Case, Detector, Finding, LeakSearch
+from grader.evidence.leaks.finding import Case, Detector, Finding, LeakSearch
 from grader.evidence.leaks.source import Source
 from grader.evidence.leaks.target import GROUP_MEANS, TargetLeakDetector
 from grader.evidence.models.evaluations import Evaluations
+from grader.evidence.models.fitted import FORECASTER
 from grader.evidence.traced_run import TracedRun
 
 # The turns of a long loop all leak in the same way, or none does.
@@ -21,10 +22,14 @@ def _target_in_features(search: LeakSearch) -> Iterator[Finding]:
     predictions = [(each.event.order, each.size) for each in search.evaluations]
     detector = TargetLeakDetector(search.run.history, search.run.par, predictions, search.source)
     uncontaminated = set(search.uncontaminated())
+    # Where some training scores are given as results, so is any other that has no test beside it.
+    as_results = any(f.leak and f.leak.kind == "train_on_test" for f in search.findings)
     for case in (case for case in search.cases if case.evaluation.model.family != FORECASTER):
         each = case.evaluation
-        if each.kind != "training" or case not in uncontaminated:
-            leak = detector.leak(each.model.event, case.trained, each.event, case.unseen)
+        is_result = as_results and each.scored and not search.evaluations.is_tested(each.model)
+        if each.kind != "training" or case not in uncontaminated or is_result:
+            tested = case.predicted if each.kind == "training" else case.unseen
+            leak = detector.leak(each.model.event, case.trained, each.event, tested)
             # Means by group are learned from rows, so they may spare the final test rows.
             is_learned = leak is None or leak.step == GROUP_MEANS
             yield Finding(

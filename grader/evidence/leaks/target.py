@@ -98,7 +98,7 @@ class TargetLeakDetector:
         event: ev.Predict | ev.CrossValidation,
         test: Rows,
     ) -> Leak | None:
-        """The leak in one evaluation of a model, whose unseen rows are `test`."""
+        """The leak in one evaluation of a model, whose score is of the rows `test`."""
         history, target = self._history, self._data.target
         if target is None:
             return None
