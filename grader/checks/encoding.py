@@ -29,7 +29,7 @@ class Encoding(Check):
             return no_model("no encoding could be seen")
         best = max(models, key=lambda model: len(model.categoricals))
         if not columns:
-            return Outcome(1, "The data has no text columns to encode.")
+            return Outcome(1, "The data has no categories to encode.")
         if not best.categoricals:
             if unseen := hand_written(models, "whether its features were encoded"):
                 return unseen
@@ -58,7 +58,8 @@ class Encoding(Check):
 
     @classmethod
     def draft(cls, solution: DraftContext) -> Iterator[Proposal]:
-        if any(model.categoricals for model in solution.facts.evaluated()):
+        facts = solution.facts
+        if facts.data.categoricals and any(model.categoricals for model in facts.evaluated()):
             yield Proposal("encoding", "Categorical columns", 5)
 
 

@@ -16,7 +16,9 @@ from grader.checks.unevaluated import unless_stopped
 if TYPE_CHECKING:
     from grader.evidence.facts import Facts
 
-Way = Literal["correlation_heatmap", "feature_importance", "summary_statistics", "pca"]
+Way = Literal[
+    "correlation_heatmap", "feature_importance", "summary_statistics", "pca", "series_analysis"
+]
 PlotKind = Literal["scatter", "box", "pair", "bar", "histogram", "heatmap", "line"]
 
 WAYS = {
@@ -24,6 +26,7 @@ WAYS = {
     "feature_importance": "feature importances",
     "summary_statistics": "summary statistics",
     "pca": "PCA",
+    "series_analysis": "an analysis of the series (autocorrelation, seasons or stationarity)",
 }
 USUAL_PLOTS = ("scatter", "box", "pair", "bar", "histogram")
 
@@ -33,6 +36,7 @@ _CALLS = {
     "feature_importance": "permutation_importance",
     "summary_statistics": "describe",
     "pca": "PCA",
+    "series_analysis": "(plot_)?p?acf|adfuller|kpss|seasonal_decompose",
     "scatter": "scatter|(scatter|reg|lm|rel)plot",
     "box": "box|boxplot",
     "pair": "pairplot|scatter_matrix",
@@ -74,6 +78,8 @@ class Exploration(Check):
     def draft(cls, solution: DraftContext) -> Iterator[Proposal]:
         seen, clusters = solution.facts.exploration, solution.rubric.task in CLUSTERING
         ways = ["correlation_heatmap", "summary_statistics"] if clusters else list(WAYS)
+        if not (solution.rubric.data and solution.rubric.data.time):
+            ways = [way for way in ways if way != "series_analysis"]
         if seen.keys() & ways:
             yield Proposal("exploration", "Exploration", 8, {"any_of": ways})
         if clusters and "pca" in seen:  # It shows the clusters, so it comes after them.

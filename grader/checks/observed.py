@@ -50,8 +50,9 @@ def _model(model: FittedModel) -> ObservedModel:
         train_rows=model.train_rows,
         test_rows=0,
     )
+    # Validation rows come before the test rows, and are seldom more.
     shown: Evaluation | None = min(
-        model.evaluations, key=lambda evaluation: PREFERENCE.index(evaluation.kind), default=None
+        model.evaluations, key=lambda e: (PREFERENCE.index(e.kind), -e.test_rows), default=None
     )
     if shown and shown.kind != "training":
         observed.train_rows, observed.test_rows = shown.train_rows, shown.test_rows

@@ -73,9 +73,12 @@ class Scaling(Check):
 
     @classmethod
     def draft(cls, solution: DraftContext) -> Iterator[Proposal]:
+        categories = solution.facts.data.categoricals
         for family in sorted(solution.families, key=lambda name: _LESS_SENSITIVE.get(name, 0)):
             models = solution.facts.evaluated(family)
-            if FAMILIES[family].needs_scaling and any(model.scaled for model in models):
+            # Counts of words have one scale with no step of the student's.
+            scaled = any(m.scaled and (categories or not m.categoricals) for m in models)
+            if FAMILIES[family].needs_scaling and scaled:
                 yield Proposal("scaling", "Feature scaling", 5, {"family": family})
                 return
 

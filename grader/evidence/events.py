@@ -210,7 +210,7 @@ class MetricCall(Event, frozen=True):
 
 class Inspection(Event, frozen=True):
     event: Literal["look"]
-    kind: Literal["load", "gaps", "summary", "correlation"]
+    kind: Literal["load", "gaps", "summary", "correlation", "series"]
     table: TableSample
     result: ArrayId | None = None
 

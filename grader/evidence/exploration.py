@@ -175,6 +175,7 @@ class _Search:
             "feature_importance": min(importances, default=None),
             "summary_statistics": self._first_look("summary") or self._summary_by_hand(),
             "pca": min(pca, default=None),
+            "series_analysis": self._first_look("series"),
         }
         return {way: cell for way, cell in cells.items() if cell}
 

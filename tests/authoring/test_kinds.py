@@ -85,6 +85,7 @@ def test_a_logged_target_among_more_columns_than_the_trace_keeps(new, tmp_path):
 def test_text(new, tmp_path):
     made = new(kinds.TEXT, {"sms.csv": kinds.messages()}, "label")
     assert scores(made) == [("bayes", "f1")]
+    assert not {"encoding", "scaling"} & {c.check for c in made.rubric.criteria}
     measured = (tmp_path / "course/rubrics/hw.yaml").read_text(encoding="utf-8")
     assert "MultinomialNB with default settings, on TF-IDF without stop words" in measured
     found = list(validate_assignment(tmp_path / "course/rubrics/hw.yaml"))
@@ -97,7 +98,9 @@ def test_text(new, tmp_path):
 
 
 def test_a_series(new, tmp_path):
-    made = new(kinds.SERIES, {"sales.csv": kinds.sales()}, "sales")
+    explored = f"{kinds.SERIES}\n# %%\npd.read_csv('sales.csv').sales.diff().autocorr(7)"
+    made = new(explored, {"sales.csv": kinds.sales()}, "sales")
+    assert any("series_analysis" in getattr(c, "any_of", ()) for c in made.rubric.criteria)
     assert (made.rubric.data.time, scores(made)) == ("day", [("linear", "mae")])
     assert findings(tmp_path, "fault") == []
 

@@ -109,6 +109,7 @@ def test_looking_for_gaps(mark, text, expected):
         ("print(np.bincount(y))", True),
         ("from collections import Counter\nCounter(y.tolist())", True),
         ("sns.countplot(x=y)", True),
+        ("sns.countplot(x=X['mean area'] > 2000, hue=y)", True),
         ("print(f'{y.mean():.1%} are benign')", True),
         ("print(y.mean())\nX.corr()", True),
         ("plt.hist(y.values)", True),

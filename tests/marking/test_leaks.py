@@ -1,3 +1,5 @@
+import importlib.util
+
 import pandas as pd
 import pytest
 from sklearn.datasets import load_diabetes
@@ -379,6 +381,22 @@ def test_nothing_was_learned_is_said_only_if_every_step_was_traced(mark):
     binned = mark("finish(*split(KBinsDiscretizer(3, encode='ordinal').fit_transform(X), y))")
     assert "Not checked: what the KBinsDiscretizer" in criterion(binned, "leakage").message
     assert "Nothing was learned" not in criterion(binned, "leakage").message
+
+
+def test_a_network_is_marked_by_its_test_rows_and_not_by_its_validation_split(mark):
+    if not all(map(importlib.util.find_spec, ("keras", "torch"))):
+        pytest.skip("Keras and PyTorch are not installed")
+    result = mark("""
+        import os; os.environ["KERAS_BACKEND"] = "torch"
+        import keras
+        a, b, c, d = train_test_split(X, y, test_size=200)
+        scaler = StandardScaler().fit(a)
+        net = keras.Sequential([keras.layers.Dense(1)])
+        net.compile("adam", "mse")
+        net.fit(scaler.transform(a), c, validation_split=0.1, batch_size=500, verbose=0)
+        net.evaluate(scaler.transform(b), d, verbose=0)
+    """)
+    assert (leaks(result), result.observed.models[0].test_rows) == ([], 200)
 
 
 def test_choosing_a_seed_by_test_score_gets_a_remark(mark):

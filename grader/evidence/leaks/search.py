@@ -106,12 +106,21 @@ def _settled(search: LeakSearch) -> list[tuple[Case, Leak]]:
     for finding in sorted(search.findings, key=lambda f: (place[f.case], f.step is not None)):
         if leak := finding.leak:
             in_folds = leak.kind == "preprocessing" and finding.case.evaluation.kind == "cv"
+            if finding.step in clean and _is_watched_in_training(finding.case):
+                continue
             if in_folds or finding.step in clean:
                 what = leak.what.replace("the test rows", "the validation rows")
                 leak = leak.model_copy(update={"kind": "preprocessing_cv", "what": what})
             fit_cell = finding.case.evaluation.model.event.cell
             leaks.append((finding.case, leak.model_copy(update={"fit_cell": fit_cell})))
     return leaks
+
+
+def _is_watched_in_training(case: Case) -> bool:
+    """Whether a network's own `fit` scored these rows, as Keras does its `validation_split`."""
+    event, model = case.evaluation.event, case.evaluation.model
+    same_call = (event.cell, event.line) == (model.event.cell, model.event.line)
+    return same_call and "NeuralNetwork" in model.event.estimator.classes
 
 
 def _one_for_each_cause(found: Sequence[Leak]) -> list[Leak]:

@@ -31,6 +31,8 @@ def _plot(kind: str) -> Observer:
         vectors = [plotted(data, value) for value in given if value is not data]
         vectors = [vector for vector in vectors if capture.is_table(vector)] or [data]
         chosen = call.kwargs.get("kind") if kind != "pair" else None
+        if "count" in (chosen or call.name):  # Its bars count the hue's classes too.
+            vectors.append(plotted(data, call.kwargs.get("hue")))
         emit_plot(KINDS.get(chosen, "other") if chosen else kind, vectors)
 
     return observe

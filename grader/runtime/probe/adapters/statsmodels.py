@@ -10,12 +10,15 @@ from ..adapter import Adapter
 from ..calls import Call, Observation, watch
 from ..fits import fit_of, remember
 from ..observers import forecasts
+from ..observers.inspections import inspection
 from ..observers.predictions import output_fields
 from ..recorder import recorder
 
 FORECASTS = ("forecast", "get_forecast", "predict", "get_prediction")
 UPDATES = ("append", "extend", "apply")
 SETTINGS = ("order", "seasonal_order", "trend", "seasonal", "seasonal_periods", "damped_trend")
+
+_series = inspection("series")
 
 
 def _classifies(model: Any) -> bool:
@@ -106,13 +109,18 @@ ADAPTER = Adapter(
         "statsmodels.discrete.discrete_model": {"Logit.fit": _fit},
         "statsmodels.genmod.generalized_linear_model": {"GLM.fit": _fit},
         "statsmodels.base.model": {"Results.predict": _predict},
+        "statsmodels.tsa.stattools": dict.fromkeys(["acf", "pacf", "adfuller", "kpss"], _series),
+        "statsmodels.tsa.seasonal": {"seasonal_decompose": _series},
+        "statsmodels.graphics.tsaplots": dict.fromkeys(["plot_acf", "plot_pacf"], _series),
         "statsmodels.tsa.base.tsa_model": {"TimeSeriesModel.__init__": _new_forecaster},
     },
     imports="""
 from statsmodels.regression.linear_model import OLS
-from statsmodels.tsa.api import ARIMA, AutoReg, Holt
+from statsmodels.tsa.api import ARIMA, AutoReg, Holt, adfuller, seasonal_decompose
 """,
     examples={
+        "adfuller(y)": "look series",
+        "seasonal_decompose(y, period=4)": "look series",
         "OLS(y, X).fit().predict(X)": "fit predict",
         "ARIMA(y, order=(1, 0, 0)).fit().get_forecast(3)": "fit forecast",
         "AutoReg(y, 2).fit().predict(40, 45)": "fit forecast",

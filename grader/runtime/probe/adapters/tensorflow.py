@@ -1,9 +1,10 @@
-"""TensorFlow: its random numbers. Its models are Keras's."""
+"""TensorFlow: its random numbers and its confusion matrix. Its models are Keras's."""
 
 from __future__ import annotations
 
 from ..adapter import SEED, Adapter
 from ..calls import Call, Observation
+from ..observers.metric_functions import metric
 from ..recorder import recorder
 
 
@@ -16,6 +17,11 @@ def _gradient(call: Call) -> Observation:
 ADAPTER = Adapter(
     "tensorflow",
     distributions=["tensorflow", "tensorflow-cpu"],
-    observers={"tensorflow": {"GradientTape.gradient": _gradient}},
+    observers={
+        "tensorflow": {
+            "GradientTape.gradient": _gradient,
+            "math.confusion_matrix": metric(["confusion_matrix"]),
+        }
+    },
     seeders={"tensorflow": lambda tensorflow: tensorflow.random.set_seed(SEED)},
 )
