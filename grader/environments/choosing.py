@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from grader.environments.installing import Unavailable
 from grader.environments.library_sets import LibrarySet, likeliest_first
 from grader.evidence.errors import explain_errors
+from grader.evidence.errors.causes import UNKNOWN_CHANGE
 from grader.evidence.errors.explaining import suspect_errors
 from grader.evidence.errors.silent_changes import silent_changes
 from grader.evidence.explained_error import ExplainedError
@@ -132,10 +133,7 @@ def _what_to_modernise(notebook: Notebook, first: _Attempt, best: _Attempt) -> l
     still = {error.place for error in best.run.errors}
     pairs = zip(first.run.errors, explain_errors(first.run, notebook), strict=True)
     cured = [each for error, each in pairs if each.follows is None and error.place not in still]
-    found = [
-        Note(cell=each.cell, message=each.explanation if each.environment else _failed(each))
-        for each in cured
-    ]
+    found = [Note(cell=each.cell, message=_advice(each)) for each in cured]
     found += [note for note in first.silent if note not in best.silent]
     name = best.run.libraries.library_set
     start = f"The usual libraries do not run this as written, so those of {name} were used"
@@ -145,6 +143,8 @@ def _what_to_modernise(notebook: Notebook, first: _Attempt, best: _Attempt) -> l
     ][::-1][:_MOST_NOTES]
 
 
-def _failed(error: ExplainedError) -> str:
+def _advice(error: ExplainedError) -> str:
+    if error.environment and error.explanation != UNKNOWN_CHANGE:
+        return error.explanation
     first_line = error.message.partition("\n")[0]
     return f"On the usual ones it stops with {first_line}"

@@ -51,10 +51,10 @@ sets:
     pins: [numpy==1.21.6, pandas==1.3.5, scikit-learn==0.24.2, scipy==1.7.3, matplotlib==3.4.3,
            seaborn==0.11.2, pyparsing==3.1.4, joblib==1.1.1, threadpoolctl==3.5.0,
            matplotlib-inline==0.1.6]
-    packages: [imbalanced-learn<0.9, lightgbm<4, plotly<6, statsmodels<0.14, xgboost<1.6,
+    packages: [imbalanced-learn<0.9, lightgbm<4, plotly<6, statsmodels<0.13, xgboost<1.6,
                pyarrow<15, shap<0.42, tensorflow<2.11, tensorflow-cpu<2.11, category-encoders<2.6]
     authors: ['3.7', '3.8']
-    clues: matplotlib 3\.6 removed|scikit-learn removed this argument|Invalid classes
+    clues: matplotlib 3\.6 removed|scikit-learn removed this argument|Invalid classes|statsmodels 0\.13
 
   - name: '2026'
     pythons: ['3.12', '3.13', '3.14']
@@ -68,7 +68,7 @@ sets:
     pins: [numpy==1.19.5, pandas==0.25.3, scikit-learn==0.22.2.post1, scipy==1.4.1,
            matplotlib==3.1.3, seaborn==0.10.1, pyparsing==2.4.7, joblib==0.14.1,
            threadpoolctl==3.5.0, matplotlib-inline==0.1.6]
-    packages: [imbalanced-learn<0.7, lightgbm<4, plotly<6, statsmodels<0.14, xgboost<1.6,
+    packages: [imbalanced-learn<0.7, lightgbm<4, plotly<6, statsmodels<0.13, xgboost<1.6,
                pyarrow<15, shap<0.42, tensorflow<2.11, tensorflow-cpu<2.11, category-encoders<2.6]
     authors: ['2.7', '3.4', '3.5', '3.6']
     clues: pandas 1 removed|Use to_numpy|no longer bundles|without shuffle=True|removed normed|as a tuple|made this module private|jaccard_score|fit_sample

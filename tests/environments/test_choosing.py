@@ -62,8 +62,10 @@ def test_a_removed_call_goes_to_the_set_that_has_it_and_earns_advice():
 )
 def test_a_saved_success_is_reason_enough_and_the_metadata_gives_the_order(python, first):
     work = notebook("model.odd()", saved=SHOWN, python=python)
-    run, tried = choose(work, lambda name: [] if name else [error("RuntimeError: odd")])
+    odd = error("RuntimeError: odd").model_copy(update={"in_library": True})
+    run, tried = choose(work, lambda name: [] if name else [odd])
     assert (tried, run.errors) == ([first], [])
+    assert run.to_modernise[0].message.endswith("it stops with RuntimeError: odd")
 
 
 @pytest.mark.parametrize(

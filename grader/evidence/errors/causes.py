@@ -7,6 +7,10 @@ from grader.evidence.errors.packages import import_cause
 from grader.evidence.errors.spelling import meant, meant_attribute
 from grader.evidence.errors.version_rules import read_rules, version_cause
 
+UNKNOWN_CHANGE = (
+    "The saved notebook shows this cell working, so the library's version on the grading machine "
+    "is the likely cause."
+)
 _STOPPED = {
     "timeout": "The cell was stopped because it ran too long. Look for a loop that never ends, "
     "or make the search smaller.",
@@ -144,12 +148,7 @@ def _unknown(failure: Failure) -> Cause:
         and from_library
         and (too_old or len(failure.also_on) < _FEW_SETS)
     ):
-        return Cause(
-            "The saved notebook shows this cell working, so the library's version on the grading "
-            "machine is the likely cause.",
-            environment=True,
-            sets=sets,
-        )
+        return Cause(UNKNOWN_CHANGE, environment=True, sets=sets)
     if no_attribute or interface:
         return Cause(
             "The name or value is not one that this object knows. Check its spelling, and that "

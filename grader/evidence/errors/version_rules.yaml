@@ -251,6 +251,22 @@ rules:
     name: grid_scores_
     example: model_selection.GridSearchCV(model, {}).grid_scores_
 
+  - advice: >-
+      statsmodels 0.13 removed this model. Use ARIMA from statsmodels.tsa.arima.model, or AutoReg.
+    error: arima_model\.ARIMA have|AR has been removed
+    example: arima_model.ARIMA(y, order=(1, 1, 0))
+    under: {statsmodels: '0.14'}
+    raises: >-
+      NotImplementedError: statsmodels.tsa.arima_model.ARMA and statsmodels.tsa.arima_model.ARIMA
+      have been removed
+
+  - advice: statsmodels 0.13 renamed freq here. Use period.
+    keyword: freq
+    statement: seasonal_decompose
+    example: seasonal_decompose(y, freq=2)
+    under: {statsmodels: '0.14'}
+    raises: "TypeError: seasonal_decompose() got an unexpected keyword argument 'freq'"
+
   - advice: imbalanced-learn renamed fit_sample(). Use fit_resample().
     name: fit_sample
     example: |-
