@@ -162,7 +162,9 @@ def _in_background(
             work(planned)
         seconds[student] = time.perf_counter() - began
 
-    pool = ThreadPoolExecutor(jobs, thread_name_prefix="grader")
+    # Threads help only to wait for kernels. At our own work they get in each other's way.
+    to_run = sum(planned.cost > 0 for planned in class_plan)
+    pool = ThreadPoolExecutor(min(jobs, to_run or 1), thread_name_prefix="grader")
     try:
         if progress:
             progress(0, len(class_plan))
