@@ -71,4 +71,4 @@ sets:
     packages: [imbalanced-learn<0.7, lightgbm<4, plotly<6, statsmodels<0.13, xgboost<1.6,
                pyarrow<15, shap<0.42, tensorflow<2.11, tensorflow-cpu<2.11, category-encoders<2.6]
     authors: ['2.7', '3.4', '3.5', '3.6']
-    clues: pandas 1 removed|Use to_numpy|no longer bundles|without shuffle=True|removed normed|as a tuple|made this module private|jaccard_score|fit_sample
+    clues: pandas 1 removed|removed Imputer|removed this module|Use to_numpy|no longer bundles|without shuffle=True|removed normed|as a tuple|made this module private|jaccard_score|fit_sample

@@ -40,8 +40,10 @@ OLDEST_HABITS = """
 import numpy as np, pandas as pd
 from sklearn.datasets import load_breast_cancer
 from sklearn.externals import joblib
-from sklearn.model_selection import GridSearchCV
+from sklearn.grid_search import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import Imputer
+from sklearn import cross_validation
 X, y = load_breast_cancer(return_X_y=True)
 X = pd.DataFrame(X).ix[:, :9].as_matrix()
 # %%
@@ -49,6 +51,11 @@ benign, malignant = np.flatnonzero(y)[:150], np.flatnonzero(y == 0)[:50]
 folds = [(np.setdiff1d(range(len(y)), test), test) for test in (benign, malignant)]
 search = GridSearchCV(KNeighborsClassifier(), {"n_neighbors": [5, 400]}, cv=folds).fit(X, y)
 print(search.best_score_)
+# %%
+assert Imputer("NaN", "median", axis=0).fit_transform([[1], [np.nan], [2], [9]])[1, 0] == 2
+assert [list(test) for _, test in cross_validation.KFold(n=4, n_folds=2)] == [[0, 1], [2, 3]]
+assert [y[test].sum() for _, test in cross_validation.StratifiedKFold(y)] == [119] * 3
+assert len(cross_validation.ShuffleSplit(20, 4, test_size=0.5)) == 4
 """
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from . import commands, files, hosted, peers, screens, self_check, tables, web
+from . import commands, files, hosted, peers, removed, screens, self_check, tables, web
 from .paths import resolver
 
 
 def install() -> None:
-    for module in (commands, files, hosted, peers, screens, self_check, tables, web):
+    for module in (commands, files, hosted, peers, removed, screens, self_check, tables, web):
         module.install()
 
 
