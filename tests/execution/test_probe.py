@@ -175,7 +175,7 @@ from ..observers.estimators import importances_of
 
 ADAPTER = Adapter(
     "dice",
-    observers={"dice": {"explain": importances_of, "_gone": importances_of}},
+    observers={"dice": dict.fromkeys(["explain", "Later.__init__", "_gone"], importances_of)},
     seeders={"dice": lambda module: setattr(module, "seeded", True)},
     imports="import dice",
     examples={"assert dice.seeded": "", "dice.explain(dice)": "importances", "dice.roll()": "fit"},

@@ -55,7 +55,8 @@ def missing(adapter: Adapter) -> list[str]:
         module = sys.modules.get(name)
         for path in paths if module else ():
             class_name, _, attribute = path.rpartition(".")
-            exists = hasattr(getattr(module, class_name, None) if class_name else module, attribute)
+            owner = getattr(module, class_name, None) if class_name else module
+            exists = owner is not None and hasattr(owner, attribute)
             if (name, path) not in attached and (exists or "._" in f"{name}.{path}"):
                 found.append(f"{name}.{path}")
     return found
