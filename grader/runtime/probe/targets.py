@@ -57,7 +57,8 @@ def missing(adapter: Adapter) -> list[str]:
             class_name, _, attribute = path.rpartition(".")
             owner = getattr(module, class_name, None) if class_name else module
             exists = owner is not None and hasattr(owner, attribute)
-            if (name, path) not in attached and (exists or "._" in f"{name}.{path}"):
+            is_private = "._" in f"{name}.{path}".replace(".__", ".")
+            if (name, path) not in attached and (exists or is_private):
                 found.append(f"{name}.{path}")
     return found
 
