@@ -59,6 +59,10 @@ class Executor(Protocol):
     def start(self) -> object:
         """Begin to get ready for a job, and return at once."""
 
+    @property
+    def pytest_pool(self) -> PytestPool | None:
+        """The processes for the instructor's tests, once it has started on this machine."""
+
     def run(self, job: Job) -> Run:
         """Run one notebook. Raises `GraderError` for a fault that is not the notebook's."""
 
@@ -105,6 +109,10 @@ class LocalExecutor:
     @property
     def capacity(self) -> int:
         return cores.usable()
+
+    @property
+    def pytest_pool(self) -> PytestPool | None:
+        return self._pytest_pool if self._launcher else None
 
     @functools.cached_property
     def sandboxed(self) -> bool:

@@ -82,7 +82,7 @@ def grade_class(
         without_files = _match_copies(class_plan, entries)
 
         # The data and these imports take a while, in which the fork server starts.
-        loaded.load()
+        loaded.load(executor)
         from grader.grading.publish import Publisher
         from grader.grading.similar_pairs import find_pairs
         from grader.grading.student import StudentGrader

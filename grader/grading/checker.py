@@ -49,7 +49,7 @@ class Checker:
         self._stamps = self._current_stamps()
         try:
             self._executor.start()
-            self.loaded.load()
+            self.loaded.load(self._executor)
             # Slow to import, so done while the fork server starts.
             import grader.grading.marking  # noqa: F401
         except BaseException:

@@ -9,7 +9,9 @@ from grader.assignment.catalog import Assignment, criterion_files, find_assignme
 from grader.assignment.criteria import Criterion
 from grader.checks.pytest_tests import Pytest
 from grader.errors import InputError
+from grader.execution.executor import Executor
 from grader.execution.job import Job, Selection, Suite
+from grader.execution.pytest_bridge.driver.processes import check_suite
 from grader.grading.options import Options
 from grader.grading.template import LoadedTemplate
 from grader.intake.notebook import Cell, Notebook
@@ -62,15 +64,13 @@ class LoadedAssignment:
             texts.append(handout.read_text(encoding="utf-8-sig", errors="replace"))
         return texts
 
-    def load(self) -> None:
+    def load(self, executor: Executor | None = None) -> None:
         """Read everything now, so that bad input stops the command and not one student."""
         data_files, _ = self.data_files, self.given
         for criterion in self.rubric.criteria:
             criterion.check_files(self.files, self.dataset)
         if self.suite:
-            from grader.execution.pytest_bridge.driver.processes import check_suite
-
-            check_suite(self.suite, data_files)
+            check_suite(self.suite, data_files, executor.pytest_pool if executor else None)
 
     def read(self, submission: Submission) -> tuple[Notebook, dict[str, bytes]]:
         """The notebook as it will run, and the files beside it. Raises `Unreadable`."""

@@ -11,7 +11,7 @@ from grader.environments.packages import imported_by
 from grader.execution.job import Job
 
 _SIGNS = {
-    "pandas": "pandas|seaborn|sklearn",
+    "pandas": "pandas|numpy|scipy|plot|pylab|seaborn|sklearn",  # The probe reads arrays with it.
     "scipy": "scipy|seaborn|sklearn|spearman|kendall|kde|density|interpolate|[Ss]parse",
     "sklearn": "sklearn",
     "matplotlib": r"matplotlib|seaborn|pylab|plot|\.hist|\.style|Display",

@@ -23,8 +23,8 @@ MAX_BODY = 120_000
 
 def main(kit: Kit, checkout: Path) -> int:
     options = Options(data=kit.manifest.data, max_notebook_seconds=NOTEBOOK_SECONDS)
-    with Checker(kit.rubric, options) as checker:
-        examined = checker.examine(submission_in(checkout, checker.assignment))
+    checker = Checker(kit.rubric, options)
+    examined = checker.examine_only(submission_in(checkout, checker.assignment))
     result = examined.result
     if result.status == "grader-error":  # With this status, no score is collected.
         print(one_line(result.message), file=sys.stderr)

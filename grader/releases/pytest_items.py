@@ -32,8 +32,8 @@ class RubricFile(pytest.File):
         """The notebook's marks, or why there are none."""
         choice = self._choice
         try:
-            with Checker(choice.assignment, data=choice.data) as checker:
-                found = checker.examine(submission_in(choice.folder, checker.assignment))
+            checker = Checker(choice.assignment, data=choice.data)
+            found = checker.examine_only(submission_in(choice.folder, checker.assignment))
         except (InputError, GraderError) as error:
             return one_line(str(error))
         return why_no_score(found.result) if found.result.score is None else found

@@ -6,7 +6,7 @@ import pytest
 from grader.execution.environment import find_environment
 from grader.execution.executor import LocalExecutor
 from grader.grading.unused_libraries import unused_libraries
-from tests.execution.jobs import job
+from tests.execution.jobs import job, printed
 
 ALL = {"pandas", "scipy", "sklearn", "matplotlib", "seaborn"}
 LOADED = f"import sys; print(sorted({ALL} & set(sys.modules)))"
@@ -15,7 +15,8 @@ LOADED = f"import sys; print(sorted({ALL} & set(sys.modules)))"
 @pytest.mark.parametrize(
     ("code", "needed"),
     [
-        ("import math, numpy as np", set()),
+        ("import math", set()),
+        ("import numpy as np", {"pandas"}),
         ("import pandas as pd", {"pandas"}),
         ("import pandas as pd\npd.Series([1]).hist()", {"pandas", "matplotlib"}),
         ("import pandas as pd\ntable.corr(method='spearman')", {"pandas", "scipy"}),
@@ -30,6 +31,17 @@ def test_a_library_is_left_out_only_if_nothing_points_to_it(code, needed):
 
 def test_the_instructors_tests_may_need_a_library():
     assert "pandas" not in unused_libraries(job("0"), [b"import pandas"])
+
+
+def test_watching_a_notebook_imports_nothing_that_was_left_out():
+    work = job(
+        "import numpy as np, matplotlib.pyplot as plt\n"
+        "x = np.arange(30.0); plt.plot([1, 2]); plt.bar(['a'], [1]); print(np.polyval([1, 0], x))"
+    )
+    unused = unused_libraries(work, [])
+    with LocalExecutor(find_environment(None, None), "if-available", unused=unused) as executor:
+        assert executor.run_unchecked(work).errors == []
+        assert "sklearn" not in printed(executor.run_unchecked(job(LOADED)))
 
 
 def test_a_wrong_guess_gives_the_run_that_a_class_would_get(execute):

@@ -79,6 +79,10 @@ class ClusterExecutor:
         self._quiet = dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})
 
     @property
+    def pytest_pool(self) -> None:
+        """Each worker has its own."""
+
+    @property
     def capacity(self) -> int:
         """Twice the cluster's threads, so that the next notebook is ready when one is free."""
         return max(2 * sum(self._call(self._client.nthreads).values()), _LEAST_CAPACITY)

@@ -222,9 +222,18 @@ class PytestPool:
                 self._idle.pop().close()
 
 
-def check_suite(suite: Suite, data_files: Mapping[str, bytes]) -> None:
-    """Collect the tests and try them on an empty notebook. Raises `InputError` for a fault."""
-    with contextlib.closing(PytestProcess(suite, data_files, None, fork=False)) as process:
+def check_suite(
+    suite: Suite, data_files: Mapping[str, bytes], pool: PytestPool | None = None
+) -> None:
+    """Collect the tests and try them on an empty notebook. Raises `InputError` for a fault.
+
+    A `pool` keeps the process for the first student.
+    """
+    with (
+        pool.acquire(suite, data_files)
+        if pool
+        else contextlib.closing(PytestProcess(suite, data_files, None, fork=False))
+    ) as process:
         try:
             plan = process.plan()
         except GraderError as error:
