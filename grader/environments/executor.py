@@ -15,6 +15,7 @@ from grader.errors import GraderError, InputError
 from grader.execution.environment import Environment
 from grader.execution.executor import EMPTY_JOB, Executor, Stopped
 from grader.execution.job import Job
+from grader.execution.pytest_bridge.driver.processes import PytestPool
 from grader.execution.run import Libraries, Run
 from grader.intake.notebook import Notebook
 
@@ -58,6 +59,10 @@ class ChoosingExecutor:
     @property
     def capacity(self) -> int:
         return self._usual.capacity
+
+    @property
+    def pytest_pool(self) -> PytestPool | None:
+        return self._usual.pytest_pool
 
     @property
     def warnings(self) -> list[str]:

@@ -49,9 +49,13 @@ class Checker:
         self._stamps = self._current_stamps()
         try:
             self._executor.start()
-            self.loaded.load(self._executor)
-            # Slow to import, so done while the fork server starts.
+            if self.loaded.suite and (pool := self._executor.pytest_pool):
+                pool.start(self.loaded.suite, self.loaded.data_files)
+            # Slow to import, so done while the fork server and pytest start.
+            import grader.execution.recording
             import grader.grading.marking  # noqa: F401
+
+            self.loaded.load(self._executor)
         except BaseException:
             self._executor.close()
             raise

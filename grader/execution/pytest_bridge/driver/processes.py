@@ -184,6 +184,11 @@ class PytestPool:
         self._busy: set[PytestProcess] = set()
         self._closed = False
 
+    def start(self, suite: Suite, data_files: Mapping[str, bytes]) -> None:
+        """Begin to get a process ready, and return at once."""
+        with self.acquire(suite, data_files):
+            pass
+
     @contextlib.contextmanager
     def acquire(self, suite: Suite, data_files: Mapping[str, bytes]) -> Iterator[PytestProcess]:
         with self._lock:
