@@ -95,11 +95,18 @@ def _forecast(call: Call) -> Observation:
     if "forecast" in call.name:
         forecasts.note_forecast(model, values)
         return
-    first, last = call.named("start"), call.named("end")
-    # Dates and labels as positions: the last one in the series, and how many follow it.
-    _, end, beyond, *_ = model._get_prediction_index(0 if first is None else first, last)
-    start = end + beyond + 1 - len(values)
-    forecasts.note_forecast(model, values, start, one_step=not call.named("dynamic"))
+    first, last, dynamic = (call.named(name) for name in ("start", "end", "dynamic"))
+    if type(model).__module__.endswith("arima_model") or type(model).__name__ == "AR":
+        # Before statsmodels 0.13, these count and by default predict the series' differences.
+        differences = getattr(model, "k_diff", 0)
+        start = model._get_prediction_index(first, last, dynamic)[0] + differences
+        if differences and call.named("typ") != "levels":
+            values = call.args[0].predict(first, last, call.named("exog"), "levels", dynamic)
+    else:
+        # Dates and labels as positions: the last one in the series, and how many follow it.
+        _, end, beyond, *_ = model._get_prediction_index(0 if first is None else first, last)
+        start = end + beyond + 1 - len(values)
+    forecasts.note_forecast(model, values, start, one_step=not dynamic)
 
 
 ADAPTER = Adapter(
