@@ -89,3 +89,22 @@ def test_a_text_is_sought_among_thirty_messages_that_share_its_rarest_stem(alike
 def test_a_lag_is_found_in_a_series_whose_level_is_far_above_its_changes():
     high = series(1e7 + WALK)
     assert [high.start_of(high.values[at : at + 100]) for at in range(20)] == list(range(20))
+
+
+@pytest.mark.parametrize(
+    ("lags", "starts", "first"),
+    [
+        (3, (100, 101), 103),
+        (3, (110, 111), 113),
+        (3, (110, 120), None),
+        (2, (101, 102), 103),
+        (2, (102, 103), None),
+    ],
+)
+def test_a_forecast_that_is_fed_its_predictions_is_placed_by_its_first_input(lags, starts, first):
+    values = np.random.default_rng(5).normal(size=140)
+    windows = np.lib.stride_tricks.sliding_window_view(values, lags)
+    given = np.random.default_rng(6).normal(size=(12, lags))
+    given[0], given[1, :-1] = windows[starts[0]], windows[starts[1], :-1]
+    rows = Series(values, np.arange(140)).rows_like(given, windows[:100], lags)
+    assert (None if rows is None else rows[0]) == first

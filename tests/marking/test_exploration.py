@@ -13,6 +13,7 @@ from tests.marking.preludes import criterion
         ("plt.scatter(df.age.values[:200], df.children.values[:200])", ["scatter"]),
         ("plt.scatter(range(50), range(50))", []),
         ("plt.hist(df.bmi)", ["histogram"]),
+        ("plt.hist([df.bmi[df.age < 30], df.bmi[df.age >= 30]])", ["histogram"]),
         ("df.plot.scatter(x='age', y='charges')", ["scatter"]),
         ("df.boxplot(column='charges', by='sex')", ["box"]),
         ("df.region.value_counts().plot(kind='barh')", ["bar"]),

@@ -276,6 +276,12 @@ DERIVED = {
         "print(mean_absolute_error(d.heat[750:], d.heat[749] + fit.forecast(50).cumsum()))",
         "review",
     ),
+    "differences, added up from the start": (
+        "fit = AutoReg(d.heat.diff().dropna().to_numpy()[:749], 3).fit()\n"
+        "level = d.heat[3] + fit.predict(3, 798).cumsum()\n"
+        "print(mean_absolute_error(d.heat[750:], level[-50:]))",
+        "review",
+    ),
     "weekly means": (
         "weeks = d.resample('W', on='day').heat.mean()\n"
         "print(mean_absolute_error(weeks[-20:], AutoReg(weeks[:-20], 3).fit().forecast(20)))",
@@ -298,3 +304,32 @@ def test_a_forecast_of_a_derived_series_is_left_for_review(checker_for, course, 
     assert result.errors == []
     assert criterion(result, "leakage").status == status
     assert result.observed.metrics == (["mae"] if status == "review" else [])
+
+
+FORECASTS = {
+    "fed its own predictions": (
+        "model, known = make().fit(*windows(d.heat.values[:750])), list(d.heat[:750])\n"
+        "for _ in range(50): known.append(model.predict([known[-5:]])[0])\n"
+        "print(mean_absolute_error(d.heat[750:], known[750:]))",
+        ("linear", 50, "passed"),
+    ),
+    "of differences, and only plotted": (
+        "plt.plot(AutoReg(d.heat.diff().dropna().to_numpy()[:749], 3).fit().forecast(50))",
+        ("forecaster", 50, "review"),
+    ),
+    "of the rows that it was fitted on": (
+        "print(mean_absolute_error(d.heat[3:], AutoReg(d.heat, 3).fit().fittedvalues))",
+        ("forecaster", 0, "failed"),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", FORECASTS)
+def test_a_forecast_counts_for_its_model(checker_for, course, tmp_path, case):
+    pytest.importorskip("statsmodels")
+    code, expected = FORECASTS[case]
+    text = f"{IMPORTS}{SERIES}from statsmodels.tsa.ar_model import AutoReg\n# %%\n{code}"
+    result = checker_for(course / "series.yaml").check(write_notebook(tmp_path / "a.ipynb", text))
+    [model] = result.observed.models
+    assert (model.family, model.test_rows, criterion(result, "leakage").status) == expected
+    assert result.observed.metrics == (["mae"] if "error" in code else [])

@@ -162,6 +162,14 @@ class Lineage:
             return self._of_companion(array)
         return Rows(found.ids, found.sure, array, np.arange(len(values)))
 
+    def by_lags(self, values: Floats, trained_on: ArrayId) -> Rows | None:
+        """The rows of a series that a model predicts, from lags like those it was trained on."""
+        trained = self.rows(trained_on)
+        if not (self.series and trained and trained.ids[0] >= 0):
+            return None
+        ids = self.series.rows_like(values, self.trace.values(trained_on), int(trained.ids[0]))
+        return None if ids is None else Rows(ids, ids >= 0, UNNUMBERED, np.arange(len(ids)))
+
     def _of_root(self, array: ArrayId) -> Rows | None:
         if self._depth > MAX_DEPTH:
             self._gave_up = True
@@ -197,10 +205,8 @@ class Lineage:
             start = series.start_of(self.trace.values(hints.targets[array])[:, 0])
             ids = None if start is None else series.rows_from(start, len(values))
         elif hints.trained_on.get(array, array) != array:
-            trained = self.rows(hints.trained_on[array])
-            if trained and trained.ids[0] >= 0:
-                theirs = self.trace.values(hints.trained_on[array])
-                ids = series.rows_like(values, theirs, int(trained.ids[0]))
+            found = self.by_lags(values, hints.trained_on[array])
+            ids = found.ids if found else None
         beside = hints.companions[array] if array in hints.trained_on else []
         for other in [*beside, array] if values.shape[1] == 1 else beside:
             if (

@@ -15,6 +15,10 @@ from grader.evidence.lineage.reference import spaced
 HEAD = 24
 # How far from 1 their correlation with the series may be: enough for float32.
 CORRELATION_GAP = 1e-8
+# What float32 leaves of a value, as a share of the series' spread.
+SAME_VALUE = 1e-4
+# Fewer lags recur by chance, and so show only a forecast that starts where the training ends.
+TELLING_LAGS = 3
 # These bound the time: columns tried for a lag, and places tried for a column.
 MAX_COLUMNS, MAX_PLACES = 6, 5
 # A difference or a moving average rests on this many periods at most: a year of months, and more.
@@ -42,6 +46,11 @@ class Series:
 
     def start_of(self, column: Floats) -> int | None:
         """Where a column begins, if it is a stretch of the series, perhaps scaled or logged."""
+        found = self._located(column)
+        return found[0] if found else None
+
+    def _located(self, column: Floats) -> tuple[int, Floats] | None:
+        """A stretch's start, and the whole series in its units."""
         head = column[:HEAD]
         if not MIN_ROWS <= len(column) <= len(self.values) or not head.std() > 0:
             return None
@@ -54,8 +63,8 @@ class Series:
             places = np.flatnonzero(fit > 1 - CORRELATION_GAP)
             # A straight line fits everywhere, and so tells nothing.
             for start in places.tolist() if len(places) <= MAX_PLACES else []:
-                if affine_between(curve[start : start + len(column)], column):
-                    return int(start)
+                if scaling := affine_between(curve[start : start + len(column)], column):
+                    return int(start), scaling.apply(curve)
         return None
 
     def is_source_of(self, column: Floats) -> bool:
@@ -98,4 +107,22 @@ class Series:
             ours = None if theirs is None else self.start_of(values[:, column])
             if theirs is not None and ours is not None:
                 return self.rows_from(ours + int(self.places[first_row]) - theirs, len(values))
-        return None
+        return self._rows_forecast(values, trained, first_row)
+
+    def _rows_forecast(self, values: Floats, trained: Floats, first_row: int) -> Ints | None:
+        """The rows of a forecast that is fed its own predictions: only its first input is true."""
+        # For each lag, the periods after the training rows that its first two values could be of.
+        firsts, seconds = [], set()
+        for column in spaced(values.shape[1], MAX_COLUMNS):
+            if found := self._located(trained[:, column]):
+                start, series = found
+                gaps = np.abs(series[start + len(trained) :] - values[:2, [column]])
+                is_same = gaps < SAME_VALUE * np.nanstd(series)
+                firsts.append(set(np.flatnonzero(is_same[0]).tolist()))
+                seconds |= set(np.flatnonzero(is_same[-1]).tolist())
+        skipped = min(set.intersection(*firsts), default=None) if firsts else None
+        if skipped is None or (len(firsts) < TELLING_LAGS and skipped > 1):
+            return None
+        if len(firsts) > 1 and skipped + 1 not in seconds:
+            return None  # Its rows are not in time order.
+        return self.rows_from(int(self.places[first_row]) + len(trained) + skipped, len(values))

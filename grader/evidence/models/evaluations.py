@@ -13,7 +13,8 @@ from grader.evidence import events as ev
 from grader.evidence.facts import EvaluationKind, Mismatch
 from grader.evidence.lineage.columns import MIN_ROWS
 from grader.evidence.lineage.lineage import Rows
-from grader.evidence.models.fitted import OWN, TracedModel, predict_calls
+from grader.evidence.lineage.series import WINDOW
+from grader.evidence.models.fitted import FORECASTER, OWN, TracedModel, predict_calls
 from grader.evidence.models.target_rows import rows_of, time_order
 from grader.evidence.traced_run import TracedRun
 
@@ -193,8 +194,9 @@ def without_guesses(run: TracedRun, evaluations: Evaluations) -> Evaluations:
     def is_evident(each: TracedEvaluation) -> bool:
         sizes = each.train_rows, each.size
         fits_a_split = sizes in splits or sum(sizes) == total
-        # A series with some periods lost to differences fits a split by chance.
-        fits_a_split &= run.lineage.series is None
+        if run.lineage.series:  # Differences cost it some periods, so the sizes tell less.
+            is_part = total / 2 <= each.train_rows < total - WINDOW
+            fits_a_split = is_part and each.model.family == FORECASTER
         return each.scored or (
             fits_a_split if each.kind == "untraced" else each.model.family != OWN
         )
@@ -227,17 +229,18 @@ def _cross_validations(run: TracedRun, models: Sequence[TracedModel]) -> Iterato
 def _predictions(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[TracedEvaluation]:
     trace = run.trace
     batches: list[tuple[TracedModel, Sequence[ev.Predict], Rows | None]] = []
-    singles: dict[TracedModel, list[ev.Predict]] = defaultdict(list)
+    singles: dict[tuple[TracedModel, int], list[ev.Predict]] = defaultdict(list)
     for model, event in predict_calls(run, models):
         if model.target and trace.length(event.x.values) < MIN_ROWS:
-            singles[model].append(event)
+            singles[model, event.cell].append(event)
         elif model.target:
             batches.append((model, [event], run.lineage.rows(event.x.values)))
-    for model, calls in singles.items():  # A loop that predicts row by row.
+    for (model, _), calls in singles.items():  # A loop that predicts row by row.
         inputs = [trace.values(call.x.values) for call in calls]
-        same_width = len({values.shape[1] for values in inputs}) == 1
-        if same_width and (rows := run.lineage.recognise(np.vstack(inputs))):
-            batches.append((model, calls, rows))
+        if len({values.shape[1] for values in inputs}) == 1:
+            rows = run.lineage.by_lags(np.vstack(inputs), model.event.x.values)
+            if rows := rows or run.lineage.recognise(np.vstack(inputs)):
+                batches.append((model, calls, rows))
 
     splitters = {(e.cell, e.rows) for e in trace.events(ev.Folds) if e.count > 1}
     for model, events, rows in batches:

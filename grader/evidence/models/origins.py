@@ -75,9 +75,12 @@ def origin_of(
         if each.size == len(values) and is_made_from(values, each.predicted):
             return Origin([each])
     for each in recent[:MAX_SLICED] if run.lineage.series else ():
-        is_derived = each.rows is None and each.size == len(values)
-        if is_derived and _adds_up(values, each.predicted.labels, run.trace.column(true.values)):
-            return Origin([each])
+        # The changes may have been added up from the series' start, and only the last scored.
+        last = np.arange(each.size)[-len(values) :]
+        is_derived = each.rows is None and len(last) == len(values)
+        changes = each.predicted.labels[last]
+        if is_derived and _adds_up(values, changes, run.trace.column(true.values)):
+            return Origin([each], None if len(last) == each.size else last)
     found = target_rows(run, true)
     mispaired = None
     for origin in _candidates(recent, len(values)):

@@ -223,7 +223,7 @@ def _evaluation(
         for event in (model.event, evaluation.event)
     )
     tested = int((~evaluation.seen).sum()) if evaluation.kind == "holdout" else evaluation.size
-    if model.family == FORECASTER:  # Its last periods may lie beyond the data.
+    if model.family == FORECASTER and rows:  # Its last periods may lie beyond the data.
         tested = int(evaluation.judged.sum())
     return Evaluation(
         cell=evaluation.event.cell,

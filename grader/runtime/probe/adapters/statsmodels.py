@@ -66,14 +66,32 @@ def _fit_forecaster(call: Call) -> Observation:
         for cls in (type(results), type(getattr(results, "_results", results))):
             for name in (*FORECASTS, *UPDATES):
                 watch(definer(cls, name), name, _forecast if name in FORECASTS else _update)
+        watch(definer(type(results), "__getattribute__"), "__getattribute__", _fitted_values)
 
 
 def _note_fit(results: Any) -> None:
     model = results.model
     settings = {name: getattr(model, name) for name in SETTINGS if hasattr(model, name)}
-    if getattr(model, "ar_lags", None):
-        settings["lags"] = max(model.ar_lags)
+    lags = getattr(model, "ar_lags", None)  # A list, an array or None.
+    if lags is not None and len(lags):
+        settings["lags"] = int(max(lags))
     forecasts.note_fit(model, type(model).__name__, settings, model.data.orig_endog)
+
+
+def _fitted_values(call: Call) -> Observation:
+    """The observer of every attribute of a wrapper: `fittedvalues` is no property to be watched."""
+    if call.args[1] == "fittedvalues" and call.by_student:
+        results, values = call.args[0], (yield)
+        if _is_legacy(results.model) and getattr(results.model, "k_diff", 0) > 0:
+            values = results.predict(typ="levels")
+        forecasts.note_forecast(
+            results.model, values, len(results.model.data.orig_endog) - len(values)
+        )
+
+
+def _is_legacy(model: Any) -> bool:
+    """Whether statsmodels 0.13 removed it. Such an ARIMA predicts differences, and counts them."""
+    return type(model).__module__.endswith("arima_model") or type(model).__name__ == "AR"
 
 
 def _update(call: Call) -> Observation:
@@ -96,8 +114,7 @@ def _forecast(call: Call) -> Observation:
         forecasts.note_forecast(model, values)
         return
     first, last, dynamic = (call.named(name) for name in ("start", "end", "dynamic"))
-    if type(model).__module__.endswith("arima_model") or type(model).__name__ == "AR":
-        # Before statsmodels 0.13, these count and by default predict the series' differences.
+    if _is_legacy(model):
         differences = getattr(model, "k_diff", 0)
         start = model._get_prediction_index(first, last, dynamic)[0] + differences
         if differences and call.named("typ") != "levels":
@@ -130,6 +147,7 @@ from statsmodels.tsa.api import ARIMA, AutoReg, Holt, adfuller, seasonal_decompo
         "seasonal_decompose(y, period=4)": "look series",
         "OLS(y, X).fit().predict(X)": "fit predict",
         "ARIMA(y, order=(1, 0, 0)).fit().get_forecast(3)": "fit forecast",
+        "ARIMA(y, order=(1, 0, 0)).fit().fittedvalues": "fit forecast",
         "AutoReg(y, 2).fit().predict(40, 45)": "fit forecast",
         "Holt(y, initialization_method='estimated').fit().forecast(3)": "fit forecast",
     },

@@ -43,9 +43,10 @@ def emit_plot(kind: str, vectors: list[Any]) -> None:
     vectors = [vector for vector in vectors if capture.is_table(vector)][:MAX_VECTORS]
     if not vectors or _drawn[recorder.cell, kind] > MAX_PLOTS_IN_A_CELL:
         return
-    if kind == "box" and isinstance(vectors[0], (list, tuple)) and np.ndim(vectors[0][0]):
+    takes_groups = kind in ("box", "violin", "histogram")
+    if takes_groups and isinstance(vectors[0], (list, tuple)) and np.ndim(vectors[0][0]):
         vectors = [group for group in vectors[0] if capture.is_table(group)][:MAX_VECTORS]
-    if not vectors:  # Every box was empty.
+    if not vectors:  # Every group was empty.
         return
     small = [vector for vector in vectors if kind == "heatmap" or len(vector) <= 30]
     shown = [values for values in map(capture.numbers, small) if values.size <= MAX_VALUES]
