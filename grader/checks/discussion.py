@@ -14,6 +14,7 @@ from grader.assignment.criteria import Points, ScoreMetricName
 from grader.assignment.rubric import Rubric
 from grader.checks.base import MODELLING, Check, Context, DraftContext, Outcome, Proposal, Step
 from grader.checks.ideas import NO_IDEA, NOT_JUDGED, Ideas, misses_ideas
+from grader.checks.model import Model
 from grader.checks.unevaluated import no_model, unclear
 from grader.definitions import FAMILIES, METRICS, TASKS
 
@@ -26,6 +27,7 @@ USUAL_TEST_SHARE = 0.2
 MAX_QUOTED = 160
 SAME_ERROR = 0.25
 """Another seed moves an error by less than this share of it."""
+_OF_THOSE_REQUIRED = re.compile(r"\b(?:required|assigned|(?:of|among) the (?:three|four))\b", re.I)
 
 
 class Discussion(Check):
@@ -55,7 +57,11 @@ class Discussion(Check):
         if prose.unclear and prose.winner is None:
             message = "There is a discussion, but its verdict could not be read."
             return unclear(message, prose.cells[-3:])
+        required = {other.family for other in context.rubric.criteria_of(Model)}
         verdict = _verdict(self, facts)
+        if not verdict.is_full or verdict.review:
+            narrower = (_verdict(self, each) for each in _without_extras(facts, required))
+            verdict = next((v for v in narrower if v.is_full and not v.review), verdict)
         weight = self.winner_points / self.points if self.points else 0
         explained = prose.explained or prose.unclear
         said, hints = [verdict.message], [verdict.hint]
@@ -110,6 +116,17 @@ class Discussion(Check):
 
     def worth(self, points: int) -> dict[str, Any]:
         return {"points": points, "winner_points": round(points * self.winner_points / self.points)}
+
+
+def _without_extras(facts: Facts, required: set[str]) -> Iterator[Facts]:
+    """The facts without extra models that the verdict leaves out, or that came after it."""
+    prose, models = facts.prose, facts.evaluated()
+    fields = [[model for model in models if model.cell < (prose.winner_cell or 0)]]
+    if _OF_THOSE_REQUIRED.search(prose.winner_quote):
+        fields.append([m for m in models if m.family in required and not m.variants])
+    for field in fields:
+        if len(required) > 1 and all(any(m.belongs_to(f) for m in field) for f in required):
+            yield facts.model_copy(update={"models": tuple(field)})
 
 
 def _verdict(criterion: Discussion, facts: Facts) -> Outcome:

@@ -187,7 +187,7 @@ def _unprinted_numbers(trace: Trace) -> Iterator[tuple[int, str]]:
         yield from ((event.cell, f"{name[:80]} = {v:.9e}") for name, v in event.numbers.items())
         yield from ((event.cell, caption) for caption in event.captions)
     for plot in trace.events(ev.Plot):
-        for array in plot.values if plot.kind in ("bar", "heatmap", "line") else ():
+        for array in plot.values if plot.kind in ("bar", "heatmap", "line", "box") else ():
             charted = trace.values(array).ravel()[:MAX_CHARTED_NUMBERS]
             yield from ((plot.cell, f" = {value:.9e}") for value in charted)
 

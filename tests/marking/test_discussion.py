@@ -86,3 +86,25 @@ def talk(tmp_path_factory):
     path = tmp_path_factory.mktemp("talk") / "talk.yaml"
     path.write_text(RUBRIC, encoding="utf-8")
     return path
+
+
+EXTRA = "import sklearn.ensemble as e; finish(a, b, c, d, e.GradientBoostingRegressor())"
+
+
+@pytest.mark.parametrize(
+    ("before", "opening", "after", "points"),
+    [(EXTRA, "", "", 4), (EXTRA, "Of the four, ", "", 9), ("", "", EXTRA, 9)],
+)
+def test_an_extra_model_need_not_be_in_the_verdict(mark, before, opening, after, points):
+    result = mark(f"""
+        a, b, c, d = split(X, y)
+        forest = RandomForestRegressor(3, max_depth=1, random_state=0)
+        for model in make(), DecisionTreeRegressor(max_depth=1), forest, SVR():
+            finish(a, b, c, d, model)
+        {before}
+        # %% md
+        {opening}linear regression is the best model{WHY}
+        # %%
+        {after}
+    """)
+    assert criterion(result, "discussion").points == points

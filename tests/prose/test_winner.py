@@ -134,6 +134,7 @@ Our top model is the forest.
 The forest has a higher R2 and lower errors compared to the other models.
 The best R2 (0.87) and the lowest RMSE (4,500) both come from the forest.
 RF > DT > SVR > LR
+Random Forest > Decision Tree > Linear Regression >> SVR.
 Random Forest (0.87) >> Decision Tree (0.73) >= SVR (0.70)
 R²: linear regression < SVR ≈ tree < random forest
 RMSE: forest < tree < SVR
@@ -149,7 +150,7 @@ After training all four, we can conclude that the forest is the best model.
 Best: random forest - smoking splits the data in two.
 The forest performed best with an R2 of 0.86. SVR was decent. The tree did worse than SVR.
 The forest has the highest R2, and is far better than SVR. The tree needs pruning.
-My pick is the forest. Linear regression predicts negative charges.
+The forest is the strongest of the four, which is why it beats SVR. The tree needs pruning.
 One can see that the most suitable algorithm here is Random Forest.
 """
 

@@ -14,7 +14,7 @@ from grader.definitions import METRICS, Predictions
 from grader.evidence import events as ev
 from grader.evidence.facts import Mismatch, MismatchCause, Remark
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
-from grader.evidence.models.metrics_by_hand import DIGITS_NAMED_ELSEWHERE
+from grader.evidence.models.metrics_by_hand import DIGITS_NAMED_ELSEWHERE, SAME_SCORE
 from grader.evidence.models.origins import Origin, given_values, origin_of
 from grader.evidence.models.pairing import Pairing, is_target, pairing_of
 from grader.evidence.text import Text
@@ -24,8 +24,6 @@ from grader.evidence.traced_run import TracedRun
 MAX_RECENT = 40
 # Of a sweep over thresholds, this many become evaluations. The rest credit the one they are of.
 MAX_THRESHOLDS = 200
-# Two scores that are this near, as a share, look the same in a report.
-SAME_SCORE = 0.002
 _HALF = r"\*\*\s*\(?\s*(?:0?\.5|1\s*/\s*2)"
 _ROOT = re.compile(rf"sqrt\s*\(|{_HALF}")
 _OTHER_ERROR = r"[\w.]*(?:absolute|mae)\w*"

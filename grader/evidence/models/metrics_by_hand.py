@@ -36,6 +36,9 @@ DIGITS_OF_A_RATIO = 5
 FEW_NUMBERS = 16
 # How far a few rows that were taken for their twins move a score, as a share of it.
 NEARLY = 0.05
+# Two scores that are this near, as a share, look the same in a report. Rounded predictions, or
+# an R² against the training mean, move a score by less.
+SAME_SCORE = 0.002
 MAX_THRESHOLDS, MAX_VECTORS = 12, 12
 _CHOOSES = re.compile(r"[<>]|thr|cut|^\s*for\b", re.IGNORECASE)
 # A line that has no name for its number: digits and signs, or what numpy prints around them.
@@ -63,11 +66,12 @@ def credit_shown_numbers(
         return bool(name_pattern(name).search("\n".join(parts)))
 
     def with_shown(evaluation: TracedEvaluation, values: MetricValues) -> TracedEvaluation:
-        is_unsure = evaluation.model.name in of_unsure_rows and run.task.has_numeric_target
+        gap = NEARLY if evaluation.model.name in of_unsure_rows else SAME_SCORE
         for cell in (cell for cell in cells if cell >= evaluation.event.cell):
             for name in [name for name in values if name not in evaluation.metrics]:
                 if _is_shown(run, cell, name, values, is_named) or (
-                    is_unsure and _is_nearly_shown(text, cell, name, values[name])
+                    run.task.has_numeric_target
+                    and _is_nearly_shown(text, cell, name, values[name], gap)
                 ):
                     evaluation = evaluation.credited([name], cell, line_naming(text, cell, name))
         return evaluation
@@ -163,12 +167,12 @@ def _has_unsure_target(run: TracedRun, evaluation: TracedEvaluation) -> bool:
     return rows is not None and (~rows.sure).mean() > NEGLIGIBLE
 
 
-def _is_nearly_shown(text: Text, cell: int, name: str, values: Floats) -> bool:
-    """Where rows may have been taken for their twins, the grader's number is only near theirs."""
+def _is_nearly_shown(text: Text, cell: int, name: str, values: Floats, gap: float) -> bool:
+    """Whether a number that is called this metric is within a share `gap` of the grader's."""
     shown = text.shown(cell)
-    near = np.isclose(shown.values[:, np.newaxis], np.abs(values[:MAX_LINES]), rtol=NEARLY, atol=0)
+    near = np.isclose(shown.values[:, np.newaxis], np.abs(values[:MAX_LINES]), rtol=gap, atol=0)
     hits = np.flatnonzero(near.any(axis=1) & (shown.digits >= DIGITS_NAMED_ON_LINE))
-    return any(name_pattern(name).search(shown.lines[i]) for i in hits)
+    return any(name_pattern(name).search(f"{shown.headers[i]} {shown.lines[i]}") for i in hits)
 
 
 def digits_needed(
@@ -299,7 +303,9 @@ def possible_values(
 
 def _adjusted(run: TracedRun, each: TracedEvaluation, truth: Floats) -> Iterator[Predictions]:
     """The predictions as later variables hold them: turned back, corrected, rounded or clipped."""
-    trace = run.trace
+    trace, labels = run.trace, each.predicted.labels
+    if labels.min() < 0 <= np.nanmin(truth):
+        yield Predictions(labels.clip(0))
     later = (v.values.values for v in trace.events(ev.Vector) if v.order > each.event.order)
     same = (array for array in later if trace.length(array) == each.size)
     for array in islice(same, MAX_VECTORS if each.held_out else 0):
@@ -321,6 +327,8 @@ def _scores(run: TracedRun, true: Floats, predicted: Predictions) -> dict[str, l
     if run.task.has_classes:
         counts = confusion(true, predicted.labels, len(run.class_sizes))
         # Either class may have been taken as the positive one.
-        scores |= {name: [*each, each.mean()] for name, each in scores_by_class(counts).items()}
+        shares = counts.sum(axis=1) / counts.sum()
+        for name, each in scores_by_class(counts).items():
+            scores[name] = [*each, each.mean(), each @ shares]
         scores[TABLE] = [float(count) for count in counts.flat]
     return scores

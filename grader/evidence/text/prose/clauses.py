@@ -79,7 +79,7 @@ class Clause:
     @property
     def subjects(self) -> list[str]:
         """Its models, but for those that it says are outdone."""
-        return models_in(re.sub(rf"{patterns.BETTER}(?: \w+)? than {MODEL}", "", self.text))
+        return models_in(re.sub(rf"{patterns.BETTER}(?:(?: \w+)? than)? {MODEL}", "", self.text))
 
     @property
     def describes(self) -> bool:

@@ -30,7 +30,7 @@ _NO_IDEA = re.compile(r"(?:not sure|n't (?:really )?know|do not know|no idea) (?
 _NO_CLAUSE = re.compile(r"\b(?:because|since) (\w+)(?:\W+\1)*\W*$")
 _MECHANISM = re.compile(
     r"\b(?:non ?linear\w*|linear(?:ly|ity| relation\w*| boundar\w+)|interact\w*|"
-    r"(?:not|isn.t) (?:linear|a line)|bagging(?! cla| reg)|"
+    r"(?:not|isn.t|data is(?: \w+)?) (?:linear|a line)|bagging(?! cla| reg)|"
     r"(?:over|under) ?fit\w*|generali[sz]\w+|captur\w+|ensembl\w+|averag(?:es|ing)|memori[sz]\w+|"
     r"(?:reduc|lower|high|less|cut)\w* (?:the |its )?(?:variance|bias)|bootstrap\w*|"
     r"flexib\w+|complex\w*|straight|curv(?:ed|es|ature)|outliers?|nois[ey]|robust|"

@@ -19,7 +19,7 @@ _LOOK_ALIKES = (
     r"|(?:decision )?tree (?:based|ensembles?|methods|models)|(?:each|every) tree"
     r"|non ?linear(?: \w+)?|(?<=is )not linear(?! reg| model)"
     r"|one tree's|(?<=thanks to )bagging|(?<=because of )bagging|(?<=due to )bagging"
-    r"|bagging(?= (?:reduc|lower|cut|help))"
+    r"|(?:data|relationships?) (?:is|are|was) (?:\w+ )?linear|bagging(?= (?:reduc|lower|cut|help))"
 )
 _LINEAR_OR_LOGISTIC = (
     r"lr|linear (?:model|one|classifier|baseline|fit)"

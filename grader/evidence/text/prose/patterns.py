@@ -44,7 +44,8 @@ BEST = any_of(
     r"(?:for|in|takes|took) (?:first place|top spot)|t(?:akes|ook) lead",
     r"(?:comes?|came|finish\w+|rank\w*) first|(?:comes?|came) out ahead|t(?:akes|ook) crown",
     r"(?<=is )(?:way to go|right(?= choice| for this)|to use$)|leads(?= on all| in all|$)",
-    r"top(?:s|ped) (?:list|table)|^top(?= is| was)|(?<=is )optimal(?=$| choice| for this)",
+    r"top(?:s|ped) (?:list|table)|^top(?= is| was)|(?<=is )top$",
+    r"(?<=is )optimal(?=$| choice| for this)",
     r"most (?:accurate\w*|suitable|effective|successful|appropriate|reliable)",
 )
 TOP_SCORE = any_of(
@@ -69,7 +70,7 @@ CHOICE = any_of(
 
 _WINNER, _LOSER = rf"(?P<winner>{MODEL})", rf"(?P<loser>{MODEL})"
 _WORDS = r"(?: [^\s@]+){0,12}?"
-_ALL = any_of(r"all|(?:any )?others?|rest|every\w*")
+_ALL = any_of(r"all|(?:any )?others?|remaining|rest|every\w*")
 # Only these may stand between a model and its praise, so "is close to the best" is not read.
 _LINK = any_of(
     r"is|was|are|were|be|been|being|has|have|had|did|does|would|to|as|for|with|one|us|s|came",
@@ -176,7 +177,7 @@ DOUBTS = {
         r"(?<!after )train(?:ing)?(?!.* test)|baseline|alternative|rival|starting",
     ),
     "a part of the field": any_of(
-        r"(?:one of|among) (?:best|highest|lowest|most)|remaining|otherwise|worst to best",
+        r"(?:one of|among) (?:best|highest|lowest|most)|(?<!than )remaining|otherwise|worst to best",
         r"(?:best|better) (?:\w+ )?(?:of|among) (?:rest|simple\w*|two|those|weak\w*|bad)|of two",
         r"best suited to|among (?:\w+ )?kernels",
         r"apart from|except|excluding|ignoring|besides|aside|other than",
@@ -187,9 +188,11 @@ DOUBTS = {
 """Words that keep a clause, and the clauses joined to it, from being a verdict."""
 
 PLAINLY_BEST = (
-    r"(?:best|highest) (?:test )?(?:r ?[2²]|r ?squared?|accuracy)\b|"
+    r"(?:best|highest) (?:test )?(?:r ?[2²]|r ?squared?|accuracy)(?: score)?"
+    r"(?:$| [(:=\d]| (?:of \d|with|and|on test|(?:of|among) (?:all|four|three)))|"
     rf"{BEST}(?: perform\w+| results?| predictions| choice| fit| one)?"
-    rf"(?:$| (?:with|is|was|:)| (?:\S+ ){{1,3}}{_THE_TASK})"
+    rf"(?:$| (?:with|is|was|:|(?:of|among) (?:all|four|three))"
+    rf"| (?:\S+ ){{1,3}}{_THE_TASK})"
     rf"|{BETTER}(?: than| to)?(?: {_ALL})+(?: two| three| four| five)?$"
 )
 """Praise that no further words narrow, as they do in "the best example of overfitting"."""

@@ -97,7 +97,7 @@ def _is_foreign_discussion(one: ParsedSentence, timeline: Timeline) -> bool:
         placed = tried or (cell >= timeline.end and _is_statement(one))
     else:
         placed = tried and cell > timeline.end and cell not in timeline.built
-    return placed and is_foreign(sentence.text)
+    return placed and not one.claims and is_foreign(sentence.text)
 
 
 def _may_hold_verdict(one: ParsedSentence, timeline: Timeline) -> bool:

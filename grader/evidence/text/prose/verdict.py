@@ -144,7 +144,6 @@ def _rivals(since: list[ParsedSentence], deciding: Clause, beaten: set[str]) -> 
     )
     rivals, passed = [], False
     for one in since:
-        is_settled = plain or (deciding.strength == Strength.CHOSEN and one is not first)
         for clause in one.clauses:
             passed = passed or clause is deciding
             favours = clause.praises or (clause.contrasts and not clause.blames)
@@ -153,7 +152,7 @@ def _rivals(since: list[ParsedSentence], deciding: Clause, beaten: set[str]) -> 
                 continue  # It puts two of the others in order.
             if clause.strength and clause is not deciding:
                 others = set(clause.winners)
-            elif is_settled and passed and clause.describes and not favours:
+            elif plain and passed and clause.describes and not favours:
                 continue
             elif favours or (nearby and not (clause.blames or clause.is_detail)):
                 others = set(clause.subjects)
