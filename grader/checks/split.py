@@ -27,7 +27,9 @@ class Split(Check):
             return no_model("no split could be seen")
         # Training on the test rows is a leak, and costs there.
         watched = [model for model in models if model.training_seen]
-        tests = [e for m in watched for e in m.evaluations if e.kind in _TESTS]
+        # Of a model's validation rows and test rows, the latter are seldom fewer.
+        largest = (sorted(m.evaluations, key=lambda e: -e.test_rows) for m in watched)
+        tests = [e for evaluations in largest for e in evaluations if e.kind in _TESTS]
         own = [e for m in models if not m.training_seen for e in m.evaluations if e.held_out]
         if own and not tests:
             message = f"Cell {own[0].cell} scores your own model on {own[0].test_rows} of the rows."

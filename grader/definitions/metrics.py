@@ -197,7 +197,8 @@ _BUILT_IN = (
         "f1",
         "F1",
         *_REPORTS,
-        output_pattern=r"f1|f[ _-]?(score|measure|beta)",
+        # Not the variables `df1`, `rf1` and `clf1`.
+        output_pattern=r"(?<![dr])(?<!cl)f1|f[ _-]?(score|measure|beta)",
         prose_pattern=r"\bf1\b",
         symmetric=True,
         headline=True,

@@ -1,5 +1,7 @@
 """The built-in metrics agree with scikit-learn's, and their records say true things of them."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -88,3 +90,10 @@ def test_a_metric_that_needs_scores_is_computed_only_where_there_are_some():
     scored = Predictions(truth, np.array([[1, 0], [0.5, 0.5], [1, 0]]))
     assert score_of(brier, truth, Predictions(truth), 2) is None
     assert score_of(brier, truth[:2], scored[:2], 2) == 0.125
+
+
+@pytest.mark.parametrize(
+    ("code", "named"), [("test_f1", True), ("F1:", True), ("df1 rf1 clf1", False)]
+)
+def test_a_numbered_variable_does_not_name_f1(code, named):
+    assert bool(re.search(METRICS["f1"].output_pattern, code, re.IGNORECASE)) == named

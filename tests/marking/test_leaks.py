@@ -110,6 +110,10 @@ ALL_TEN = {
     "the target per year of age": ("target", "finish(*split(X.assign(rate=y / X.age), y))"),
 }
 LOOK_ALIKES = {
+    "a training score on one line with a validation score": """
+        own, folds = make().fit(X, y).score(X, y), cross_val_score(make(), X, y)
+        print(f"own rows {own}, validation {folds.mean()}")
+    """,
     "all-row scaling and PCA for a plot": """
         plt.scatter(*PCA(2).fit_transform(StandardScaler().fit_transform(X)).T)
         a, b, c, d = split(X, y)

@@ -92,6 +92,19 @@ CASES = {
         "finish(*split(encode(d, ['port', 'fare']), d.late))",
         ("preprocessing", "fillna(usual)"),
     ),
+    "each kind of column with its own statistic": (
+        "trips",
+        "for c in d.select_dtypes('number'): d[c] = d[c].fillna(d[c].mean())\n"
+        "for c in d.select_dtypes(exclude='number'): d[c] = d[c].fillna(d[c].mode()[0])\n"
+        "finish(*split(encode(d, ['port', 'fare']), d.late))",
+        ("preprocessing", "mode()[0]"),
+    ),
+    "filled again after the data is read again": (
+        "trips",
+        "d['age'] = d.age.fillna(d.age.mean())\n# %%\nd = pd.read_csv('train.csv')\n"
+        "d['age'] = d.age.fillna(np.mean(d.age))\nfinish(*split(encode(d), d.late))",
+        ("preprocessing", "np.mean(d.age)"),
+    ),
     "filled and then cut into bands": (
         "trips",
         "d.loc[d.age.isna(), 'age'] = d.age.mean()\n"

@@ -201,10 +201,14 @@ def _is_called_a_test(search: LeakSearch, case: Case) -> bool:
         digits = DIGITS_NAMED_IN_CELL if cell in each.metrics.values() else DIGITS_OF_A_RATIO
         for name, values in scores.items():
             lines = lines_showing(text, cell, values, digits)
-            labels = [tables if line in tables else line for line in lines]
+            if not lines:
+                continue
+            theirs = np.concatenate([[], *(possible_values(run, e).get(name, []) for e in honest)])
+            # On a line that has an honest score too, the word may be meant for that.
+            shared = lines_showing(text, cell, theirs, digits)
+            labels = [tables if line in tables else line for line in lines if line not in shared]
             if any(_TEST.search(label) and not _TRAIN.search(label) for label in labels):
                 ours = shown.showing(values) & (shown.digits >= DIGITS_NAMED_IN_CELL)
-                theirs = (possible_values(run, other).get(name, np.array([])) for other in honest)
-                if not any((ours & shown.showing(other)).any() for other in theirs):
+                if not (ours & shown.showing(theirs)).any():
                     return True
     return False

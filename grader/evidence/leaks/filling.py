@@ -191,7 +191,18 @@ class FillDetector:
         end = (until.cell, until.line or float("inf"))
         fills = [f for f in self._fills if (f.statement.cell, f.statement.line) <= end]
         named = [fill for fill in fills if fill.names(self._data.names[column])]
-        return named or [fill for fill in fills if fill in self._unnamed]
+        fills = named or [fill for fill in fills if fill in self._unnamed]
+        if column in self._data.text:  # A mean is more likely that of the numbers beside it.
+            fills.sort(key=lambda fill: fill.statistic in ("mean", "median"))
+        return sorted(fills, key=lambda fill: self._is_undone(fill, until))
+
+    def _is_undone(self, fill: Fill, until: ev.Event) -> bool:
+        """Whether the table that it filled was read afresh later."""
+        return any(
+            fill.table in each.assigned and ".read_" in each.code
+            for each in self._source.before(until)
+            if each.cell > fill.statement.cell
+        )
 
     @cached_property
     def _unnamed(self) -> list[Fill]:

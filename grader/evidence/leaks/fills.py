@@ -23,6 +23,8 @@ class Fill:
     """One filling of gaps."""
 
     statement: Statement
+    table: str
+    """The variable that is filled."""
     statistic: str
     """`mean`, `median`, `mode` or `frequencies`. Empty where it fills with a constant."""
     groups: str
@@ -53,6 +55,7 @@ def find_fills(source: Source, trace: Trace) -> Iterator[Fill]:
             makers = [each.node for each in source.makers(written, statement, table) if each.node]
             yield Fill(
                 statement,
+                table,
                 FREQUENCIES if _DRAWING.search(code) else statistic,
                 " ".join(re.findall(r"groupby\([^()]*\)", f"{code} {statement.code}")),
                 _is_own(table, [*values, *makers]),
