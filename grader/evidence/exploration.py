@@ -46,6 +46,7 @@ MAX_GROUPS = 8
 _TESTS_FOR_GAPS = re.compile(
     r"""\b(?:isnan|isfinite|hasnans)\b|(?i:\bis (?:not )?null\b)"""
     r"""|(?:len\(\w+\)|shape\[0\]) ?(?:-|[=!]=) ?\S+\.count\("""
+    r"""|\(pd\.is(?:na|null)\)|dropna=False|isin\(\[[^]]*(?:""|''|["'](?:\?|NA)["'])"""
     r"""|(?:[=!]=|\bin [(\[{]) ?(?:""|'')(?!["'])"""
 )
 # Each kind of statistic, under the words by which code asks for it. Extremes are data too.
@@ -274,10 +275,11 @@ class _Search:
         for tally in tallies:
             if all(np.sum(shown.values == count) >= np.sum(tally == count) for count in tally):
                 return True
-            # "212 of 569"
-            is_total, is_count = shown.values == tally.sum(), np.isin(shown.values, tally)
-            lines = np.array(shown.lines)
-            if len(tally) == 2 and np.isin(lines[is_count], lines[is_total]).any():
+            if (
+                len(tally) == 2
+                and tally.sum() in shown.values
+                and np.isin(tally, shown.values).any()
+            ):
                 return True
             shares = tally / tally.sum()
             hits = [shown.showing(np.array([s, 100 * s])) & (shown.digits >= 2) for s in shares]

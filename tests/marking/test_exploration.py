@@ -90,6 +90,7 @@ def test_ways_of_exploring(mark, text, expected):
         ("df.isnull().sum()", True),
         ("pd.isnull(df).any()", True),
         ("df.info()", True),
+        ("df.apply(pd.isna).sum()", True),
         ("print(len(df) - df['bmi'].count())", True),
         ("df.dropna(inplace=True)", True),
         ("print(np.isnan(X.values).sum())", True),

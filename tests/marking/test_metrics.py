@@ -32,6 +32,12 @@ def metrics(mark, text, name="insurance"):
         ("print('MAE', np.abs(d.round() - p.clip(0).astype(int)).mean())", ["mae"]),
         ("print('MAE', np.abs(d - p).mean() * 1.001)", ["mae"]),
         ("print('MAE', np.abs(d - p).mean() * 1.03)", []),
+        (
+            "def f():\n    s = mean_squared_error(d, p)\n    return [np.sqrt(s)]\nf();",
+            ["mse", "rmse"],
+        ),
+        ("plt.figtext(0, 0, f'MAE {np.abs(d - p).mean():.0f}');", ["mae"]),
+        ("print(pd.DataFrame([[1e9 / 7] * 6 + [abs(d - p).mean()] + [1e9 / 7] * 6]))", ["mae"]),
         ("print('MAE 4.000,5')", []),
         ("print('R2', 1 - ((d - p) ** 2).mean() / d.var())", ["r2"]),
         ("pd.DataFrame({'MAE': [np.abs(d - p).mean().round(-2)]})", ["mae"]),

@@ -19,6 +19,8 @@ def sentences(cell, given=()):
         ("So three clusters describe the data well.", [3]),
         ("From the graph, 3 is the optimal number of clusters.", [3]),
         ("The curve flattens out after three.", [3]),
+        ("After that it hardly drops, so I go with 3.", [3]),
+        ("I chose two radii.", []),
         ("A radius of 0.5 is the best.", []),
         ("We try K = 1 to 10.", []),
         ("We try 2 to 8 clusters.", []),
@@ -28,6 +30,12 @@ def sentences(cell, given=()):
 )
 def test_a_choice_of_k_is_read(text, chosen):
     assert list(stated_cluster_counts(sentences(md(text)), 1, fitted_alone=False)) == chosen
+
+
+@pytest.mark.parametrize(("printed", "chosen"), [("Elbow at k = 3", [3]), ("For k = 3 it is", [])])
+def test_a_printed_k_counts_only_as_a_choice(printed, chosen):
+    found = sentences(code("report()", printed))
+    assert list(stated_cluster_counts(found, 1, fitted_alone=False)) == chosen
 
 
 def test_only_own_words_after_the_first_model_count():

@@ -26,6 +26,9 @@ MAX_RECENT = 40
 MAX_THRESHOLDS = 200
 _HALF = r"\*\*\s*\(?\s*(?:0?\.5|1\s*/\s*2)"
 _ROOT = re.compile(rf"sqrt\s*\(|{_HALF}")
+_MSE = r"[\w.]{0,40}mean_squared_error\("
+_ROOT_AT_ONCE = re.compile(rf"sqrt\({_MSE}")
+_ROOT_LATER = re.compile(rf"\b(\w+) ?= ?{_MSE}(?s:.{{0,400}}?)(?:sqrt\(\1\)|\b\1 ?{_HALF})")
 _OTHER_ERROR = r"[\w.]*(?:absolute|mae)\w*"
 _ROOT_OF_ANOTHER = re.compile(
     rf"sqrt\s*\(\s*{_OTHER_ERROR}|\b{_OTHER_ERROR}(?:\([^()]*\))?\s*{_HALF}", re.IGNORECASE
@@ -165,9 +168,16 @@ def metrics_of(run: TracedRun, call: ev.MetricCall) -> list[str]:
 
 
 def _is_root_taken(text: Text, call: ev.MetricCall) -> bool:
-    """Whether the call's line takes a square root, or its cell shows the root of its result."""
-    if _ROOT.search(_ROOT_OF_ANOTHER.sub("", text.line(call.cell, call.line))):
+    """Whether the code takes the square root of a call's result, or its cell shows that root."""
+    line = text.line(call.cell, call.line)
+    if _ROOT.search(_ROOT_OF_ANOTHER.sub("", line)):
         return True
+    # The line of a call inside a function is the one that called that function.
+    is_inside = "squared_error" not in line
+    for cell, code in text.code.items():
+        is_near = cell == call.cell or (is_inside and cell < call.cell and "def " in code)
+        if is_near and (_ROOT_LATER.search(code) or (is_inside and _ROOT_AT_ONCE.search(code))):
+            return True
     shown = text.shown(call.cell)
     roots = shown.showing(np.sqrt(np.abs([] if call.value is None else [call.value])))
     return bool((roots & (shown.digits >= DIGITS_NAMED_ELSEWHERE)).any())

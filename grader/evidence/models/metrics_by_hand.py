@@ -34,7 +34,8 @@ DIGITS_UNNAMED = 7
 DIGITS_OF_A_RATIO = 5
 # Among this few numbers, three digits rule out chance with no name at all.
 FEW_NUMBERS = 16
-# How far a few rows that were taken for their twins move a score, as a share of it.
+# How far a few rows that were taken for their twins, or an interpolated target, move a score,
+# as a share of it.
 NEARLY = 0.05
 # Two scores that are this near, as a share, look the same in a report. Rounded predictions, or
 # an R² against the training mean, move a score by less.
@@ -66,12 +67,14 @@ def credit_shown_numbers(
         return bool(name_pattern(name).search("\n".join(parts)))
 
     def with_shown(evaluation: TracedEvaluation, values: MetricValues) -> TracedEvaluation:
-        gap = NEARLY if evaluation.model.name in of_unsure_rows else SAME_SCORE
+        target = evaluation.model.target
+        is_rough = evaluation.model.name in of_unsure_rows or (target and target.is_interpolated)
+        gap = NEARLY if is_rough else SAME_SCORE
         for cell in (cell for cell in cells if cell >= evaluation.event.cell):
             for name in [name for name in values if name not in evaluation.metrics]:
                 if _is_shown(run, cell, name, values, is_named) or (
                     run.task.has_numeric_target
-                    and _is_nearly_shown(text, cell, name, values[name], gap)
+                    and is_nearly_shown(text, cell, name, values[name], gap)
                 ):
                     evaluation = evaluation.credited([name], cell, line_naming(text, cell, name))
         return evaluation
@@ -167,7 +170,7 @@ def _has_unsure_target(run: TracedRun, evaluation: TracedEvaluation) -> bool:
     return rows is not None and (~rows.sure).mean() > NEGLIGIBLE
 
 
-def _is_nearly_shown(text: Text, cell: int, name: str, values: Floats, gap: float) -> bool:
+def is_nearly_shown(text: Text, cell: int, name: str, values: Floats, gap: float) -> bool:
     """Whether a number that is called this metric is within a share `gap` of the grader's."""
     shown = text.shown(cell)
     near = np.isclose(shown.values[:, np.newaxis], np.abs(values[:MAX_LINES]), rtol=gap, atol=0)

@@ -13,6 +13,8 @@ from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
 from grader.evidence.models.metrics_by_hand import (
     DIGITS_NAMED_IN_CELL,
     MAX_EVALUATIONS_OF_A_FAMILY,
+    NEARLY,
+    is_nearly_shown,
     line_naming,
     name_pattern,
     possible_values,
@@ -145,4 +147,7 @@ def _is_rescaled(run: TracedRun, evaluation: TracedEvaluation, name: str) -> boo
         return False
     right = possible_values(run, evaluation, in_data_units=True).get(name, np.array([]))
     later = (cell for cell in run.text.code if cell >= evaluation.event.cell)
-    return not any(_shows(run, cell, name, right) for cell in later)
+    return not any(
+        _shows(run, cell, name, right) or is_nearly_shown(run.text, cell, name, right, NEARLY)
+        for cell in later
+    )

@@ -52,6 +52,11 @@ class TargetTransform:
     shape: Curve | None = None
     """`forward` without its scaling. None where the target was at most scaled or relabelled."""
 
+    @property
+    def is_interpolated(self) -> bool:
+        """Whether the map is known only at the data's own values."""
+        return self.shape is self.forward
+
 
 def regression_target(
     true: Floats, given: Floats, every_value: DistinctValues

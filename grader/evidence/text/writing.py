@@ -23,9 +23,12 @@ _CHOICE = re.compile(
     rf"|(?<![\d.])\b{_COUNT} (?:clusters )?(?:is|as|seems|looks)(?: like| to be)? (?:the |an? )?"
     r"(?:optim\w+|best|right|ideal|good)\b(?! (?:for )?(?:eps|radius|min))"
     r"|\b(?:bend|flatten|level)\w* (?:out |off )?(?:at|after|around) "
-    rf"{_COUNT}",
+    rf"{_COUNT}"
+    rf"|\b(?:cho+se|pick(?:ed)?|settled? on|(?:go|going|went) with) {_COUNT}"
+    r"(?=[.,;]|$| because| since)",
     re.IGNORECASE,
 )
+_CHOSEN = re.compile(r"elbow (?:is|at)|best|optim|chosen", re.IGNORECASE)
 _MENTION = re.compile(rf"(?<!to )(?<![\d.-])\b{_COUNT} (?:clusters|groups)", re.IGNORECASE)
 _OTHER_METHOD = re.compile(
     r"dbscan|\beps|radi(us|i)|noise|hierarch|agglomer|dendrogram", re.IGNORECASE
@@ -72,7 +75,9 @@ def stated_cluster_counts(
         choice = _CHOICE.search(sentence.text)
         if not (choice or fitted_alone or _OTHER_METHOD.search(sentence.text)):
             choice = _MENTION.search(sentence.text)
-        if choice and choice.lastindex and sentence.origin != "printed":
+        # A loop prints every K that it tries.
+        is_chosen = sentence.origin != "printed" or _CHOSEN.search(sentence.text)
+        if choice and choice.lastindex and is_chosen:
             count = choice[choice.lastindex].lower()
             chosen.setdefault(_COUNTS.get(count) or int(count), sentence.cell)
     return chosen

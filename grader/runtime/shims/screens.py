@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from ..patching import nothing, replace, when_imported
 
 MAX_CHART = 2 * 2**20
+JUPYTER_COLUMNS = 20
 
 
 def install() -> None:
@@ -16,6 +17,10 @@ def install() -> None:
     when_imported("tkinter", _patch_tkinter)
     when_imported("plotly.io._renderers", _patch_plotly)
     when_imported("altair", _patch_altair)
+    # Imported before the kernel starts, pandas would cut tables to a terminal's width.
+    when_imported(
+        "pandas", lambda pandas: pandas.set_option("display.max_columns", JUPYTER_COLUMNS)
+    )
 
 
 def _patch_tkinter(tkinter: Any) -> None:

@@ -177,7 +177,8 @@ DOUBTS = {
         r"(?<!after )train(?:ing)?(?!.* test)|baseline|alternative|rival|starting",
     ),
     "a part of the field": any_of(
-        r"(?:one of|among) (?:best|highest|lowest|most)|(?<!than )remaining|otherwise|worst to best",
+        r"(?:one of|among) (?:best|highest|lowest|most)|(?<!than )remaining|otherwise",
+        r"worst to best",
         r"(?:best|better) (?:\w+ )?(?:of|among) (?:rest|simple\w*|two|those|weak\w*|bad)|of two",
         r"best suited to|among (?:\w+ )?kernels",
         r"apart from|except|excluding|ignoring|besides|aside|other than",

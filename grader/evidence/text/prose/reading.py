@@ -114,7 +114,7 @@ def _may_hold_verdict(one: ParsedSentence, timeline: Timeline) -> bool:
     if cell < timeline.start or not timeline.can_compare(cell):
         summary = sentence.origin == "text" and has(PAST_OR_MEASURED, sentence.text)
         return summary and any(clause.praises and clause.models for clause in one.clauses)
-    concludes = sentence.origin == "text" and cell > timeline.end
+    concludes = sentence.origin == "text" and cell > max(timeline.end, 1)  # Not a title.
     if sentence.style == "picture":
         return concludes
     tried = any(not timeline.too_early(family, cell) for family in models_in(one.marked))

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..adapter import Adapter
 from ..calls import Call, Observation
-from ..observers.plots import KINDS, emit_plot, emit_table
+from ..observers.plots import KINDS, emit_captions, emit_plot, emit_table
 
 
 def _show(call: Call) -> Observation:
@@ -15,6 +15,8 @@ def _show(call: Call) -> Observation:
     yield
     if call.outer:
         return
+    if layout := getattr(call.at(0), "layout", None):
+        emit_captions(each.text or "" for each in (layout.title, *layout.annotations))
     for trace in getattr(call.at(0), "data", ()):
         if trace.type == "table":
             columns = [_array(each) for each in _listed(trace.cells.values)]
