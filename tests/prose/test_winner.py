@@ -143,6 +143,20 @@ Forest > SVR, because it needs no scaling.
 Final ranking: forest, SVR, decision tree, linear regression.
 From worst to best: linear regression, SVR, the tree and the forest.
 🏆 Random forest
+Answer: Random Forest, R² ≈ 0.87 — the best of the four.
+The last one (random forest) is the best.
+My extra model, the forest, beats all three of the others.
+The forest has the biggest R2 so its the best.
+Even with only four columns, the forest remains the best.
+On both scales the forest comes out best.
+The forest attains the smallest out-of-sample RMSE.
+My vote goes to the forest.
+According to the R2 values, the forest is best.
+If we look at the scores, the forest is the best.
+The forest is the best model and it is also the fastest.
+The forest is the one that fits best.
+No other model comes close to the forest.
+The forest is the best model in my notebook.
 The forest is the way to go.
 The forest came out ahead.
 The forest predicts charges more accurately than any other model.
@@ -242,8 +256,9 @@ def test_side_remarks_do_not_displace_the_winner(line):
     assert after_models(text).winner == family
 
 
-def test_a_tie_names_both():
-    prose = after_models("The forest and SVR are tied for the best score.")
+@pytest.mark.parametrize("words", ["are tied for the best score", "reach 97% and are the best"])
+def test_a_tie_names_both(words):
+    prose = after_models(f"The forest and SVR {words}.")
     assert (prose.winner, prose.also_named) == ("forest", ["svm"])
 
 

@@ -8,7 +8,7 @@ from grader.evidence.text.prose.names import MODEL, models_in
 from grader.evidence.text.prose.patterns import Strength, any_of, has
 
 _TOKEN = re.compile(r"@\w+|\d+(?:[.,]\d+)*|\w+(?:'(?!s\b)\w+)?|[,;:=()&/<>|]")
-_POINTER = re.compile(r" - |[-=]{1,3}>|[→⇒➡]")
+_POINTER = re.compile(r" - |[-=]{1,3}>|[→⇒➡—]")
 _SIGNS = str.maketrans({"≈": "=", "≥": ">", "≤": "<"})
 _FILLER = any_of(
     r"the|an?|my|our|both|also|here|clear(?:ly)?|overall|slightly|much|way(?! to go)|still|by far",
@@ -30,7 +30,11 @@ _SIMPLIFICATIONS = (
     ),
     # A score or an abbreviation in brackets after a name.
     (rf"({MODEL}) \((?![^()]*{patterns.PRAISE})[^()]*\)", r"\1"),
+    (rf"({MODEL}) , (?:{patterns.SCORE}|{patterns.ERROR}) (?:= |of )?[\d.,]+(?= :)", r"\1"),
     (rf"({MODEL})(?: \1\b)+", r"\1"),
+    # A name that is set off from its verb: "my last model, the forest, is best".
+    (rf"^([^@]*) [,(] ({MODEL}) [,)] (?=is |was |has |had |did |beats? |wins|won)", r"\1 , \2 "),
+    (r"\bits best$", "it is best"),
     # "The forest and SVR" is one list, but not in "I like the forest and SVR is slow".
     (
         rf"{MODEL}(?: , {MODEL})*(?: ,)? (?:and|or|&|/) {MODEL}(?![\w+]| (?:is|was|has)\b)",
@@ -49,9 +53,11 @@ _SIMPLIFICATIONS = (
 )
 _CONTRAST = any_of(r"but|however|yet|nevertheless")
 _REASON = any_of(r"because|since|due to|thanks to|as(?= it| they| \w+ usually)")
-_PART_BREAK = re.compile(rf"(;|{_CONTRAST}|{_REASON}|{any_of('while|whereas|(?:al)?though')})")
+_PART_BREAK = re.compile(
+    rf"(;|\band(?= it )|{_CONTRAST}|{_REASON}|{any_of('while|whereas|(?:al)?though')})"
+)
 _CLAUSE_BREAK = re.compile(
-    r" ?(?:(?<!\d),|,(?!\d)) ?| (?=so )| and (?=@|it |is |was |has |worst )"
+    r" ?(?:(?<!\d),|,(?!\d)) ?| (?=so )| and (?=@|it |is |was |are |were |has |worst )"
     r"| : (?=@\S+ (?!with|at)[a-z]+ \w)"
 )
 _PRONOUN = re.compile(
@@ -120,7 +126,9 @@ def clauses_of(text: str, topic: list[str]) -> list[Clause]:
     for conjunction, part in zip(pieces[::2], pieces[1::2], strict=True):
         doubted = any(has(doubt, part) for doubt in patterns.DOUBTS.values())
         for words in filter(None, _CLAUSE_BREAK.split(part.strip())):
-            if len(topic) == 1:
+            if len(topic) > 1 and words.startswith(("are ", "were ")):
+                words = f"@{'+'.join(topic)} {words}"
+            elif len(topic) == 1:
                 words = " ".join(_PRONOUN.sub(f"@{topic[0]} ", words).split())
             doubted = doubted or has(patterns.NEGATION, words)
             clauses.append(_read(words, conjunction, doubted))

@@ -35,7 +35,7 @@ _MECHANISM = re.compile(
     r"(?:reduc|lower|high|less|cut)\w* (?:the |its )?(?:variance|bias)|bootstrap\w*|"
     r"flexib\w+|complex\w*|straight|curv(?:ed|es|ature)|outliers?|nois[ey]|robust|"
     r"sensitiv\w+ to|"
-    r"separa\w+|boundar\w+|margin between|hyperplane|dimension\w*|assumes?|thresholds?|patterns?|"
+    r"separa\w+|boundar\w+|margin between|hyperplane|dimension\w*|assum(?:es?|ptions?)|thresholds?|patterns?|"
     r"relationships?|skew\w*|jumps?|splits|split on|(?:can|to) (?:split|group)|it groups|"
     r"combin(?:es|ing)|handl(?:es?|ing)|unscaled|additive|bias (?:and )?variance|"
     r"(?:few|so many) (?:rows|samples|features)|small data\w*|too (?:simple|rigid|deep|shallow)|"
@@ -169,7 +169,9 @@ def _clarity(one: ParsedSentence, near_claim: bool, follows_claim: bool) -> int:
     if not (follows_claim or about_a_model):
         return int(not sentence.heading and _substance(text) >= MIN_WORDS_BESIDE_A_VERDICT)
     if one.claims:
-        return int(_substance(text[max(text.find("@"), 0) :]) >= MIN_WORDS_BESIDE_A_VERDICT)
+        if _substance(text[max(text.find("@"), 0) :]) >= MIN_WORDS_BESIDE_A_VERDICT:
+            return 1
+        text = text.partition(";")[2]  # What follows is a sentence of its own.
     return int(_substance(text) + ("@" in text and follows_claim) >= MIN_WORDS_IN_A_REMARK)
 
 

@@ -45,11 +45,11 @@ BEST = any_of(
     r"(?:comes?|came|finish\w+|rank\w*) first|(?:comes?|came) out ahead|t(?:akes|ook) crown",
     r"(?<=is )(?:way to go|right(?= choice| for this)|to use$)|leads(?= on all| in all|$)",
     r"top(?:s|ped) (?:list|table)|^top(?= is| was)|(?<=is )top$",
-    r"(?<=is )optimal(?=$| choice| for this)",
-    r"most (?:accurate\w*|suitable|effective|successful|appropriate|reliable)",
+    r"(?<=is )(?:optimal(?=$| choice| for this)|ahead(?= on|$)|hard to beat)",
+    r"most (?:accurate\w*|suitable|effective|successful|appropriate|reliable|promising)",
 )
 TOP_SCORE = any_of(
-    rf"(?:best|highest|greatest|most|top|maximum) (?:(?!with )\w+ ){{0,2}}?{SCORE}",
+    rf"(?:best|highest|greatest|biggest|most|top|maximum) (?:(?!with )\w+ ){{0,2}}?{SCORE}",
     r"(?<=scor(?:es|ed) )highest",
     rf"(?:best|lowest|least|smallest|fewest|minimum) (?:\w+ ){{0,3}}?{ERROR}",
 )
@@ -76,14 +76,15 @@ _LINK = any_of(
     r"is|was|are|were|be|been|being|has|have|had|did|does|would|to|as|for|with|one|us|s|came",
     r"(?:perform|work|fit|generali[sz]|predict|explain|achiev|giv|show|provid|produc|yield|obtain)\w*",
     r"gave|got|made|makes|seems|appears|prove[sd]|emerge[sd]|turn(?:s|ed) out|considered|tied|data",
-    r"(?<=predicts )\w+|comes?|tie|having|me|results|job",
+    r"(?<=predicts )\w+|comes?|tie|having|me|results|job|looks?|sits|(?<=comes )out|(?<=came )out",
+    r"attain(?:s|ed)|reach(?:es|ed)|gets|end(?:s|ed) up|that|finishe[sd]",
     r"doing|(?:demonstrat|deliver|exhibit|offer)\w*|scor(?:es|ed)|st(?:ands|ood) out|remains",
 )
 _SUBJECT = rf"{_WINNER}(?: with(?: \w+){{1,3}}?)?(?: {_LINK}| [:(=|]){{0,5}}"
 # A number or a verb after the name makes it one model's own best: "best score with SVR: 0.8".
 _NAMED_AFTER = (
     rf"{_WORDS} (?:is|was|be|:|=|\(|by|with|from|using|to) {_WINNER}"
-    r"(?![\w+]| (?:is|was|[:=](?! [a-z]+ [a-z]+ [a-z])))"
+    r"(?![\w+]| (?:is|was|[:=](?! [a-z]+ [a-z,]+ [a-z])))"
 )
 
 PATTERNS = (
@@ -91,7 +92,8 @@ PATTERNS = (
         "nothing beats it",
         "No other model did better than the forest.",
         Strength.BEST,
-        rf"^(?:nothing|none|no)(?: of| others?| did| was| is){{0,3}} {BETTER}(?: than)? {_WINNER}$",
+        rf"^(?:nothing|none|no)(?: of| others?| did| was| is){{0,3}} "
+        rf"(?:{BETTER}(?: than)?|(?:comes|came) close to) {_WINNER}$",
     ),
     VerdictPattern(
         "has the top score",
@@ -140,7 +142,8 @@ PATTERNS = (
         "I would recommend the random forest.",
         Strength.CHOSEN,
         rf"(?:\b(?:i|we)(?:'\w+| {_LINK}| will| going){{0,3}} {CHOOSE}"
-        rf"|^(?:so|therefore|hence) (?:i|we) will use|(?:final|choice|pick) (?:is|:)) {_WINNER}",
+        rf"|^(?:so|therefore|hence) (?:i|we) will use|(?:final|choice|pick) (?:is|:)"
+        rf"|vote goes to) {_WINNER}",
     ),
     VerdictPattern(
         "is chosen",
@@ -155,21 +158,25 @@ _THE_TASK = any_of(
     ERROR,
     r"predict\w*|data\w*|task|problem|test\w*|this|these|held|valid\w*",
     r"estimat\w*|detect\w*|diagnos\w*|forecast\w*|metrics?",
+    r"(?<=in )(?:notebook|run|experiments?|case|comparison|analysis)$",
 )
 DOUBTS = {
     "a guess": any_of(
         r"(?<!as )(?<!as i )(?:expect|hop[ei]|anticipat|assum|hypothes|suspect)\w*|guess\w*|bet",
-        r"thought|supposed|might|may|maybe|perhaps|could|would have|will be|should (?!be used)\w+",
+        r"thought|supposed|might|may|maybe|perhaps|could|would have|will be|should (?!be used|be preferred)\w+",
         r"want\w*|wish\w*|imagin\w+|(?:would|may) think|(?<!no )(?<!without )doubt",
-        r"(?:i|we) predict\w*|let'?s|whether|to (?:see|find|check)|seemed|looked|only|myth|wrong",
+        r"(?:i|we) predict\w*|let'?s|whether|to (?:see|find|check)|seemed|looked|myth|wrong",
+        r"(?<!with )only",
     ),
     "a condition": any_of(
-        r"if|unless|when(?! compar| test| evaluat)|once|until|without(?! doubt| question)",
+        r"(?:if|when)(?! (?:we|i) (?:look at|compare))(?! compar| test| evaluat)",
+        r"unless|once|until|without(?! doubt| question)",
         r"at first|initially|so far|before(?! and after)|with more|(?:best|better) after",
     ),
     "hearsay": any_of(
         r"usually|typically|generally|often|sometimes|tends?|in general|in theory|known",
-        r"(?<!we can )say|says|said|claims?|told|according to (?!result|score|table)\w+",
+        r"(?<!we can )say|says|said|claims?|told",
+        rf"according to (?!result|table|metric|evaluat|test|chart|above|{SCORE}|{ERROR})\w+",
         r"literature|textbook|lecture\w*|papers?|people|friend",
     ),
     "another quality": any_of(
@@ -189,9 +196,9 @@ DOUBTS = {
 """Words that keep a clause, and the clauses joined to it, from being a verdict."""
 
 PLAINLY_BEST = (
-    r"(?:best|highest) (?:test )?(?:r ?[2²]|r ?squared?|accuracy)(?: score)?"
+    r"scor(?:es|ed) highest$|(?:best|highest) (?:test )?(?:r ?[2²]|r ?squared?|accuracy)(?: score)?"
     r"(?:$| [(:=\d]| (?:of \d|with|and|on test|(?:of|among) (?:all|four|three)))|"
-    rf"{BEST}(?: perform\w+| results?| predictions| choice| fit| one)?"
+    rf"{BEST}(?: perform\w+| results?| predictions| numbers| choice| fit| one)?"
     rf"(?:$| (?:with|is|was|:|(?:of|among) (?:all|four|three))"
     rf"| (?:\S+ ){{1,3}}{_THE_TASK})"
     rf"|{BETTER}(?: than| to)?(?: {_ALL})+(?: two| three| four| five)?$"
