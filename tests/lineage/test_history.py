@@ -46,3 +46,15 @@ def test_a_search_that_gives_up_says_so_and_leaves_the_trace_alone(
     assert not any(map(lineage.rows, arrays))
     assert (lineage.rows(ours) is not None) == lineage.complete == complete
     assert lineage.trace.complete
+
+
+@pytest.mark.parametrize(("added", "found"), [(0, False), (1, True), (20, True), (21, False)])
+def test_a_vectorisers_output_is_known_beside_a_few_more_columns(added, found):
+    work = recording()
+    texts = work.matrix(DATA)
+    fit, estimator = work.fit(texts, "CountVectorizer")
+    words = work.matrix(normal(100, 2, seed=1)) | {"sparse": True, "width": 500}
+    work.add("transform", fit=fit, estimator=estimator, x=texts, out=words)
+    stacked = work.matrix(DATA[:, ::-1]) | {"width": 500 + added}
+    work.fit(stacked)
+    assert (fit in History(work.lineage()).of(stacked["values"], before=99).fits) == found

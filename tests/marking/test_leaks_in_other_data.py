@@ -105,6 +105,36 @@ CASES = {
         "d['age'] = d.age.fillna(np.mean(d.age))\nfinish(*split(encode(d), d.late))",
         ("preprocessing", "np.mean(d.age)"),
     ),
+    "means that a function hands out": (
+        "trips",
+        "west, rest = d.age[d.zone == 'west'].mean(), d.age[d.zone != 'west'].mean()\n"
+        "def fill(row):\n"
+        "    if pd.isnull(row.age):\n"
+        "        return west if row.zone == 'west' else rest\n"
+        "    return row.age\n"
+        "d['age'] = d.apply(fill, axis=1)\nfinish(*split(encode(d), d.late))",
+        ("preprocessing", "d.apply(fill"),
+    ),
+    "imputed and made whole": (
+        "trips",
+        "d['age'] = SimpleImputer().fit_transform(d[['age']]).astype(int)\n"
+        "finish(*split(encode(d), d.late))",
+        ("preprocessing", "SimpleImputer"),
+    ),
+    "all rows' words, with a column beside them": (
+        "notes",
+        "from scipy.sparse import hstack\nwords = TfidfVectorizer().fit_transform(d.note)\n"
+        "finish(*split(hstack([words, d.note.str.count('a').to_frame()], 'csr'), d.label))",
+        ("preprocessing", "TfidfVectorizer"),
+    ),
+    "the training rows' words, with a column beside them": (
+        "notes",
+        "from scipy.sparse import hstack\nTfidfVectorizer().fit_transform(d.note)\n"
+        "a, b, c, e = split(d.note, d.label)\nwords = TfidfVectorizer().fit(a)\n"
+        "def both(x): return hstack([words.transform(x), x.str.count('a').to_frame()], 'csr')\n"
+        "finish(both(a), both(b), c, e)",
+        None,
+    ),
     "filled and then cut into bands": (
         "trips",
         "d.loc[d.age.isna(), 'age'] = d.age.mean()\n"

@@ -8,6 +8,7 @@ import numpy as np
 from grader.evidence import events as ev
 from grader.evidence.facts import Leak
 from grader.evidence.leaks.finding import MODEL, Case, Finding, LeakSearch
+from grader.evidence.lineage.history import SAME_ROWS
 from grader.evidence.lineage.reference import row_set
 from grader.evidence.models.evaluations import NEGLIGIBLE
 from grader.evidence.models.metrics_by_hand import (
@@ -20,8 +21,6 @@ from grader.evidence.models.metrics_by_hand import (
 )
 from grader.evidence.traced_run import TracedRun
 
-# Two sets that share more than this are the same rows, but for the data's own duplicates.
-SAME_ROWS = 0.9
 # A test set is at most half as large as the training set. More is a look at the training score.
 MAX_TEST_TO_TRAINING = 0.5
 # Fewer training rows than this are predicted as an example, not as a test.

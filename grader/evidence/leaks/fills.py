@@ -14,6 +14,7 @@ FREQUENCIES = "frequencies"
 _STATISTIC = re.compile(r"\b(?:nan)?(mean|median|mode)\b\s*[()'\"]|value_counts|most_common")
 _DRAWING = re.compile(r"choice\(.*(count|dropna)|dropna\(\)\.sample\(")
 _GAP_TEST = re.compile(r"\bis(null|na|nan)\(|replace\(\s*(np|numpy)\.n[aA][nN]|nan_to_num")
+_RETURNS_A_VARIABLE = re.compile(r"(.*: )?return [\w.]+(\[.*\])?( if .*)?")
 _SOME_ROWS = re.compile(r"train|\[\s*:\s*\w|\.i?loc\[|head\(")
 _AVERAGES = {"mean", "median", "mode", "nanmean", "nanmedian", "value_counts", "transform"}
 
@@ -79,7 +80,10 @@ def _parts(source: Source, statement: Statement) -> Iterator[tuple[str, list[ast
             yield table, [node.value]
         elif ".apply(" in code:  # A function may return a statistic for each gap.
             body = source.called_by(statement)
-            if any(_STATISTIC.search(each.code) for each in body):
+            # It may be one that was worked out beforehand, and is returned as it is.
+            kept = " ".join(each.code for each in body if _RETURNS_A_VARIABLE.fullmatch(each.code))
+            code = " ".join([*(each.code for each in body), source.behind(kept, statement, table)])
+            if _STATISTIC.search(code):
                 yield table, [each.node for each in body if each.node]
 
 

@@ -13,7 +13,7 @@ from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Rows
 from grader.evidence.models import kinds
 
-_FITTING = r"\.fit(_transform)?\("
+_FITTING = r"\.fit(_transform|_on_texts)?\("
 _CALL = re.compile(r"(?:(?<![\w.])(\w+)|\))\.fit(_transform)?\((\w+\))?")
 
 

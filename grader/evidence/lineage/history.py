@@ -14,6 +14,10 @@ from grader.evidence.lineage.reference import ROUNDING, DistinctValues, distinct
 
 # A copied column keeps its numbers, but for one conversion to float32.
 COPY_TOLERANCE = 2e-7
+# Features by hand beside a vectoriser's, such as a text's length. With more, sizes match by chance.
+MAX_ADDED_COLUMNS = 20
+# Two matrices that share more than this have the same rows, but for the data's own duplicates.
+SAME_ROWS = 0.9
 # These bound the time: the outputs that a root may have copied from, steps back, and rows.
 MAX_EARLIER_OUTPUTS, MAX_DEPTH, COMPARED_ROWS = 40, 60, 60
 
@@ -53,8 +57,8 @@ class History:
         """For each matrix, the first event that was given it."""
         self.names = {matrix.values: matrix.names for _, matrix in uses if matrix.names}
         """The headers of each matrix that was a frame."""
-        self.narrowed = {matrix.values for _, matrix in uses if matrix.width}
-        """The matrices of which the trace holds only some columns."""
+        self.narrowed = {matrix.values: matrix.width for _, matrix in uses if matrix.width}
+        """The full width of each matrix of which the trace holds only some columns."""
 
     def of(self, array: ArrayId, before: int, depth: int = 0) -> Provenance:
         """A matrix's provenance when it was used: of two ways to make it, the later holds."""
@@ -101,7 +105,7 @@ class History:
         if rows is None:
             return found
         values, when = self.trace.values(root), self._first_order(root)
-        for event, _ in self._copies_in(root):
+        for event in [*(event for event, _ in self._copies_in(root)), *self._widened(root, rows)]:
             found |= self.of(event.out.values, event.order + 1, depth + 1)
         for resampled in self.trace.events(ev.Resample):
             if resampled.order < when and self._holds_synthetic(values, rows, resampled):
@@ -110,6 +114,20 @@ class History:
             if fit.kept is not None and fit.order < when and self._is_choice(values, rows, fit):
                 found |= _made_by(fit.id)
         return found
+
+    def _widened(self, root: ArrayId, rows: Rows) -> list[ev.Transform]:
+        """The latest output, if any, that is a root less a few columns, as `hstack` leaves it.
+
+        Too few of a vectoriser's columns are in the trace to be compared.
+        """
+        width, when = self.narrowed.get(root, 0), self._first_order(root)
+        for event in reversed(self.trace.events(ev.Transform)):
+            added = width - event.out.width if event.out.width else 0
+            if event.order < when and event.out.sparse and 0 < added <= MAX_ADDED_COLUMNS:
+                theirs = self.lineage.rows(event.out.values)
+                if theirs and len(theirs) == len(rows) and rows.share_among(theirs) > SAME_ROWS:
+                    return [event]
+        return []
 
     def _copies_in(self, root: ArrayId) -> list[tuple[ev.Transform, Mask]]:
         """The transformations that a root copied columns from, each with those columns."""
@@ -181,7 +199,9 @@ class History:
             had_gap = np.isin(rows.ids, theirs.ids[gaps[:, column]])
             _, here, there = self._line_up(values[had_gap], rows[had_gap], event.out.values)
             if len(here):
-                filled |= _among(np.vstack([ours, here]), np.vstack([made, there])[:, [column]])
+                both, imputed = np.vstack([ours, here]), np.vstack([made, there])[:, [column]]
+                for version in (imputed, np.trunc(imputed), imputed.round()):
+                    filled |= _among(both, version)
         return filled
 
     def _holds_synthetic(self, values: Floats, rows: Rows, event: ev.Resample) -> bool:

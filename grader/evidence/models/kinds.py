@@ -16,7 +16,7 @@ SCALERS = {
 PROJECTIONS = {"PCA", "IncrementalPCA", "KernelPCA", "TruncatedSVD", "SparsePCA"}
 IMPUTERS = {"_BaseImputer"}
 SELECTORS = {"SelectorMixin"}
-VECTORISERS = {"CountVectorizer", "TfidfVectorizer", "TfidfTransformer"}
+VECTORISERS = {"CountVectorizer", "TfidfVectorizer", "TfidfTransformer", "Tokenizer"}
 TARGET_ENCODER = "target encoder"
 TARGET_ENCODERS = {
     *(f"{name}Encoder" for name in ("Target", "CatBoost", "LeaveOneOut", "MEstimate", "Mean")),

@@ -11,6 +11,7 @@ from .. import capture
 from ..adapter import Adapter
 from ..calls import Call, Observation
 from ..fits import Notes
+from ..observers import tokenizers
 from ..observers.networks import Network, stacked
 from ..recorder import recorder
 
@@ -29,6 +30,11 @@ METRICS = {
     "r2": r"r2score",
 }
 MAX_BATCHES = 20_000
+# Where `Tokenizer` and `pad_sequences` are defined: in Keras 3, and in 2.13 to 2.15.
+TEXT_MODULES = (
+    *("keras.src.legacy.preprocessing.text", "keras.src.utils.sequence_utils"),
+    *("keras.src.preprocessing.text", "keras.src.utils.data_utils"),
+)
 
 _networks: Notes[Network] = Notes()
 _by_shape: dict[tuple[Any, ...], Network] = {}
@@ -152,12 +158,17 @@ OBSERVERS = {
 ADAPTER = Adapter(
     "keras",
     observers={"keras": OBSERVERS},
+    patches=dict.fromkeys(TEXT_MODULES, tokenizers.watch_module),
     imports="""
 import keras
+from keras.src.legacy.preprocessing.text import Tokenizer
+words, texts = Tokenizer(), [f"row {n}" for n in range(40)]
 net = keras.Sequential([keras.layers.Dense(1, activation="sigmoid")])
 net.compile("sgd", "binary_crossentropy", metrics=["accuracy"])
 """,
     examples={
+        "words.fit_on_texts(texts)": "fit",
+        "keras.utils.pad_sequences(words.texts_to_sequences(texts))": "transform",
         "net.fit(X, labels, verbose=0)": "fit",
         "net.evaluate(X, labels, verbose=0)": "predict metric accuracy",
         "net(X)": "predict",
