@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Dict
 
-from . import integrity, journal, parallel, seeding, shims, speedups
+from . import integrity, journal, parallel, seeding, shims
 from .parallel import workers
 from .patching import when_imported
 from .probe import targets
@@ -54,6 +54,8 @@ def _prepare(setup: Json, *, forking: bool) -> dict[str, str]:
     gc.disable()  # Imports make many objects and little garbage.
     versions = {"python": platform.python_version()}
     if setup["speedups"]:
+        from . import speedups
+
         speedups.before_imports()
     when_imported("matplotlib", _bridge_to_ipython)
     for adapter in all_adapters():
