@@ -20,7 +20,7 @@ import nbformat
 import grader
 
 HERE = Path(__file__).parent
-SETS = ("first", "second", "third", "fourth", "fifth", "sixth")
+SETS = ("typical", "right", "mistakes", "classification", "clusters")
 DATA = {"insurance": "insurance.csv", "hits": "dataset-of-10s.csv"}
 GRAVE = 10
 

@@ -44,7 +44,7 @@ MAX_GROUPS = 8
 
 # A test for gaps that no library call shows: in numpy, in SQL, by counting or in a file's own text.
 _TESTS_FOR_GAPS = re.compile(
-    r"""\b(?:isnan|isfinite|hasnans)\b|(?i:\bis (?:not )?null\b)"""
+    r"""\b(?:isnan|isfinite|hasnans|null_count)\b|(?i:\bis (?:not )?null\b)"""
     r"""|(?:len\(\w+\)|shape\[0\]) ?(?:-|[=!]=) ?\S+\.count\("""
     r"""|\(pd\.is(?:na|null)\)|dropna=False|isin\(\[[^]]*(?:""|''|["'](?:\?|NA)["'])"""
     r"""|(?:[=!]=|\bin [(\[{]) ?(?:""|'')(?!["'])"""

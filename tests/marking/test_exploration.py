@@ -43,6 +43,12 @@ def test_exploration_that_an_error_stopped_is_not_called_unwritten(mark):
         assert "An error stopped cell" in criterion(result, name).message
 
 
+def test_a_lazy_count_of_gaps_is_seen(mark):
+    pytest.importorskip("polars")
+    result = mark("import polars as pl\npl.scan_csv('insurance.csv').null_count().collect()")
+    assert result.observed.missing_values_checked
+
+
 def test_plotly_figures_count_when_shown(mark):
     pytest.importorskip("plotly")
     result = mark("""

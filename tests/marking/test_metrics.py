@@ -38,6 +38,7 @@ def metrics(mark, text, name="insurance"):
         ),
         ("plt.figtext(0, 0, f'MAE {np.abs(d - p).mean():.0f}');", ["mae"]),
         ("print(pd.DataFrame([[1e9 / 7] * 6 + [abs(d - p).mean()] + [1e9 / 7] * 6]))", ["mae"]),
+        ("print('MAE', median_absolute_error(d, d + abs(d - p).mean() * 1.001))", []),
         ("print('MAE 4.000,5')", []),
         ("print('R2', 1 - ((d - p) ** 2).mean() / d.var())", ["r2"]),
         ("pd.DataFrame({'MAE': [np.abs(d - p).mean().round(-2)]})", ["mae"]),
@@ -148,3 +149,21 @@ def test_folds_made_and_averaged_by_hand_count(mark):
 def test_a_confusion_matrix_with_no_name_is_known_by_its_rows(mark, shown, seen):
     text = f"table = pd.DataFrame(dict(d=d, p=p)).value_counts().unstack()\nprint({shown})"
     assert ("confusion_matrix" in metrics(mark, text, "cancer").observed.metrics) is seen
+
+
+def test_a_mean_over_splits_counts_though_only_some_predict_below_zero(mark):
+    result = mark("""
+        found = []
+        for few in (False, True, False):
+            a, b, c, d = train_test_split(X, y, random_state=len(found))
+            model = make().fit(a[["age"]] if few else a, c)
+            found.append(abs(d - model.predict(b[["age"]] if few else b)).mean())
+        print("MAE", np.mean(found))
+    """)
+    assert result.observed.metrics == ["mae"]
+
+
+@pytest.mark.parametrize(("label", "seen"), [("weighted recall", True), ("accuracy", False)])
+def test_an_accuracy_is_a_recall_only_where_it_is_called_the_weighted_one(mark, label, seen):
+    result = metrics(mark, f"sensitivity = 'next'\nprint('{label}', (d == p).mean())", "cancer")
+    assert ("recall" in result.observed.metrics) is seen

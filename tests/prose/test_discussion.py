@@ -56,6 +56,7 @@ The forest is best. Trees overfit.
 Smokers with a high BMI pay far more, so the forest wins.
 The forest wins, it can split smokers from the rest.
 The forest is best: it uses lots of trees.
+The forest is best. It can bend.
 The forest is best; a committee of trees makes fewer wild guesses than one tree.
 The forest is best. Linear regression is too rigid.
 The forest is best, as each tree sees a different sample.

@@ -151,6 +151,9 @@ Even with only four columns, the forest remains the best.
 On both scales the forest comes out best.
 The forest attains the smallest out-of-sample RMSE.
 My vote goes to the forest.
+~~Linear regression is best.~~ The forest is best.
+The forest gives the lowest RMSE. It finds patterns that are not linear.
+The best results come from the forest. SVR has to spread its attention.
 According to the R2 values, the forest is best.
 If we look at the scores, the forest is the best.
 The forest is the best model and it is also the fastest.
@@ -339,6 +342,11 @@ def test_a_model_that_may_be_favoured_after_a_plain_verdict_is_kept():
 def test_a_verdict_that_is_taken_back_keeps_the_model_that_was_meant(text):
     prose = after_models(text)
     assert prose.unclear or "forest" in [prose.winner, *prose.also_named]
+
+
+def test_a_model_that_is_not_beaten_is_kept():
+    prose = after_models("SVR is the best.", "Close, but it does not beat the forest.")
+    assert prose.also_named == ["forest"]
 
 
 def test_a_reason_or_a_figure_favours_no_other_model():

@@ -18,7 +18,7 @@ from grader.evidence.models.evaluations import NEGLIGIBLE, Evaluations, TracedEv
 from grader.evidence.models.origins import Origin, is_made_from
 from grader.evidence.models.pairing import pairing_of
 from grader.evidence.models.scoring import converted
-from grader.evidence.text import Text
+from grader.evidence.text import Numbers, Text
 from grader.evidence.traced_run import TracedRun
 
 MAX_EVALUATIONS_OF_A_FAMILY = 40
@@ -74,7 +74,7 @@ def credit_shown_numbers(
             for name in [name for name in values if name not in evaluation.metrics]:
                 if _is_shown(run, cell, name, values, is_named) or (
                     run.task.has_numeric_target
-                    and is_nearly_shown(text, cell, name, values[name], gap)
+                    and is_nearly_shown(run, cell, name, values[name], gap)
                 ):
                     evaluation = evaluation.credited([name], cell, line_naming(text, cell, name))
         return evaluation
@@ -142,6 +142,10 @@ def _is_shown(
     wanted, main, metric, text = values[name], run.task.main_metric, METRICS[name], run.text
     if name == TABLE:
         return _shows_table(text, cell, wanted, is_named=is_named(name, cell))
+    if name == "recall" and "accuracy" in values and "weighted" in text.output[cell].lower():
+        lines = lines_showing(text, cell, values["accuracy"], np.inf, name)
+        if any("weighted" in line.lower() for line in lines):
+            return True
     if not lines_showing(text, cell, wanted, DIGITS_NAMED_ON_LINE, name):
         return False
     digits = digits_needed(
@@ -170,12 +174,19 @@ def _has_unsure_target(run: TracedRun, evaluation: TracedEvaluation) -> bool:
     return rows is not None and (~rows.sure).mean() > NEGLIGIBLE
 
 
-def is_nearly_shown(text: Text, cell: int, name: str, values: Floats, gap: float) -> bool:
-    """Whether a number that is called this metric is within a share `gap` of the grader's."""
-    shown = text.shown(cell)
+def is_nearly_shown(run: TracedRun, cell: int, name: str, values: Floats, gap: float) -> bool:
+    """Whether a number by hand, under this metric's name, is within a share `gap` of a value."""
+    shown = run.text.shown(cell)
     near = np.isclose(shown.values[:, np.newaxis], np.abs(values[:MAX_LINES]), rtol=gap, atol=0)
     hits = np.flatnonzero(near.any(axis=1) & (shown.digits >= DIGITS_NAMED_ON_LINE))
-    return any(name_pattern(name).search(f"{shown.headers[i]} {shown.lines[i]}") for i in hits)
+    hits = hits[[_is_labelled(shown, i, name) for i in hits.tolist()]]
+    calls = run.trace.events(ev.MetricCall) if len(hits) else ()
+    from_libraries = np.array([call.value for call in calls if call.value is not None])
+    return not shown.showing(from_libraries)[hits].all()
+
+
+def _is_labelled(shown: Numbers, place: int, name: str) -> bool:
+    return bool(name_pattern(name).search(f"{shown.headers[place]} {shown.lines[place]}"))
 
 
 def digits_needed(
@@ -211,7 +222,7 @@ def lines_showing(
             i: shown.lines[i]
             for i in hits[:MAX_LINES]
             if (shown.digits[i] >= digits and shown.values[i] not in (1, 100))
-            or (name and name_pattern(name).search(f"{shown.headers[i]} {shown.lines[i]}"))
+            or (name and _is_labelled(shown, i, name))
         }
     return list(found.values())
 
@@ -261,10 +272,11 @@ def _values_by_evaluation(
         more: dict[str, list[Floats]] = {
             name: [own, together.get(name, own[:0])] for name, own in values[last].items()
         }
-        for name, own in own_values[last].items():
+        for name in own_values[last]:
             each_turn = [own_values[each].get(name, np.array([])) for each in turns]
-            if name != TABLE and all(len(turn) == len(own) for turn in each_turn):
-                mean = np.mean(each_turn, axis=0)
+            # Only some turns may have values of adjusted predictions, which come last.
+            if name != TABLE and (shared := min(map(len, each_turn))):
+                mean = np.mean([turn[:shared] for turn in each_turn], axis=0)
                 more[name].append(mean)
                 more.get("rmse", []).extend([np.sqrt(mean)] if name == "mse" else [])
         joined = {name: np.concatenate(parts) for name, parts in more.items() if name != TABLE}
@@ -281,10 +293,10 @@ def possible_values(
         return {}
     truth = run.truth(evaluation.rows.ids)
     scales = [(truth, converted(evaluation.predicted, target.back))] if target.back else []
-    if run.task.has_numeric_target:
-        scales += [(truth, adjusted) for adjusted in _adjusted(run, evaluation, truth)]
     if run.task.has_numeric_target and not in_data_units:
         scales.append((target.forward(truth), evaluation.predicted))
+    if run.task.has_numeric_target:
+        scales += [(truth, adjusted) for adjusted in _adjusted(run, evaluation, truth)]
     found: dict[str, list[float]] = defaultdict(list)
     for true, predicted in scales:
         by_fold = [_scores(run, true[f], predicted[f]) for f in evaluation.folds[:MAX_FOLDS]]
@@ -332,6 +344,7 @@ def _scores(run: TracedRun, true: Floats, predicted: Predictions) -> dict[str, l
         # Either class may have been taken as the positive one.
         shares = counts.sum(axis=1) / counts.sum()
         for name, each in scores_by_class(counts).items():
-            scores[name] = [*each, each.mean(), each @ shares]
+            # The weighted recall is the accuracy, and is sought as that.
+            scores[name] = [*each, each.mean(), *([each @ shares] if name != "recall" else [])]
         scores[TABLE] = [float(count) for count in counts.flat]
     return scores

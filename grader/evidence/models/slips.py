@@ -148,6 +148,6 @@ def _is_rescaled(run: TracedRun, evaluation: TracedEvaluation, name: str) -> boo
     right = possible_values(run, evaluation, in_data_units=True).get(name, np.array([]))
     later = (cell for cell in run.text.code if cell >= evaluation.event.cell)
     return not any(
-        _shows(run, cell, name, right) or is_nearly_shown(run.text, cell, name, right, NEARLY)
+        _shows(run, cell, name, right) or is_nearly_shown(run, cell, name, right, NEARLY)
         for cell in later
     )

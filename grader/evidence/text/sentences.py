@@ -32,8 +32,9 @@ _PICTURE_DATA = re.compile(r"data:image/[^\s)\"']*")
 _ADDRESS = re.compile(r"https?://[^\s)\"']+")
 _HTML_BREAK = re.compile(r"<br ?/?>|</(?:p|li|tr|h\d|div)>", re.IGNORECASE)
 _HTML = re.compile(r"(?s:<!--.*?(?:-->|\Z))|</?[a-zA-Z][^<>]*>")
-# A model's arguments, and marks of emphasis or mathematics that Markdown left over.
+# Struck-out words, a model's arguments, and marks of emphasis or mathematics.
 _NOISE = re.compile(
+    r"~~[^~]{1,300}~~|"
     r"(?<=[a-zA-Z])\([a-zA-Z_]++=[^()]*+(?:\)|$)|[*`$~\[\]{}]|\\text\w{0,2}|\b_++|(?<!_)_++\b"
     r"|^[\s#>+•●▪-]*+(?:\d{1,2}[.)](?!\d))?"
 )

@@ -85,6 +85,8 @@ class Clause:
     @property
     def subjects(self) -> list[str]:
         """Its models, but for those that it says are outdone."""
+        if self.doubted:
+            return self.models
         return models_in(re.sub(rf"{patterns.BETTER}(?:(?: \w+)? than)? {MODEL}", "", self.text))
 
     @property

@@ -17,7 +17,7 @@ _LOOK_ALIKES = (
     r"(?:many|multiple|several|more|its|\d+|hundreds of|lots? of) (?:\w+ ){0,2}trees"
     r"|(?:ensemble|number|collection|average|group|set|bunch) of (?:\w+ )?trees"
     r"|(?:decision )?tree (?:based|ensembles?|methods|models)|(?:each|every) tree"
-    r"|non ?linear(?: \w+)?|(?<=is )not linear(?! reg| model)"
+    r"|non ?linear(?: \w+)?|(?:is|are) not linear(?! reg| model)"
     r"|one tree's|(?<=thanks to )bagging|(?<=because of )bagging|(?<=due to )bagging"
     r"|(?:data|relationships?) (?:is|are|was) (?:\w+ )?linear|bagging(?= (?:reduc|lower|cut|help))"
 )

@@ -157,13 +157,14 @@ _THE_TASK = any_of(
     SCORE,
     ERROR,
     r"predict\w*|data\w*|task|problem|test\w*|this|these|held|valid\w*",
-    r"estimat\w*|detect\w*|diagnos\w*|forecast\w*|metrics?",
+    r"estimat\w*|detect\w*|diagnos\w*|forecast\w*|metrics?|measures",
     r"(?<=in )(?:notebook|run|experiments?|case|comparison|analysis)$",
 )
 DOUBTS = {
     "a guess": any_of(
         r"(?<!as )(?<!as i )(?:expect|hop[ei]|anticipat|assum|hypothes|suspect)\w*|guess\w*|bet",
-        r"thought|supposed|might|may|maybe|perhaps|could|would have|will be|should (?!be used|be preferred)\w+",
+        r"thought|supposed|might|may|maybe|perhaps|could|would have|will be",
+        r"should (?!be used)\w+",
         r"want\w*|wish\w*|imagin\w+|(?:would|may) think|(?<!no )(?<!without )doubt",
         r"(?:i|we) predict\w*|let'?s|whether|to (?:see|find|check)|seemed|looked|myth|wrong",
         r"(?<!with )only",
@@ -196,10 +197,12 @@ DOUBTS = {
 """Words that keep a clause, and the clauses joined to it, from being a verdict."""
 
 PLAINLY_BEST = (
-    r"scor(?:es|ed) highest$|(?:best|highest) (?:test )?(?:r ?[2²]|r ?squared?|accuracy)(?: score)?"
+    r"scor(?:es|ed) highest$|"
+    r"(?:best|highest) (?:test )?(?:r ?[2²]|r ?squared?|accuracy|score)(?: score)?"
     r"(?:$| [(:=\d]| (?:of \d|with|and|on test|(?:of|among) (?:all|four|three)))|"
     rf"{BEST}(?: perform\w+| results?| predictions| numbers| choice| fit| one)?"
-    rf"(?:$| (?:with|is|was|:|(?:of|among) (?:all|four|three))"
+    rf"(?:$| (?:with|is|was|:|by \w+ margin|c[ao]mes? from"
+    r"|(?:of|among) (?:all|four|three))"
     rf"| (?:\S+ ){{1,3}}{_THE_TASK})"
     rf"|{BETTER}(?: than| to)?(?: {_ALL})+(?: two| three| four| five)?$"
 )

@@ -16,7 +16,12 @@ from .predictions import SCORE_METHODS, emit_prediction
 
 # What `score` computes, where it calls no metric's function.
 SCORES = {"CatBoostClassifier": "accuracy", "CatBoostRegressor": "r2"}
-MEMBERS_SEE_ALL_ROWS = {"_BaseVoting", "_BaseStacking"}
+MEMBERS_SEE_ALL_ROWS = {
+    "VotingRegressor",
+    "VotingClassifier",
+    "StackingRegressor",
+    "StackingClassifier",
+}
 
 
 def watch_classes(module: ModuleType) -> None:
