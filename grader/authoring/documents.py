@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import nbformat
 import yaml
 
 from grader.assignment.dataset import Dataset
@@ -17,6 +16,7 @@ from grader.authoring.schema import FILE_NAME
 from grader.authoring.solution import Solution
 from grader.checks.base import Step, checks_of
 from grader.definitions import task_named
+from grader.intake.notebook import notebook_json
 from grader.results.result import tidy
 
 _EMPTY_CELL = ("code", "# Your code here")
@@ -67,20 +67,7 @@ def starter_text(rubric: Rubric, solution: Solution) -> str:
 
 def notebook_text(cells: Sequence[tuple[str, str]]) -> str:
     """A notebook file with these cells, each a kind and a source."""
-    code: dict[str, Any] = {"outputs": [], "execution_count": None}
-    notebook = {
-        "cells": [
-            {"cell_type": kind, "id": f"cell-{number}", "metadata": {}, "source": source}
-            | (code if kind == "code" else {})
-            for number, (kind, source) in enumerate(cells, 1)
-        ],
-        "metadata": {
-            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"}
-        },
-        "nbformat": nbformat.current_nbformat,
-        "nbformat_minor": 5,
-    }
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+    return notebook_json({"cell_type": kind, "source": source} for kind, source in cells)
 
 
 def _has_task(rubric: Rubric) -> bool:

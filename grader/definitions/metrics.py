@@ -190,7 +190,7 @@ _BUILT_IN = (
         "recall",
         "recall",
         *_REPORTS,
-        output_pattern=r"rec(?<!prec)(?<!correc)|sensitiv|tpr",
+        output_pattern=r"recall|(?<![a-z])recs?(?![a-z])|sensitiv|tpr",
         prose_pattern=r"recall|sensitiv|false negative",
     ),
     _ratio(

@@ -93,7 +93,13 @@ def test_a_metric_that_needs_scores_is_computed_only_where_there_are_some():
 
 
 @pytest.mark.parametrize(
-    ("code", "named"), [("test_f1", True), ("F1:", True), ("df1 rf1 clf1", False)]
+    ("metric", "code", "named"),
+    [
+        ("f1", "test_f1", True),
+        ("f1", "df1 rf1 clf1", False),
+        ("recall", "test_rec", True),
+        ("recall", "records, correct, prec", False),
+    ],
 )
-def test_a_numbered_variable_does_not_name_f1(code, named):
-    assert bool(re.search(METRICS["f1"].output_pattern, code, re.IGNORECASE)) == named
+def test_a_part_of_another_word_names_no_metric(metric, code, named):
+    assert bool(re.search(METRICS[metric].output_pattern, code, re.IGNORECASE)) == named
