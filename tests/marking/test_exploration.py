@@ -18,7 +18,6 @@ from tests.marking.preludes import criterion
         ("df.boxplot(column='charges', by='sex')", ["box"]),
         ("df.region.value_counts().plot(kind='barh')", ["bar"]),
         ("df.plot('age', 'charges', 'scatter')", ["scatter"]),
-        ("sns.histplot(df, x='region')", ["bar", "histogram"]),
         ("cut = np.random.rand(9)\nplt.bar(['n', 'y'], y.groupby(df.smoker).mean())", ["bar"]),
         ("made = np.random.rand(2)\nplt.bar(['n', 'y'], made)", []),
         ("df[['age']].hist()", ["histogram"]),
@@ -47,6 +46,13 @@ def test_a_lazy_count_of_gaps_is_seen(mark):
     pytest.importorskip("polars")
     result = mark("import polars as pl\npl.scan_csv('insurance.csv').null_count().collect()")
     assert result.observed.missing_values_checked
+
+
+@pytest.mark.parametrize(("x", "is_bar"), [("region", True), ("bmi", False)])
+def test_a_plotly_histogram_of_categories_is_a_bar_plot(mark, x, is_bar):
+    pytest.importorskip("plotly")
+    result = mark(f"import plotly.express as px\npx.histogram(df, x='{x}')")
+    assert ("bar" in result.observed.plots) is is_bar
 
 
 def test_plotly_figures_count_when_shown(mark):

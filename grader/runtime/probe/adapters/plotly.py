@@ -31,6 +31,9 @@ def _show(call: Call) -> Observation:
             axes = ["z"] if kind == "heatmap" else ["x", "y", "values", "labels"]
             vectors = [trace[axis] for axis in axes if axis in trace]
         emit_plot(kind, [*map(_array, vectors)])
+        # Plotly's way to count or average by category.
+        if kind == "histogram" and any(isinstance(v, str) for v in _listed(trace.x)[:1]):
+            emit_plot("bar", [*map(_array, vectors)])
 
 
 def _listed(values: Any) -> list[Any]:

@@ -56,18 +56,12 @@ def emit_plot(kind: str, vectors: list[Any]) -> None:
         tables=[capture.sample(vector) for vector in vectors],
         values=[recorder.array(values) for values in shown],
     )
-    if kind == "histogram" and _holds_text(vectors[0]):  # It has a bar for each category.
-        emit_plot("bar", vectors)
-    elif kind in ("bar", "histogram", "pie"):
+    if kind in ("bar", "histogram", "pie"):
         for vector in vectors:
             if np.ndim(vector) == 1 and len(vector) > 30:
                 counts = capture.class_counts(vector)
                 if counts:
                     recorder.emit_once("counts", **counts)
-
-
-def _holds_text(vector: Any) -> bool:
-    return len(getattr(vector, "shape", [0])) == 1 and isinstance(next(iter(vector)), str)
 
 
 def caption(call: Call) -> Observation:
