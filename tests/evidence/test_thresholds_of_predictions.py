@@ -16,7 +16,7 @@ from grader.evidence.models.copied import are_copied
 from grader.evidence.models.evaluations import _told_from_twins
 from grader.evidence.models.fitted import _target
 from grader.evidence.models.horizon import horizon_of
-from grader.evidence.models.metrics_by_hand import _is_nearly_shown, _is_shown
+from grader.evidence.models.metrics_by_hand import NEARLY, SAME_SCORE, _is_shown, is_nearly_shown
 from grader.evidence.models.origins import is_blend
 from grader.evidence.models.pairing import is_rescaled
 from grader.evidence.models.target_rows import are_equal
@@ -403,11 +403,20 @@ def test_a_target_is_recognised_by_the_certain_rows_if_they_are_over_a_fifth(cer
     assert (target is not None) == found
 
 
-@pytest.mark.parametrize(("ours", "found"), [(100 / 1.049, True), (100 / 1.051, False)])
-def test_a_score_of_uncertain_rows_may_be_off_by_a_twentieth(ours, found):
-    run = Recording()
-    run.code("f()", "MAE 100.00")
-    assert _is_nearly_shown(Text(run.cells), 2, "mae", np.array([ours])) == found
+@pytest.mark.parametrize(
+    ("gap", "times", "found"),
+    [
+        (NEARLY, 1.049, True),
+        (NEARLY, 1.051, False),
+        (SAME_SCORE, 1.0019, True),
+        (SAME_SCORE, 1.0021, False),
+    ],
+)
+def test_a_score_by_hand_may_be_a_little_off_and_more_so_on_uncertain_rows(gap, times, found):
+    recording = Recording()
+    recording.code("f()", "MAE 100.00")
+    run = replace(run_with_par("regression", None), text=Text(recording.cells))
+    assert is_nearly_shown(run, 2, "mae", np.array([100 / times]), gap) == found
 
 
 @pytest.mark.parametrize(("gap", "found"), [(9e-4, False), (1.1e-3, True)])
