@@ -269,6 +269,8 @@ class _Search:
     def _shows_any(self, cell: int, tallies: list[Ints]) -> bool:
         """Whether a cell shows each class's count or share, as from numpy or `Counter`."""
         shown = self.text.shown(cell)
+        if len(shown.values) > MAX_SHOWN_NUMBERS:  # The counts may be printed above a wide table.
+            shown = shown[np.flatnonzero([not header for header in shown.headers])]
         # A classification report's "support" is no look at balance.
         if not 0 < len(shown.values) <= MAX_SHOWN_NUMBERS or "support" in self.text.output[cell]:
             return False

@@ -189,7 +189,9 @@ def _unprinted_numbers(trace: Trace) -> Iterator[tuple[int, str]]:
     for plot in trace.events(ev.Plot):
         for array in plot.values if plot.kind in ("bar", "heatmap", "line", "box") else ():
             charted = trace.values(array).ravel()[:MAX_CHARTED_NUMBERS]
-            yield from ((plot.cell, f" = {value:.9e}") for value in charted)
+            # The points of a ROC curve are recalls, but none is given as a score.
+            is_curve = plot.kind == "line" and charted[:1].tolist() == [0] and charted[-1] == 1
+            yield from ((plot.cell, f" = {value:.9e}") for value in charted if not is_curve)
 
 
 def _cells(run: Run, text: Text) -> Iterator[RunCell]:

@@ -121,6 +121,7 @@ def test_looking_for_gaps(mark, text, expected):
         ("y.value_counts(normalize=True)", True),
         ("X.assign(label=y).groupby('label').size()", True),
         ("print(np.bincount(y))", True),
+        ("print(sum(y == 0), sum(y == 1))\nX.head(8)", True),
         ("from collections import Counter\nCounter(y.tolist())", True),
         ("sns.countplot(x=y)", True),
         ("sns.countplot(x=X['mean area'] > 2000, hue=y)", True),

@@ -100,6 +100,8 @@ def test_a_metric_left_out_for_one_model_costs_part_of_its_share(mark):
         ("print(classification_report(d, p))", ["accuracy", "f1", "precision", "recall"]),
         ("print(f'Accuracy: {(d == p).mean():.1%}')", ["accuracy"]),
         ("pd.crosstab(d, p)", ["confusion_matrix"]),
+        ("import sklearn\ntpr_area = sklearn.metrics.roc_auc_score(d, p)", ["roc_auc"]),
+        ("import sklearn\nfpr, tpr, _ = sklearn.metrics.roc_curve(d, p)\nplt.plot(fpr, tpr)", []),
         ("ConfusionMatrixDisplay.from_predictions(d, p)", ["confusion_matrix"]),
         (
             """

@@ -82,13 +82,18 @@ def credit_shown_numbers(
     of_unsure_rows = {
         e.model.name for e in evaluations if e.held_out and _has_unsure_target(run, e)
     }
+    calls = (call for call in run.trace.events(ev.MetricCall) if "roc_auc" in call.names)
+    areas = np.round([call.value for call in calls if call.value and call.value < 1], 9)
     credited, remarks = [], []
     cells = [cell for cell in text.code if len(text.shown(cell).values)]
     for evaluation, values in _values_by_evaluation(run, evaluations).items():
         wrong = {mismatch.metric for mismatch in evaluation.mismatches if mismatch.costs}
         # A network prints the loss that it is trained by, which is no evaluation.
         wrong |= {"log_loss"} if evaluation.kind == "training" else set()
-        shown = with_shown(evaluation, {n: v for n, v in values.items() if n not in wrong})
+        wanted = {name: each for name, each in values.items() if name not in wrong}
+        if "recall" in wanted:  # The mean recall is also the AUC of predicted classes.
+            wanted["recall"] = wanted["recall"][~np.isin(wanted["recall"].round(9), areas)]
+        shown = with_shown(evaluation, wanted)
         credited.append(shown)
         for cell in cells if "mse" in values and "rmse" not in shown.metrics else ():
             lines = lines_showing(text, cell, values["mse"], DIGITS_NAMED_ELSEWHERE, "mse")
