@@ -22,6 +22,7 @@ from grader.evidence.models.pairing import is_rescaled
 from grader.evidence.models.target_rows import are_equal
 from grader.evidence.models.target_transform import TargetTransform
 from grader.evidence.text import Text
+from grader.evidence.trace import Trace
 from grader.evidence.traced_run import TracedRun
 from tests.evidence.traces import (
     CLASSES,
@@ -415,7 +416,7 @@ def test_a_target_is_recognised_by_the_certain_rows_if_they_are_over_a_fifth(cer
 def test_a_score_by_hand_may_be_a_little_off_and_more_so_on_uncertain_rows(gap, times, found):
     recording = Recording()
     recording.code("f()", "MAE 100.00")
-    run = replace(run_with_par("regression", None), text=Text(recording.cells))
+    run = replace(run_with_par("regression", None), text=Text(recording.cells), trace=Trace(b""))
     assert is_nearly_shown(run, 2, "mae", np.array([100 / times]), gap) == found
 
 
