@@ -81,6 +81,16 @@ ALL_TEN = {
         finish(a, b, c, d)
         """,
     ),
+    "training score in a column of test scores": (
+        "train_on_test",
+        """
+        a, b, c, d = split(X, y)
+        finish(a, b, c, d)
+        tree = DecisionTreeRegressor(max_depth=6, random_state=0)
+        own, folds = tree.fit(X, y).score(X, y), cross_val_score(make(), X, y)
+        pd.DataFrame({"R2 (Test)": [own], "CV": [folds.mean()]})
+        """,
+    ),
     "training score called a test score": (
         "train_on_test",
         """

@@ -203,11 +203,12 @@ def _is_called_a_test(search: LeakSearch, case: Case) -> bool:
             if not lines:
                 continue
             theirs = np.concatenate([[], *(possible_values(run, e).get(name, []) for e in honest)])
-            # On a line that has an honest score too, the word may be meant for that.
+            # On a line that has an honest score too, only a column's heading is surely for ours.
             shared = lines_showing(text, cell, theirs, digits)
             labels = [tables if line in tables else line for line in lines if line not in shared]
-            if any(_TEST.search(label) and not _TRAIN.search(label) for label in labels):
-                ours = shown.showing(values) & (shown.digits >= DIGITS_NAMED_IN_CELL)
-                if not (ours & shown.showing(theirs)).any():
-                    return True
+            ours = shown.showing(values) & (shown.digits >= DIGITS_NAMED_IN_CELL)
+            labels += [shown.headers[i] for i in np.flatnonzero(ours) if shown.lines[i] in shared]
+            is_called = any(_TEST.search(label) and not _TRAIN.search(label) for label in labels)
+            if is_called and not (ours & shown.showing(theirs)).any():
+                return True
     return False
