@@ -38,9 +38,7 @@ def test_requirements_travel_with_their_includes_and_our_versions(tmp_path, monk
     requirements.write_text("-r ../base.txt\npandas", encoding="utf-8")
     (tmp_path / "course" / "base.txt").write_text("-r one/requirements.txt", encoding="utf-8")
     built = Environment(tmp_path / "cache" / "python", "", requirements)
-    monkeypatch.setattr(
-        recipes, "_installed", lambda _: ("linux", {"python": "3.9", "pandas": "1"})
-    )
+    monkeypatch.setattr(recipes, "installed", lambda _: ("linux", {"python": "3.9", "pandas": "1"}))
     seen = {}
 
     def build(python, file):
