@@ -83,11 +83,11 @@ def run(path: str, near: float) -> None:
 
     with np.load(path, allow_pickle=False) as saved:
         case = dict(saved)
-    distance = float("inf")
+    distances: list[float] = []
     for order in "CF":  # Sums round by the layout of a matrix, and a solver may magnify that.
-        if distance > near:
-            distance = min(distance, *(_distance(case, each) for each in _predictions(case, order)))
-    print("\ndistance", distance)
+        if not distances or min(distances) > near:
+            distances += [_distance(case, each) for each in _predictions(case, order)]
+    print("\ndistance", min(distances))
 
 
 def _predictions(case: dict[str, Any], order: Any) -> list[Any]:
