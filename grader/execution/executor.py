@@ -248,7 +248,7 @@ class LocalExecutor:
                         )
                     _warn_unconfined(missing)
                 self._scratch = _make_scratch()
-                self._pytest_pool = PytestPool(self._scratch, fork=self._fork)
+                self._pytest_pool = PytestPool(self._scratch, fork=self._fork, unused=self._unused)
                 self._launcher = self._new_launcher()
             return self._launcher
 

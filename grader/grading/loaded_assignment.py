@@ -40,6 +40,8 @@ class LoadedAssignment:
 
     @cached_property
     def dataset(self) -> "Dataset | None":
+        if self.rubric.data is None and self.options.data is None:
+            return None
         from grader.assignment.data import load_dataset
 
         return load_dataset(self.assignment, self.options.data)

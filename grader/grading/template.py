@@ -22,7 +22,7 @@ from grader.intake.reading import Unreadable, read_notebook
 _CHECK = re.compile(
     r"""\w\.check\(\s*(?:question\s*=\s*)?["'](?:[^"'\n]*/)?([^"'\n]+?)(?:\.py)?["']"""
 )
-_OUTSIDE_MODULE = "from grader.execution.pytest_bridge.worker.cases import run_outside\n"
+_OUTSIDE_MODULE = "from grader.execution.pytest_bridge.worker.cases import outside_test\n"
 
 _COMPARED = 2000
 _QUESTION_CELLS = 4
@@ -69,8 +69,7 @@ class LoadedTemplate:
         if not self._outside:
             return suite
         module = _OUTSIDE_MODULE + "".join(
-            f"def test_{number}(notebook):\n"
-            f"    run_outside(notebook, {c.style!r}, {c.code!r}, {c.imports!r})\n"
+            f"test_{number} = outside_test({c.style!r}, {c.code!r}, {c.imports!r})\n"
             for number, c in enumerate(each.case for each in self._outside)
         )
         selections = tuple(Selection(each.pytest_id, each.seconds) for each in self._outside)

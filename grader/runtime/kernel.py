@@ -7,7 +7,9 @@ import asyncio
 import os
 import signal
 import sys
+import threading
 import warnings
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ipykernel import parentpoller
@@ -36,6 +38,7 @@ class Kernel(IPythonKernel):
     shell_class = Type(Shell)
     shell: Any
     session: Any
+    shell_channel_thread: Any
     streams: tuple[Any, ...] = ()
     answerer: Answerer
     checkpoint: Checkpoint | None = None
@@ -56,11 +59,15 @@ class Kernel(IPythonKernel):
         self.shell.begin_cell(code)
         self.session.displays = 0
         recorder.cell = number
+        # ipykernel asks this thread for its parent in a cell that awaits, even if there is none.
+        self.shell_channel_thread = SimpleNamespace(parent_thread=threading.main_thread())
         try:
             reply = await super().do_execute(code, *args, **kwargs)
         except (Exception, KeyboardInterrupt):  # Such as an exception that cannot be printed.
             self.shell.showtraceback()
             reply = {}
+        finally:
+            self.shell_channel_thread = None
         # An interrupt that comes too late for the cell must not cost the reply.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         integrity.end_cell(self.shell, reply)
@@ -124,7 +131,9 @@ class Kernel(IPythonKernel):
 
 
 class App(IPKernelApp):
-    """Leaves out what serves only a person at a front end: history, heartbeat and debugger."""
+    """Leaves out what serves only a person at a front end: history, debugger, subshells."""
+
+    shell_channel_thread: Any
 
     def load_config_file(self, *args: Any, **kwargs: Any) -> None:
         """Load nothing: a machine's own IPython settings must not change a mark."""
@@ -145,6 +154,9 @@ class App(IPKernelApp):
     def init_control(self, context: Any) -> None:
         super().init_control(context)
         self.debug_shell_socket.close()
+        if thread := getattr(self, "shell_channel_thread", None):  # From ipykernel 7.
+            thread.io_loop.close()
+            self.shell_channel_thread = None  # Every message would pass through it, twice.
 
     def init_iopub(self, context: Any) -> None:
         context.sndhwm = 0  # Queue output that the grader has not read yet; never drop it.

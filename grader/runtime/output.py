@@ -68,6 +68,8 @@ class BoundedSession(Session):
         kind = msg_or_type if isinstance(msg_or_type, str) else msg_or_type["header"]["msg_type"]
         if kind == "execute_input" or (kind == "status" and BUSY in args):
             return None  # Two of a cell's five messages, which only a front end reads.
+        if kind == "status" and (kwargs.get("parent") or {}).get("msg_type") == "question_request":
+            return None  # Its reply says all.
         if kind in DISPLAYS:
             self.displays += 1
             if self.displays > MAX_DISPLAYS or os.getpid() != self.pid:

@@ -114,6 +114,13 @@ def test_odd_errors_and_text_do_no_harm(execute):
     assert len(run.model_dump_json(exclude={"trace"})) < 20_000
 
 
+def test_settings_in_context_variables_last_from_cell_to_cell(execute):
+    setting = "import decimal, numpy as np; np.set_printoptions(precision=2)"
+    shown = "print(np.array([1 / 3]), decimal.Decimal(1) / 3)"
+    run = execute([setting, "decimal.setcontext(decimal.Context(prec=3))", shown])
+    assert printed(run) == "[0.33] 0.333"
+
+
 def test_input_fails_at_once(execute):
     run = execute(["input('Age? ')", "import getpass; getpass.getpass()"])
     assert errors(run) == [(1, "StdinNotImplementedError"), (2, "StdinNotImplementedError")]

@@ -2,11 +2,14 @@
 
 import contextlib
 import json
+import shutil
 
 import pytest
+import yaml
 
-from grader import Checker, grade
+from grader import Checker, check, grade
 from grader.assignment.catalog import find_assignment
+from grader.errors import InputError
 from grader.importing.importer import import_assignment
 from grader.intake.collect import single
 from grader.releases.contents import contents_of
@@ -128,6 +131,17 @@ def test_a_class_may_hand_in_the_notebooks_apart(nbgrader, tmp_path):
     pages = b"".join(path.read_bytes() for path in (tmp_path / "out").rglob("*.html"))
     assert b"kelvin" in pages
     assert b"4040" not in pages
+
+
+def test_a_hidden_test_that_cannot_import_stops_grading_and_fails_nobody(nbgrader, tmp_path):
+    copy = shutil.copytree(nbgrader.folder, tmp_path / "course")
+    files = sorted((copy / "rubrics" / "hw").glob("*.hidden.yaml"))
+    file = next(each for each in files if "outside: true" in each.read_text("utf-8"))
+    tests = yaml.safe_load(file.read_bytes())
+    next(case for case in tests["cases"] if case.get("outside"))["imports"] = "import nmupy"
+    file.write_text(yaml.safe_dump(tests), "utf-8")
+    with pytest.raises(InputError, match="No module named 'nmupy'"):
+        check(copy / "reference" / "hw.ipynb", copy / "rubrics" / "hw.yaml")
 
 
 def test_a_release_has_side_files_but_no_solution_or_hidden_test(nbgrader):

@@ -1,11 +1,12 @@
 """The pytest processes, which are reused from one student to the next where they can fork."""
 
 import contextlib
+import functools
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from grader.assignment.criteria import names_test
 from grader.errors import GraderError, InputError
 from grader.execution.job import Selection, Suite
 from grader.execution.launchers import START_SECONDS, kill_descendants
+from grader.execution.placement import OUTSIDE_FILE
 from grader.execution.pytest_bridge.channel import Channel
 from grader.execution.run import Verdict
 from grader.execution.variables import home_variables, kernel_variables
@@ -41,7 +43,13 @@ class PytestProcess:
     """One pytest process. It starts at once, and `plan` waits for it."""
 
     def __init__(
-        self, suite: Suite, data_files: Mapping[str, bytes], scratch: Path | None, *, fork: bool
+        self,
+        suite: Suite,
+        data_files: Mapping[str, bytes],
+        scratch: Path | None,
+        *,
+        fork: bool,
+        preload: Sequence[str] = (),
     ) -> None:
         self.suite, self.data_files = suite, data_files
         self.usable = True
@@ -75,6 +83,7 @@ class PytestProcess:
             config=str(self._folder / "pytest.ini"),
             data=next(iter(data_files), None),
             fork=fork,
+            preload=preload,
             wall_seconds=START_SECONDS,
         )
 
@@ -176,9 +185,11 @@ class PytestProcess:
 class PytestPool:
     """A pool of pytest processes, for any number of threads. Without fork, none is reused."""
 
-    def __init__(self, scratch: Path, *, fork: bool) -> None:
-        self._scratch = scratch
-        self._fork = fork
+    def __init__(self, scratch: Path, *, fork: bool, unused: frozenset[str] = frozenset()) -> None:
+        # Where each student gets a fork, whatever is imported ahead is imported once for them all.
+        usual = ["numpy.random", *(["numpy.testing", "pandas"] if fork else [])]
+        preload = [] if "pandas" in unused else usual
+        self._new = functools.partial(PytestProcess, scratch=scratch, fork=fork, preload=preload)
         self._lock = threading.Lock()
         self._idle: list[PytestProcess] = []
         self._busy: set[PytestProcess] = set()
@@ -202,7 +213,7 @@ class PytestPool:
             if process and not process.running:  # Its end while idle is no student's doing.
                 process.close()
             if not (process and process.usable):
-                process = PytestProcess(suite, data_files, self._scratch, fork=self._fork)
+                process = self._new(suite, data_files)
             self._busy.add(process)
         try:
             yield process
@@ -250,8 +261,11 @@ def check_suite(
 
 
 def with_next(tests: Iterable[str]) -> Iterator[tuple[str, str | None]]:
-    """Each test with the one after it, which tells pytest what fixtures to keep."""
-    names = list(tests)
+    """Each test with the one after it, which tells pytest what fixtures to keep.
+
+    Imported tests are left out: they run among the cells, and collecting them shows their faults.
+    """
+    names = [test for test in tests if not test.startswith(OUTSIDE_FILE)]
     return zip_longest(names, names[1:])
 
 

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from grader.execution.job import Job
-from grader.execution.placement import OUTSIDE_FILE
 from grader.execution.pytest_bridge.driver.processes import PytestProcess, with_next
 from grader.execution.run import Verdict
 from grader.execution.session import Session
@@ -54,7 +53,7 @@ class SuiteRun:
         self._session = session
         self._avoid(stopped)
         verdicts: list[Verdict] = []
-        for test, following in with_next(t for t in self._plan if not t.startswith(OUTSIDE_FILE)):
+        for test, following in with_next(self._plan):
             lost_kernel = not self._session.alive
             if lost_kernel and not self._restart_kernel():
                 message = "There was no time left to run your notebook again after it stopped."

@@ -1,6 +1,7 @@
 """Runs an imported assignment's hidden test outside the kernel, on copies of what it names."""
 
 import builtins
+from collections.abc import Callable
 from typing import Any
 
 import pytest
@@ -12,13 +13,19 @@ from grader.execution.pytest_bridge.worker.shared import from_runtime
 _cases = from_runtime("cases")
 
 
-def run_outside(notebook: Any, style: str, code: str, imports: str) -> None:
-    names: dict[str, Any] = {}
-    exec(imports, names)
+def outside_test(style: str, code: str, imports: str) -> Callable[[Any], None]:
+    """The pytest test of one case. Its imports are made now, so a fault in them is no student's."""
+    imported: dict[str, Any] = {}
+    exec(imports, imported)
+    wanted = sorted(free_names(style, tree_of(style, code)) - imported.keys())
+    return lambda notebook: _run(notebook, style, code, dict(imported), wanted)
+
+
+def _run(notebook: Any, style: str, code: str, names: dict[str, Any], wanted: list[str]) -> None:
     try:
-        for name in sorted(free_names(style, tree_of(style, code)) - names.keys()):
+        for name in wanted:
             # A notebook's own `sum` or `len` is used, as it would be among the cells.
-            if name in notebook or not (hasattr(builtins, name) or style == "function"):
+            if not (hasattr(builtins, name) or style == "function") or name in notebook:
                 names[name] = notebook[name]
         verdict = _cases.run_case(style, code, names)
     except NotebookStopped:

@@ -21,8 +21,7 @@ def main() -> NoReturn:
     setup = channel.receive()
     faulthandler.dump_traceback_later(setup["wall_seconds"], exit=True)
     gc.disable()
-    # Where each student gets a fork, whatever is imported now is imported once for all of them.
-    for name in ["numpy.random", *(["numpy.testing", "pandas"] if setup["fork"] else [])]:
+    for name in setup["preload"]:
         importlib.import_module(name)
     import pytest
 
