@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from grader.definitions import ColumnKind, column_kind
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +23,7 @@ class Dataset:
     """The bytes of the file that is analysed, as notebooks get them."""
     digest: str
     """A SHA-256 that changes with any of `files`. For one file, it is that of `content`."""
-    table: pd.DataFrame
+    table: "pd.DataFrame"
     """Every row and column, with a range index, plain numbers, dates, and text stripped."""
     target: str | None
     features: tuple[str, ...]
@@ -28,7 +31,7 @@ class Dataset:
     time: str | None = None
     """The column in whose order the rows are a series."""
     other_files: Mapping[str, bytes] = field(default_factory=dict)
-    other_tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    other_tables: Mapping[str, "pd.DataFrame"] = field(default_factory=dict)
     """Those of the other files that are tables, read like `table`."""
 
     @property
@@ -46,4 +49,4 @@ class Dataset:
         """For a series, each row's place in time, from 0. Rows of one moment share a place."""
         if self.time is None:
             return None
-        return np.asarray(pd.factorize(self.table[self.time], sort=True)[0], dtype=np.int64)
+        return np.asarray(self.table[self.time].factorize(sort=True)[0], dtype=np.int64)

@@ -3,36 +3,19 @@
 Each stage takes the values of earlier ones and returns a new frozen value. None changes its input.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 
 import numpy as np
 
 from grader.assignment.dataset import Dataset
-from grader.assignment.par import Par
 from grader.definitions import task_named
 from grader.evidence import events as ev
-from grader.evidence.clustering import clustering_facts
+from grader.evidence.analysis import Analysis
 from grader.evidence.errors import explain_errors
-from grader.evidence.exploration import DataExploration, explore
-from grader.evidence.facts import DataFacts, Facts, RunCell, TaskFacts
-from grader.evidence.leaks.search import find_leaks
-from grader.evidence.leaks.unchecked import unchecked_steps
-from grader.evidence.lineage.history import History
-from grader.evidence.lineage.lineage import Lineage
-from grader.evidence.lineage.reference import DataTable
-from grader.evidence.models.evaluations import Evaluations, find_evaluations, without_guesses
-from grader.evidence.models.fitted import OWN, TracedModel, count_calls, find_models
-from grader.evidence.models.metric_calls import credit_metric_calls
-from grader.evidence.models.metrics_by_hand import credit_shown_numbers
-from grader.evidence.models.own import find_own_models, hand_written_cell
-from grader.evidence.models.slips import find_slips
-from grader.evidence.models.supervised import selection_remarks, supervised_facts
-from grader.evidence.suspicion import find_suspects
+from grader.evidence.facts import Facts, RunCell, TaskFacts
 from grader.evidence.tampering import find_tampering
 from grader.evidence.tested import locate_verdicts
 from grader.evidence.text import (
-    Sentence,
     Text,
     read_own_prose,
     read_prose,
@@ -42,7 +25,6 @@ from grader.evidence.text import (
     words_written,
 )
 from grader.evidence.trace import Trace
-from grader.evidence.traced_run import TracedRun
 from grader.evidence.values import small_values
 from grader.evidence.written import written_facts
 from grader.execution.run import Run
@@ -54,17 +36,6 @@ MAX_STORED_OUTPUT = 10_000
 MAX_CHARTED_NUMBERS = 30
 
 
-@dataclass(frozen=True)
-class _Analysis:
-    """What the trace shows of the work on the data. It is empty where there is no data."""
-
-    data: DataFacts = field(default_factory=DataFacts)
-    modelling: TaskFacts = field(default_factory=TaskFacts)
-    explored: DataExploration | None = None
-    calls: tuple[int, int] = (0, 0)
-    complete: bool = True
-
-
 def gather_facts(
     notebook: Notebook, run: Run, task: str | None, dataset: Dataset | None, given: list[str]
 ) -> Facts:
@@ -73,10 +44,14 @@ def gather_facts(
     text = Text(run.cells, _unprinted_numbers(trace))
     sentences = sentences_of(run.cells, given)
     errors = explain_errors(run, notebook, dataset)
-    found = _Analysis()
+    found = Analysis()
     if dataset is not None:
+        # These need pandas, whose import takes longer than a short notebook without data.
+        from grader.assignment.par import Par
+        from grader.evidence.analysing import analyse
+
         with np.errstate(all="ignore"):  # Students' matrices hold empty and constant columns.
-            found = _analyse(trace, text, sentences, Par(dataset, task_named(task)))
+            found = analyse(trace, text, sentences, Par(dataset, task_named(task)))
 
     own_code = text.has_own_code(given)
     own_work = own_code and (found.explored is None or found.explored.touched)
@@ -119,49 +94,6 @@ def gather_facts(
     )
 
 
-def _analyse(trace: Trace, text: Text, sentences: list[Sentence], par: Par) -> _Analysis:
-    data = DataTable(par.dataset)
-    lineage = Lineage(trace, data)
-    run = TracedRun(trace, text, lineage, History(lineage), par)
-    models = find_models(run)
-    evaluations = find_evaluations(run, models)
-    calls = count_calls(run, models)
-    explored = explore(
-        lineage,
-        text,
-        [model.event for model in models if model.rows],
-        [evaluation.rows for evaluation in evaluations if evaluation.rows],
-        par.target if par.task.has_classes else None,
-    )
-    if par.task.finds_clusters:
-        modelling = clustering_facts(run, models, sentences)
-    elif par.dataset.target is None:  # Nothing to predict, as in a list of questions.
-        modelling = TaskFacts()
-    else:
-        modelling = _supervised(run, models, evaluations)
-    return _Analysis(_data_facts(data, par.dataset), modelling, explored, calls, lineage.complete)
-
-
-def _supervised(run: TracedRun, models: Sequence[TracedModel], found: Evaluations) -> TaskFacts:
-    own = find_own_models(run, found)
-    with_calls, swapped = credit_metric_calls(run, found.updated(own.evaluations))
-    with_shown, mislabelled = credit_shown_numbers(run, with_calls)
-    credited = without_guesses(run, find_slips(run, with_shown))
-    models = [*models, *dict.fromkeys(e.model for e in credited if e.model.family == OWN)]
-    remarks = (*swapped, *mislabelled, *selection_remarks(models, credited))
-    checked, leaks = find_leaks(run, credited)
-    facts = supervised_facts(run, models, checked, leaks, remarks)
-    is_explained = own.copied or facts.evaluated(OWN)
-    return facts.model_copy(
-        update={
-            "unchecked": unchecked_steps(run, checked),
-            "suspects": find_suspects(run, checked),
-            "copied": tuple(own.copied),
-            "hand_written_cell": None if is_explained else hand_written_cell(run.text),
-        }
-    )
-
-
 def _saved_scores(notebook: Notebook, run: Run, modelling: TaskFacts) -> dict[str, list[float]]:
     scores = [
         (model.family, score)
@@ -171,14 +103,6 @@ def _saved_scores(notebook: Notebook, run: Run, modelling: TaskFacts) -> dict[st
         for score in found.scores.values()
     ]
     return with_unnamed_scores(saved_scores(notebook.cells), notebook.cells, run.cells, scores)
-
-
-def _data_facts(data: DataTable, dataset: Dataset) -> DataFacts:
-    return DataFacts(
-        rows=len(data),
-        rows_with_gaps=int(np.isnan(data.values[:, data.features]).any(axis=1).sum()),
-        categoricals=[n for n in dataset.features if dataset.kinds[n].name == "category"],
-    )
 
 
 def _unprinted_numbers(trace: Trace) -> Iterator[tuple[int, str]]:

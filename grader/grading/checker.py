@@ -53,8 +53,10 @@ class Checker:
                 pool.start(self.loaded.suite, self.loaded.data_files)
             # Slow to import, so done while the fork server and pytest start.
             import grader.execution.recording
-            import grader.grading.marking  # noqa: F401
+            import grader.grading.marking
 
+            if self.loaded.dataset:
+                import grader.evidence.analysing  # noqa: F401
             self.loaded.load(self._executor)
         except BaseException:
             self._executor.close()

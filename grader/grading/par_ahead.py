@@ -6,7 +6,6 @@ import threading
 from collections.abc import Iterator
 
 from grader.assignment.dataset import Dataset
-from grader.assignment.par import Par
 from grader.definitions import ANY, FAMILIES, Family, task_named
 from grader.execution import cores
 from grader.intake.notebook import Notebook
@@ -25,6 +24,8 @@ def par_ahead(notebook: Notebook, dataset: Dataset | None, task: str | None) -> 
     if dataset is None or dataset.time or cores.usable() < 2:
         yield
         return
+    from grader.assignment.par import Par  # It needs pandas, and only data needs it.
+
     wanted = [name for name in named_families(notebook) if (dataset.digest, name) not in _begun]
     if not wanted or not _one_at_a_time.acquire(blocking=False):
         yield
