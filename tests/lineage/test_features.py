@@ -86,6 +86,14 @@ def test_a_product_made_by_hand(rows, gap, found):
     assert features(values).has_products() == found
 
 
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize("rows", [[5], [5, 15, 25, 35, 150]])
+def test_a_rare_category_is_not_a_product_of_rare_values(rows):
+    data, flag = np.zeros((200, 2)), np.zeros(200)
+    data[::5, 0], data[[*rows[:4], 1, 2], 1], flag[rows] = 3, 7, 1
+    assert not features(np.column_stack([data, flag]), data=data).has_products()
+
+
 @pytest.mark.parametrize(("column", "found"), [(39, True), (40, False)])
 def test_columns_whose_products_are_looked_for(column, found):
     data = normal(60, 41)

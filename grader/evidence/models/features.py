@@ -7,7 +7,7 @@ import numpy as np
 from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence import events as ev
 from grader.evidence.events import ArrayId
-from grader.evidence.lineage.columns import affine_between, residual, sources
+from grader.evidence.lineage.columns import affine_between, is_varied, residual, sources
 from grader.evidence.lineage.history import History
 from grader.evidence.lineage.lineage import Lineage, Rows
 from grader.evidence.lineage.reference import DataTable, DistinctValues, spaced
@@ -31,7 +31,7 @@ RAW_SHARE = 0.45
 # its variance. The fit needs these rows, or it would explain anything.
 BLENDED_RESIDUAL, ROWS_PER_COLUMN, SPARE_ROWS = 0.3, 5, 20
 # How far from 1 the correlation with a product may be, and the rows that rule out chance.
-PRODUCT_GAP, PRODUCT_ROWS = 1e-9, 60
+PRODUCT_GAP, PRODUCT_ROWS, CONFIRMING_ROWS = 1e-9, 60, 600
 # Codes lie within this of whole steps, and most are no more steps than this from the next.
 CODE_GAP, MAX_CODE_STEP = 1e-4, 3
 # These bound the time.
@@ -141,9 +141,13 @@ class ModelFeatures:
 
     def has_products(self) -> bool:
         """Whether a square or an interaction was added by hand."""
+        # In a few rows, a rare category may match a product of rare values by chance.
+        return self._has_products(PRODUCT_ROWS) and self._has_products(CONFIRMING_ROWS)
+
+    def _has_products(self, count: int) -> bool:
         if self.ids is None:
             return False
-        data, rows = self.lineage.data, np.flatnonzero(self.ids >= 0)[:PRODUCT_ROWS]
+        data, rows = self.lineage.data, np.flatnonzero(self.ids >= 0)[:count]
         ours, raw = self.values[rows], data.values[self.ids[rows]][:, data.features]
         if len(rows) < PRODUCT_ROWS or not np.isfinite(ours).all():
             return False
@@ -153,7 +157,8 @@ class ModelFeatures:
         factors = np.column_stack([raw, *flipped])
         first, second = np.triu_indices(factors.shape[1])
         products = factors[:, first] * factors[:, second]
-        return bool((_lie_along(ours, products) & ~_lie_along(ours, factors)).any())
+        made = _lie_along(ours, products) & ~_lie_along(ours, factors)
+        return bool((made & is_varied(ours)).any())
 
 
 def features_of(
