@@ -130,9 +130,10 @@ def _what_to_modernise(notebook: Notebook, first: _Attempt, best: _Attempt) -> l
     """Notes on what the usual libraries did not run as the kept set did."""
     if best is first:
         return []
-    still = {error.place for error in best.run.errors}
+    # A line that follows another error may fail in another way on each set.
+    still = {error.place[:2] for error in best.run.errors}
     pairs = zip(first.run.errors, explain_errors(first.run, notebook), strict=True)
-    cured = [each for error, each in pairs if each.follows is None and error.place not in still]
+    cured = [each for error, each in pairs if not (each.follows or error.place[:2] in still)]
     found = [Note(cell=each.cell, message=_advice(each)) for each in cured]
     found += [note for note in first.silent if note not in best.silent]
     name = best.run.libraries.library_set

@@ -57,6 +57,13 @@ def test_a_removed_call_goes_to_the_set_that_has_it_and_earns_advice():
     assert "root_mean_squared_error" in run.to_modernise[0].message
 
 
+def test_a_line_that_still_fails_in_another_way_earns_no_advice():
+    work = notebook("mean_squared_error(a, b, squared=False)", "model.predict(a)")
+    usual = [error(SQUARED), error("AttributeError: odd", cell=2)]
+    run, _ = choose(work, lambda name: [error("ValueError: odd", cell=2)] if name else usual)
+    assert [note.cell for note in run.to_modernise] == [1]
+
+
 @pytest.mark.parametrize(
     ("python", "first"), [("3.7.4", "2021"), ("3.10.12", "2023"), ("", "2024")]
 )
