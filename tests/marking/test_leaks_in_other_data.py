@@ -11,6 +11,7 @@ from tests.notebooks import write_notebook
 
 DATA = {
     "trips": ("classification", "{file: train.csv, target: late, ignore: [id], files: [test.csv]}"),
+    "homes": ("regression", "{file: homes.csv, target: price}"),
     "notes": ("classification", "{file: notes.csv, target: label}"),
     "series": ("regression", "{file: heat.csv, target: heat, time: day}"),
     "dated": ("regression", "{file: heat.csv, target: heat}"),
@@ -30,6 +31,11 @@ make = lambda: LogisticRegression(max_iter=300)
 d, other = pd.read_csv("train.csv"), pd.read_csv("test.csv")
 def encode(frame, columns=("zone", "age", "fare")):
     return pd.get_dummies(frame[list(columns)]).astype(float)
+""",
+    "homes": """
+make = LinearRegression
+d = pd.read_csv("homes.csv")
+GRADES = {"poor": 0, "fair": 1, "good": 2}
 """,
     "notes": """
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
@@ -69,6 +75,12 @@ def course(tmp_path_factory):
     )
     days = pd.date_range("2020-01-01", periods=800)
     pd.DataFrame({"day": days, "heat": heat.round(1)}).to_csv(folder / "heat.csv", index=False)
+
+    street, grade = rng.integers(12, size=400), rng.integers(3, size=400)
+    homes = pd.DataFrame({"street": np.array(words)[street], "area": rng.gamma(9, 9, 400).round(2)})
+    homes["grade"] = np.array(["poor", "fair", "good"])[grade]
+    homes["price"] = (homes.area * np.exp(grade / 2 + rng.normal(0, 0.3, 400))).round(2)
+    homes.to_csv(folder / "homes.csv", index=False)
     for name, (task, data) in DATA.items():
         (folder / f"{name}.yaml").write_text(
             f"{{format: 1, name: {name}, title: {name}, task: {task}, data: {data},"
@@ -199,6 +211,56 @@ CASES = {
         "d['age'] = d.age.fillna(-1)\nother['age'] = other.age.fillna(other.age.mean())\n"
         "a, b, c, e = split(encode(d), d.late)\nmodel = make().fit(a, c)\n"
         "print(model.score(b, e))\nmodel.predict(encode(other))",
+        None,
+    ),
+    "a model of all rows predicts the gaps": (
+        "trips",
+        "both = encode(pd.concat([d, other], ignore_index=True))\ngaps = both.age.isna()\n"
+        "known, rest = both[~gaps].to_numpy(), both[gaps].to_numpy()\n"
+        "ages = RandomForestRegressor(10).fit(known[:, 1:], known[:, 0])\n"
+        "both.loc[gaps, 'age'] = ages.predict(rest[:, 1:]).astype(int)\n"
+        "finish(*split(both[: len(d)], d.late))",
+        ("preprocessing", "fit(known[:, 1:]"),
+    ),
+    **{
+        f"a model of {name} rows predicts the gaps after the split": (
+            "trips",
+            f"X = encode(d)\na, b, c, e = split(X, d.late)\nknown = {rows}.dropna()\n"
+            "ages = Ridge().fit(known.drop(columns='age'), known.age)\n"
+            "for part in (a, b):\n    gaps = part.age.isna()\n"
+            "    part.loc[gaps, 'age'] = ages.predict(part[gaps].drop(columns='age'))\n"
+            "finish(a, b, c, e)",
+            leak,
+        )
+        for name, rows, leak in [("all", "X", ("preprocessing", "Ridge")), ("training", "a", None)]
+    },
+    **{
+        f"{column}s numbered by all rows' logged prices, and scaled": (
+            "homes",
+            "d['price'] = np.log(d.price)\n"
+            f"order = d.groupby('{column}')['price'].mean().sort_values().index\n"
+            f"d['code'] = d.{column}.map({{name: i for i, name in enumerate(order)}})\n"
+            "finish(*split(d[['code', 'area']], d.price), make_pipeline(MinMaxScaler(), make()))",
+            ("target", "enumerate(order)"),
+        )
+        for column in ("street", "grade")
+    },
+    **{
+        f"categories ranked by {name} rows after the split": (
+            "homes",
+            "a, b = split(d)\nfor c in ('street', 'grade'):\n"
+            f"    ranks = {rows}.groupby(c).price.median().rank()\n"
+            "    a[c], b[c] = a[c].map(ranks), b[c].map(ranks)\n"
+            "finish(a.drop(columns='price'), b.drop(columns='price'), a.price, b.price)",
+            leak,
+        )
+        for name, rows, leak in [("all", "d", ("target", "rank()")), ("training", "a", None)]
+    },
+    "grades in their natural order, and means sorted for a plot": (
+        "homes",
+        "means = d.groupby('grade').price.mean().sort_values()\n"
+        "plt.bar(range(len(means)), means)\nd['grade'] = d.grade.map(GRADES)\n"
+        "finish(*split(d[['grade', 'area']], d.price))",
         None,
     ),
     "a vectoriser on all cleaned messages": (

@@ -1,4 +1,4 @@
-"""Gaps that were filled by hand with a mean, median or mode that includes the test rows.
+"""Gaps that were filled by hand with a statistic, or a model's predictions, of the test rows.
 
 Two things must agree: the numbers that the gaps hold in a model's matrix, and a statement that
 fills them with a statistic. Where the training rows' statistic is the same, or is one of groups
@@ -20,8 +20,8 @@ from grader.evidence.leaks.by_hand import CLOSE, MIN_TEST_SHARE, ONLY_TEST_SHARE
 from grader.evidence.leaks.fills import FREQUENCIES, Fill, find_fills
 from grader.evidence.leaks.finding import Case, Finding, LeakSearch
 from grader.evidence.leaks.source import naming
-from grader.evidence.lineage.columns import affine_between
-from grader.evidence.lineage.lineage import Rows
+from grader.evidence.lineage.columns import affine_between, follows
+from grader.evidence.lineage.lineage import Lineage, Rows
 from grader.evidence.lineage.reference import row_set
 from grader.evidence.models.features import features_of
 
@@ -59,21 +59,26 @@ class FillDetector:
         values, gaps = self._trace.values(root)[:, made][rows.sure], np.isnan(known)
         if not (made.any() and gaps.any()) or np.isnan(values[gaps]).any():
             return None
-        fills = self._fills_of(column, self._history.first_use.get(root, case.evaluation.event))
-        computed = [fill for fill in fills if fill.statistic]
-        if not computed or not self._reaches(case, column):
+        until, ids = self._history.first_use.get(root, case.evaluation.event), rows.ids[rows.sure]
+        is_uneven = np.ptp(values[gaps], axis=0).any()
+        predicted = is_uneven and self._predicted(case, until, column, ids[gaps], values[gaps])
+        computed = [fill for fill in self._fills_of(column, until) if fill.statistic]
+        if not (predicted or computed) or not self._reaches(case, column):
             return None
+        if predicted:
+            return predicted
 
         only_test = rows.share_among(case.unseen) > ONLY_TEST_SHARE
         fill = self._by_place(case, root, rows, computed)
         affine = None if column in self._data.text else affine_between(known, values[:, 0])
         filled = affine.invert(values[gaps, 0]) if affine else np.full(gaps.sum(), np.nan)
-        fair, unfair = self._candidates(case, rows)
-        if np.ptp(values[gaps], axis=0).any():
-            ids = rows.ids[rows.sure][gaps]
+        fair, unfair = row_sets(self._lineage, case)
+        unfair += [rows.real] if case.unseen.share_among(rows) > MIN_TEST_SHARE else []
+        if is_uneven:
             is_fair, is_unfair = (
                 any(
-                    self._holds_group_averages(each, column, ids, filled, computed) for each in sets
+                    self._holds_group_averages(each, column, ids[gaps], filled, computed)
+                    for each in sets
                 )
                 for sets in (fair, unfair)
             )
@@ -92,18 +97,49 @@ class FillDetector:
             return None
         return self._described(case, fill, column, only_test) if fill else None
 
-    def _candidates(self, case: Case, rows: Rows) -> tuple[list[Ints], list[Ints]]:
-        """The sets of rows that a statistic may be of: those without test rows, and those with."""
-        test = case.unseen
-        unfair = [np.arange(len(self._data)), row_set(case.trained.real, test.real), test.real]
-        unfair += [rows.real] if test.share_among(rows) > MIN_TEST_SHARE else []
-        if isinstance(case.evaluation.event, ev.CrossValidation):
-            return [], unfair  # Every row is a test row in some fold.
-        # The model may have got only some of the training rows, beside validation rows.
-        splits = self._trace.events(ev.Split)[:MAX_SPLITS]
-        parts = filter(None, (self._lineage.rows(split.pieces[0].train) for split in splits))
-        clear = [part.real for part in parts if test.share_among(part) < MIN_TEST_SHARE]
-        return [case.trained.real, *clear], unfair
+    def _predicted(
+        self, case: Case, until: ev.Event, column: int, ids: Ints, filled: Floats
+    ) -> Leak | None:
+        """The leak if the gaps in the rows `ids` were predicted by a model of the test rows."""
+        source = self._data.values[:, column]
+        gaps, known = np.flatnonzero(np.isnan(source)), np.flatnonzero(np.isfinite(source))
+        for event in self._trace.events(ev.Predict):
+            fit = self._history.fits.get(-1 if event.fit is None else event.fit)
+            if event.order > until.order or fit is None or fit.y is None:
+                continue
+            taught = self._placed(fit.x, fit.y, known)
+            seen = np.isfinite(taught)
+            if (
+                seen[case.unseen.real].mean() >= MIN_TEST_SHARE
+                and follows(taught[seen, np.newaxis], source[seen]).all()
+                and follows(filled, self._placed(event.x, event.out, gaps)[ids]).all()
+            ):
+                what = (
+                    f"the gaps in `{self._data.names[column]}` were filled in by a model that was "
+                    f"fitted on rows that include {case.test_words}"
+                )
+                advice = (
+                    "Split first. Fit the model for the gaps on the training rows alone, and let "
+                    "it fill both parts."
+                )
+                statement = self._source.of(fit, r"\.fit\(")
+                return case.leak("preprocessing", statement, what, advice, "model for the gaps")
+        return None
+
+    def _placed(self, x: ev.Matrix, values: ev.Matrix, likely: Ints) -> Floats:
+        """A vector by the data's rows: the `likely` ones if it has as many, or else those of `x`.
+
+        Another file's rows may follow. The few columns of such an `x` seldom tell its rows apart.
+        """
+        vector, placed = self._trace.column(values.values), np.full(len(self._data), np.nan)
+        rows = self._lineage.rows(x.values)
+        if rows and len(rows) == len(vector) and rows.sure.all():
+            placed[rows.ids] = vector
+        elif len(vector) >= len(likely):
+            placed[likely] = vector[: len(likely)]
+        elif rows and len(rows) == len(vector):
+            placed[rows.ids[rows.sure]] = vector[rows.sure]
+        return placed
 
     def _described(self, case: Case, fill: Fill, column: int, only_test: bool) -> Leak:
         statistic = (
@@ -214,6 +250,19 @@ class FillDetector:
         elsewhere = {len(table) for table in self._data.others} - {len(self._data)}
         fills = find_fills(self._source, self._trace)
         return [fill for fill in fills if not (fill.sizes and fill.sizes <= elsewhere)]
+
+
+def row_sets(lineage: Lineage, case: Case) -> tuple[list[Ints], list[Ints]]:
+    """The sets of rows that a statistic may be of: those without test rows, and those with."""
+    test = case.unseen
+    unfair = [np.arange(len(lineage.data)), row_set(case.trained.real, test.real), test.real]
+    if isinstance(case.evaluation.event, ev.CrossValidation):
+        return [], unfair  # Every row is a test row in some fold.
+    # The model may have got only some of the training rows, beside validation rows.
+    splits = lineage.trace.events(ev.Split)[:MAX_SPLITS]
+    parts = filter(None, (lineage.rows(split.pieces[0].train) for split in splits))
+    clear = [part.real for part in parts if test.share_among(part) < MIN_TEST_SHARE]
+    return [case.trained.real, *clear], unfair
 
 
 def _centres(column: Floats, is_label: bool) -> Floats:

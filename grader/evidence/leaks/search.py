@@ -7,6 +7,7 @@ from dataclasses import replace
 from grader.evidence.facts import Leak
 from grader.evidence.leaks import contamination, correlation, filling, future, preprocessing, tuning
 from grader.evidence.leaks.finding import Case, Detector, Finding, LeakSearch
+from grader.evidence.leaks.ranking import ranked_by_target
 from grader.evidence.leaks.source import Source
 from grader.evidence.leaks.target import GROUP_MEANS, TargetLeakDetector
 from grader.evidence.models.evaluations import Evaluations
@@ -51,6 +52,7 @@ DETECTORS: tuple[Detector, ...] = (
     contamination.trained_on_test,
     contamination.training_score_as_result,
     _target_in_features,
+    ranked_by_target,
     preprocessing.fitted_on_test,
     preprocessing.by_hand,
     filling.filled_by_hand,
