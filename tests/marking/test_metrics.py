@@ -72,6 +72,28 @@ def test_a_wrong_formula_is_named(mark):
     assert "MAE and RMSE of the linear regression are computed with another" in outcome.message
 
 
+def test_a_count_that_a_slip_would_give_too_accuses_nobody(mark):
+    text = "print(round(np.linalg.norm(d - p) / len(d)), 'candidates')\nprint(['sqrt', 'log2'])"
+    result = metrics(mark, text)
+    assert result.observed.metrics == []
+    assert "formula" not in criterion(result, "metrics").message
+
+
+def test_a_number_that_equals_one_folds_score_is_no_metric(mark):
+    result = mark("""
+        cross_val_score(make(), X, y)
+        # %%
+        train, test = next(KFold().split(X))
+        design = np.c_[X, np.ones(len(X))]
+        gaps = y[test] - design[test] @ np.linalg.lstsq(design[train], y[train])[0]
+        print(f"a customer pays {np.linalg.norm(gaps, 1) / len(gaps):.1f}")
+        del gaps
+        # %%
+        print(abs(-2))
+    """)
+    assert result.observed.metrics == ["r2"]
+
+
 def test_swapped_arguments_get_a_remark(mark):
     outcome = criterion(metrics(mark, "print(r2_score(p, d))"), "metrics")
     assert outcome.points == 3

@@ -70,9 +70,17 @@ def credit_shown_numbers(
         target = evaluation.model.target
         is_rough = evaluation.model.name in of_unsure_rows or (target and target.is_interpolated)
         gap = NEARLY if is_rough else SAME_SCORE
-        for cell in (cell for cell in cells if cell >= evaluation.event.cell):
+        event = evaluation.event
+        # Folds that hand back no predictions give no other metric, but through the student's own
+        # scorer. Their many scores match other numbers by chance, so its name must be near.
+        is_closed = isinstance(event, ev.CrossValidation) and event.out is None
+
+        def is_near(name: str, cell: int | None) -> bool:
+            return is_named(name, event.cell if is_closed and name != "rmse" and not cell else cell)
+
+        for cell in (cell for cell in cells if cell >= event.cell):
             for name in [name for name in values if name not in evaluation.metrics]:
-                if _is_shown(run, cell, name, values, is_named) or (
+                if _is_shown(run, cell, name, values, is_near) or (
                     run.task.has_numeric_target
                     and is_nearly_shown(run, cell, name, values[name], gap)
                 ):
@@ -184,13 +192,13 @@ def is_nearly_shown(run: TracedRun, cell: int, name: str, values: Floats, gap: f
     shown = run.text.shown(cell)
     near = np.isclose(shown.values[:, np.newaxis], np.abs(values[:MAX_LINES]), rtol=gap, atol=0)
     hits = np.flatnonzero(near.any(axis=1) & (shown.digits >= DIGITS_NAMED_ON_LINE))
-    hits = hits[[_is_labelled(shown, i, name) for i in hits.tolist()]]
+    hits = hits[[is_labelled(shown, i, name) for i in hits.tolist()]]
     calls = run.trace.events(ev.MetricCall) if len(hits) else ()
     from_libraries = np.array([call.value for call in calls if call.value is not None])
     return not shown.showing(from_libraries)[hits].all()
 
 
-def _is_labelled(shown: Numbers, place: int, name: str) -> bool:
+def is_labelled(shown: Numbers, place: int, name: str) -> bool:
     return bool(name_pattern(name).search(f"{shown.headers[place]} {shown.lines[place]}"))
 
 
@@ -227,7 +235,7 @@ def lines_showing(
             i: shown.lines[i]
             for i in hits[:MAX_LINES]
             if (shown.digits[i] >= digits and shown.values[i] not in (1, 100))
-            or (name and _is_labelled(shown, i, name))
+            or (name and is_labelled(shown, i, name))
         }
     return list(found.values())
 

@@ -14,6 +14,7 @@ from grader.evidence.models.metrics_by_hand import (
     DIGITS_NAMED_IN_CELL,
     MAX_EVALUATIONS_OF_A_FAMILY,
     NEARLY,
+    is_labelled,
     is_nearly_shown,
     line_naming,
     name_pattern,
@@ -63,9 +64,11 @@ def _with_wrong_numbers(run: TracedRun, evaluation: TracedEvaluation) -> TracedE
 def _shows(run: TracedRun, cell: int, name: str, values: Floats) -> bool:
     shown = run.text.shown(cell)
     values = np.concatenate([values, values * 100]) if METRICS[name].percentage else values
-    # Ratios of few rows are equal too often to accuse anyone on three digits.
+    # Ratios of few rows are equal too often to accuse anyone on three digits, and so are the
+    # counts that libraries print, such as "288 candidates".
     digits = DIGITS_NAMED_IN_CELL + METRICS[name].counts_rows
-    return bool((shown.showing(values) & (shown.digits >= digits)).any())
+    hits = np.flatnonzero(shown.showing(values) & (shown.digits >= digits)).tolist()
+    return any(shown.steps[i] < 1 or is_labelled(shown, i, name) for i in hits)
 
 
 def _wrong_scores(
