@@ -173,6 +173,11 @@ def test_code_warnings_and_hidden_text_are_not_prose():
     assert prose == Prose()
 
 
+def test_a_heading_that_gives_the_aim_of_tuning_is_no_verdict():
+    heading = "### Adjusting the settings of the SVR to get a higher score"
+    assert after_models(heading, code("search = GridSearchCV(SVR(), grid)")) == Prose()
+
+
 def test_the_starter_says_nothing():
     cells = [*map(md, STARTER[:3]), code(STARTER[3])]
     assert after_models(*cells, given=STARTER) == Prose()

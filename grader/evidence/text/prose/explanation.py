@@ -124,6 +124,8 @@ def describes_work(sentence: Sentence) -> bool:
     """Whether this is a plan, an instruction or a label for code: "Now scale the features"."""
     text = fold(sentence.text)
     order = _ORDER.match(text)
+    if sentence.heading and re.match(r"\w+ing (?:the|an?|our|my) ", text):
+        return True
     return bool(_PLAN.match(text) or (order and (sentence.origin != "text" or not order[1])))
 
 

@@ -216,8 +216,9 @@ SETTING = f"{_OWN_BEST_SCORE}|" + any_of(
     r"best (?:\w+ )?(?:hyper ?)?(?:param\w*|settings?|estimator|depth|alpha|k"
     r"|c|kernel|split|features?|predictors?|threshold|line|hyperplane|values?|fit line)",
     r"of best fit|(?:its|their|s) (?:best|highest|lowest|smallest)|best(?= @)",
+    r"^\w+ing (?:\S+ ){1,8}to (?:achieve|get|obtain|reach) (?:higher|better|best|lower)",
 )
-"""Praise for one model's best hyperparameter value or own best score, which compares no models."""
+"""Praise for one model's best setting, own best score or tuning, which compares no models."""
 
 PRAISE = any_of(
     BEST,
