@@ -25,7 +25,8 @@ sets:
     pins: [numpy==1.23.5, pandas==1.5.3, scikit-learn==1.1.3, scipy==1.10.1, matplotlib==3.6.3,
            seaborn==0.11.2, pyparsing==3.1.4, joblib==1.4.2, threadpoolctl==3.5.0]
     packages: [imbalanced-learn<0.11, lightgbm<4, plotly<6, statsmodels<0.15, xgboost<2,
-               pyarrow<15, shap<0.45, tensorflow<2.13, tensorflow-cpu<2.13, category-encoders<2.7]
+               pyarrow<15, shap<0.45, tensorflow<2.13, tensorflow-cpu<2.13, category-encoders<2.7,
+               typing-extensions>=4.6]  # IPython needs it, and TensorFlow 2.12.1 would go back.
     authors: ['3.9']
     clues: seaborn 0\.12|seaborn renamed|scikit-learn 1\.2(?!, newer)|matplotlib 3\.7|numpy 1\.24
 

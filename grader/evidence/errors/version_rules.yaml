@@ -96,6 +96,10 @@ rules:
     statement: gca\(
     example: plt.figure().gca(projection="3d")
 
+  - advice: matplotlib 3.6 removed rotations in quotes. Write rotation=90.
+    error: rotation must be 'vertical', 'horizontal' or a number, not -?\d
+    example: plt.xticks(rotation="90")
+
   - advice: matplotlib moved set_window_title(). Use fig.canvas.manager.set_window_title().
     name: set_window_title
     example: plt.figure().canvas.set_window_title("Costs")
