@@ -57,6 +57,7 @@ squarify: [squarify]
 matplotlib_venn: [matplotlib-venn]
 graphviz: [graphviz>=0.20]
 pydot: [pydot]
+pydotplus: [pydot]  # It has no wheel, so a stand-in is made of this.
 networkx: [networkx>=2.6]
 ipywidgets: [ipywidgets>=8]
 ydata_profiling: [ydata-profiling>=4.6, setuptools<80]

@@ -57,6 +57,22 @@ assert [list(test) for _, test in cross_validation.KFold(n=4, n_folds=2)] == [[0
 assert [y[test].sum() for _, test in cross_validation.StratifiedKFold(y)] == [119] * 3
 assert len(cross_validation.ShuffleSplit(20, 4, test_size=0.5)) == 4
 """
+DRAWN_TREES = """
+import graphviz, pydot, pydotplus, subprocess
+from IPython.display import Image
+from sklearn.tree import DecisionTreeClassifier, export_graphviz
+text = export_graphviz(DecisionTreeClassifier().fit([[0], [1]], [0, 1]))
+graphviz.Source(text)
+# %%
+graphviz.Source(text, format="png").render("tree", view=True)
+Image("tree.png")
+# %%
+subprocess.check_call(["dot", "-Tpng", "tree", "-o", "other.png"])
+# %%
+(graph,) = pydot.graph_from_dot_data(text)
+graph.write_png("third.png")
+Image(pydotplus.graph_from_dot_data(text).create_png())
+"""
 
 
 def write(path, *sources):
@@ -143,3 +159,8 @@ def test_the_oldest_set_runs_and_watches_a_notebook_of_its_time(rubric, tmp_path
     (model,) = result.observed.models
     # The candidate that leads after one fold scores 0.5 over both.
     assert model.family == "knn" and model.scores["accuracy"] > 0.7
+
+
+def test_a_tree_drawn_with_graphviz_costs_nothing_where_that_is_missing(rubric, tmp_path):
+    result = grader.check(write(tmp_path / "trees.ipynb", *DRAWN_TREES.split("# %%")), rubric)
+    assert (result.errors, result.flags) == ([], [])

@@ -6,6 +6,7 @@ import io
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -24,6 +25,7 @@ DOWNLOAD = re.compile(
     COMMAND_START + r"(?:(?:wget|curl|gdown|kaggle|git\s+clone)\s"
     r"|(?:\S+\s+-m\s+)?(?:spacy\s+download|nltk\.downloader|textblob\.download_corpora)\b)"
 )
+DOT = re.compile(COMMAND_START + r"dot\s")
 SELF_CHECK = re.compile(COMMAND_START + r"(?:\S+\s+-m\s+)?grader(?:\.exe)?\s+check\b")
 MAX_COMMAND = 1000
 LINGER_SECONDS = 2
@@ -81,8 +83,16 @@ def _skip(command: Any) -> bool:
         _note_install(command)
     elif DOWNLOAD.search(command):
         journal.note(f"`{command}` was skipped: a notebook downloads nothing while it is graded.")
-    elif not SELF_CHECK.search(command):
+    elif not (SELF_CHECK.search(command) or (DOT.search(command) and lacks_graphviz())):
         return False
+    return True
+
+
+def lacks_graphviz() -> bool:
+    """Whether a diagram must be left blank. No mark depends on one, so that is only noted."""
+    if shutil.which("dot"):
+        return False
+    journal.note("Graphviz is not installed here, so its diagram is blank.")
     return True
 
 

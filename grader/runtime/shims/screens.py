@@ -1,14 +1,19 @@
-"""Windows and browsers: nothing opens and nothing waits, with or without a screen."""
+"""Windows, browsers and Graphviz: nothing opens, waits or fails for the lack of them."""
 
 from __future__ import annotations
 
+import base64
 import contextlib
+import importlib
 from typing import Any, NoReturn
 
-from ..patching import nothing, replace, when_imported
+from ..patching import Function, nothing, provide, replace, when_imported
+from .commands import lacks_graphviz
+from .paths import GREY_PIXEL
 
 MAX_CHART = 2 * 2**20
 JUPYTER_COLUMNS = 20
+BLANK_SVG = b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'
 
 
 def install() -> None:
@@ -17,6 +22,10 @@ def install() -> None:
     when_imported("tkinter", _patch_tkinter)
     when_imported("plotly.io._renderers", _patch_plotly)
     when_imported("altair", _patch_altair)
+    when_imported("graphviz.piping", lambda module: replace(module.Pipe, "pipe", _pipe))
+    when_imported("graphviz.rendering", lambda module: replace(module.Render, "_view", nothing))
+    when_imported("pydot", lambda pydot: replace(pydot.Dot, "create", _create))
+    provide("pydotplus", {"__getattr__": _from_pydot})
     # Imported before the kernel starts, pandas would cut tables to a terminal's width.
     when_imported(
         "pandas", lambda pandas: pandas.set_option("display.max_columns", JUPYTER_COLUMNS)
@@ -64,3 +73,27 @@ def _patch_altair(altair: Any) -> None:
 def _bundle(caption: str, kind: str, source: str) -> dict[str, str]:
     """A chart's caption and, unless it is too long to keep, its JSON."""
     return {"text/plain": caption, **({kind: source} if 0 < len(source) <= MAX_CHART else {})}
+
+
+def _pipe(original: Function, graph: Any, format: Any = None, *args: Any, **kwargs: Any) -> Any:
+    if not lacks_graphviz():
+        return original(graph, format, *args, **kwargs)
+    return BLANK_SVG.decode() if kwargs.get("encoding") else _blank(format)
+
+
+def _create(
+    original: Function, graph: Any, prog: Any = None, format: str = "ps", *args: Any, **kwargs: Any
+) -> Any:
+    return _blank(format) if lacks_graphviz() else original(graph, prog, format, *args, **kwargs)
+
+
+def _blank(format: str | None) -> bytes:
+    return BLANK_SVG if format == "svg" else base64.b64decode(GREY_PIXEL)
+
+
+def _from_pydot(name: str) -> Any:
+    """A name of pydotplus, which is an old copy of pydot that reads one graph and not a list."""
+    pydot = importlib.import_module("pydot")
+    if name.startswith("graph_from_dot_"):
+        return lambda source: getattr(pydot, name)(source)[0]
+    return importlib.import_module("pydotplus") if name == "graphviz" else getattr(pydot, name)
