@@ -90,6 +90,15 @@ def test_the_students_own_options_apply_to_the_file(execute):
     assert printed(run) == "[['Zoë', '76,705'], ['Al', ' ']]"
 
 
+def test_a_copy_elsewhere_may_have_had_another_encoding(execute):
+    cells = [
+        START + "print(pd.read_csv('/home/al/insurance.csv').shape)",
+        "pd.read_csv('insurance.csv')",
+    ]
+    run = execute(cells, data="name,cost\nZoë,7\n".encode("latin-1"))
+    assert (printed(run), errors(run)) == ("(1, 2)", [(2, "UnicodeDecodeError")])
+
+
 def test_several_files_are_found_by_near_names(warm_executor):
     files = {"train.csv": DATA, "test.csv": b"age,id\n1,2\n", "gender_submission.csv": b"a,b\n"}
     rows = {

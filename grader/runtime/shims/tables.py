@@ -63,8 +63,8 @@ def _patch_pandas(pandas: Any) -> None:
         if name not in ("read_csv", "read_table"):
             options = {key: kwargs[key] for key in kwargs if key in TABLE_OPTIONS}
             return _read_as_saved(read_csv, file, options)
-        renamed = name_of(as_text(args[0]) or "") != file.name.lower()
-        if not (renamed or name == "read_table" or FORMAT_OPTIONS & kwargs.keys()):
+        own_copy = as_text(args[0]) != text or name_of(text or "") != file.name.lower()
+        if not (own_copy or name == "read_table" or FORMAT_OPTIONS & kwargs.keys()):
             return original(source, *args[1:], **kwargs)
         with contextlib.suppress(*OTHER_FORMAT):
             table = original(source, *args[1:], **kwargs)
