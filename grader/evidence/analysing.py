@@ -47,8 +47,8 @@ def analyse(trace: Trace, text: Text, sentences: list[Sentence], par: Par) -> An
     )
     if par.task.finds_clusters:
         modelling = clustering_facts(run, models, sentences)
-    elif par.dataset.target is None:  # Nothing to predict, as in a list of questions.
-        modelling = TaskFacts()
+    elif par.dataset.target is None or not par.task.supervised:
+        modelling = TaskFacts()  # Nothing to predict, as in a list of questions.
     else:
         modelling = _supervised(run, models, evaluations)
     return Analysis(_data_facts(data, par.dataset), modelling, explored, calls, lineage.complete)

@@ -105,6 +105,27 @@ def test_a_series(new, tmp_path):
     assert findings(tmp_path, "fault") == []
 
 
+def test_a_series_with_a_baseline_beside_its_model(new):
+    baseline = 'print(mean_absolute_error(future["sales"], table.sales.shift(7)[300:]))'
+    made = new(kinds.SERIES + baseline, {"sales.csv": kinds.sales()}, "sales")
+    assert (made.rubric.data.time, scores(made)) == ("day", [("linear", "mae")])
+
+
+def test_an_rmsle_asks_for_no_rmse(new):
+    solution = """
+import numpy as np, pandas as pd
+from sklearn.linear_model import LinearRegression
+from sklearn.metrics import mean_squared_log_error
+
+a, b = (pd.read_csv("homes.csv")[rows] for rows in (slice(200), slice(200, None)))
+model = LinearRegression().fit(a[["area", "age"]], np.log1p(a.price))
+predicted = np.expm1(model.predict(b[["area", "age"]]))
+print(np.sqrt(mean_squared_log_error(b.price, predicted)))
+"""
+    made = new(solution, {"homes.csv": kinds.homes()}, "price")
+    assert [c.metrics for c in made.rubric.criteria if c.check == "metrics"] == [["rmsle"]]
+
+
 def test_a_hand_written_model(new, tmp_path):
     made = new(kinds.OWN_MODEL, {"homes.csv": kinds.homes()}, "price")
     assert (made.rubric.task, scores(made)) == ("regression", [("own", "rmse")])

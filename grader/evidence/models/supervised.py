@@ -1,5 +1,6 @@
 """The facts of a task with a target: each model's evaluations, with their scores beside par."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -85,12 +86,16 @@ def _metrics_seen(
 ) -> Iterator[tuple[int, str]]:
     """Each metric that the notebook computed for a model of the data, with its cell."""
     code = "\n".join(run.text.code.values())
+    # An RMSE of logarithms earns both names, but is listed as what its author calls it.
+    unused = "rmsle"
+    if name_pattern("rmsle").search(code):
+        unused = "" if re.search("(?i)rmse|mean_squared_error", code) else "rmse"
     for each in evaluations:
         yield from ((mismatch.cell, mismatch.metric) for mismatch in each.mismatches)
-        for name, cell in each.metrics.items():
-            # An RMSE of logarithms earns the RMSLE, but is listed as what its author calls it.
-            if name != "rmsle" or name_pattern(name).search(code):
-                yield cell, name
+        is_both = "rmsle" in each.metrics
+        yield from (
+            (c, name) for name, c in each.metrics.items() if not (is_both and name == unused)
+        )
     of_other_targets = {
         matrix.values
         for model, event in predict_calls(run, models)
