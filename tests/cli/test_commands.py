@@ -49,6 +49,13 @@ def test_the_api_loads_no_data_library_before_it_can_start_a_fork_server():
     assert not {"numpy", "pandas", "nbclient"} & set(loaded.split())
 
 
+def test_marking_loads_pandas_only_once_there_is_data():
+    script = "import grader.grading.marking, grader.grading.par_ahead, sys; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
+    assert "grader.evidence.gathering" in loaded.split()
+    assert "pandas" not in loaded.split()
+
+
 def test_json_is_all_of_standard_output_in_any_locale(course):
     noisy = "# %%\nimport os\nprint('noise')\nos.write(1, b'noise')\nraise ValueError('“é”')"
     notebook = course.hand_in("ada", CAREFUL + noisy)
