@@ -55,11 +55,12 @@ def analyse(trace: Trace, text: Text, sentences: list[Sentence], par: Par) -> An
 
 
 def _supervised(run: TracedRun, models: Sequence[TracedModel], found: Evaluations) -> TaskFacts:
-    own = find_own_models(run, found)
+    own = find_own_models(run, models, found)
     with_calls, swapped = credit_metric_calls(run, found.updated(own.evaluations))
     with_shown, mislabelled = credit_shown_numbers(run, with_calls)
     credited = without_guesses(run, find_slips(run, with_shown))
-    models = [*models, *dict.fromkeys(e.model for e in credited if e.model.family == OWN)]
+    # A model may only now have been found to be on the task.
+    models = [*{id(m.event): m for m in (*models, *(e.model for e in credited))}.values()]
     remarks = (*swapped, *mislabelled, *selection_remarks(models, credited))
     checked, leaks = find_leaks(run, credited)
     facts = supervised_facts(run, models, checked, leaks, remarks)

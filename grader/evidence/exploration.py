@@ -59,6 +59,7 @@ _STATISTICS: dict[str, Callable[[Floats], Sequence[Floats]]] = {
     ],
     r"\bmax\b|describe": lambda values: [np.nanmin(values, axis=0), np.nanmax(values, axis=0)],
 }
+_WEIGHTS = re.compile(r"\.(coef_|scores_|params)\b|\b(mutual_info_\w+|f_classif|f_regression)\(")
 _ASSIGNS = re.compile(r"[\w, \t]+=(?!=)")
 _RANDOM = re.compile(r"\.(rand|randn|randint|normal|uniform|random|standard_normal)\(")
 
@@ -168,6 +169,7 @@ class _Search:
 
     def ways(self, plots: list[ev.Plot]) -> dict[str, int]:
         importances = [e.cell for e in self.trace.events(ev.Importances) if e.fit in self._fits]
+        importances += [plot.cell for plot in plots if self._ranks_features(plot)]
         fits = [*self._fits.values(), *self.models]
         pca = [fit.cell for fit in fits if kinds.PROJECTIONS & set(fit.estimator.steps)]
         heatmaps = [plot.cell for plot in plots if self._shows_correlations(plot)]
@@ -179,6 +181,12 @@ class _Search:
             "series_analysis": self._first_look("series"),
         }
         return {way: cell for way, cell in cells.items() if cell}
+
+    def _ranks_features(self, plot: ev.Plot) -> bool:
+        """Whether it charts coefficients or a selector's scores, which the cell calls important."""
+        code = self.text.code
+        is_named = plot.kind == "bar" and "importan" in code.get(plot.cell, "").lower()
+        return is_named and any(_WEIGHTS.search(code[cell]) for cell in code if cell <= plot.cell)
 
     def _shows_correlations(self, plot: ev.Plot) -> bool:
         if plot.kind != "heatmap" or not plot.values:

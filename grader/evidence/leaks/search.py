@@ -9,6 +9,7 @@ from grader.evidence.leaks import contamination, correlation, filling, future, p
 from grader.evidence.leaks.finding import Case, Detector, Finding, LeakSearch
 from grader.evidence.leaks.ranking import ranked_by_target
 from grader.evidence.leaks.source import Source
+from grader.evidence.leaks.stacking import predictions_as_features
 from grader.evidence.leaks.target import GROUP_MEANS, TargetLeakDetector
 from grader.evidence.models.evaluations import Evaluations
 from grader.evidence.models.fitted import FORECASTER
@@ -52,6 +53,7 @@ DETECTORS: tuple[Detector, ...] = (
     contamination.trained_on_test,
     contamination.training_score_as_result,
     _target_in_features,
+    predictions_as_features,
     ranked_by_target,
     preprocessing.fitted_on_test,
     preprocessing.by_hand,

@@ -281,7 +281,8 @@ def _values_by_evaluation(
     for turns in {tuple(turns) for turns in loops.values() if len(turns) > 1}:
         # The last turn also stands for the mean of all, and for all the folds put together.
         last, pooled = turns[0], Origin(turns).whole
-        together = possible_values(run, pooled) if last.kind == "cv" else {}
+        are_parts = last.kind == "cv" or all(each.model is last.model for each in turns)
+        together = possible_values(run, pooled) if are_parts else {}
         more: dict[str, list[Floats]] = {
             name: [own, together.get(name, own[:0])] for name, own in values[last].items()
         }
@@ -293,7 +294,8 @@ def _values_by_evaluation(
                 more[name].append(mean)
                 more.get("rmse", []).extend([np.sqrt(mean)] if name == "mse" else [])
         joined = {name: np.concatenate(parts) for name, parts in more.items() if name != TABLE}
-        values[last] = {**values[last], **joined}
+        table = {TABLE: together[TABLE]} if TABLE in together and last.kind == "cv" else {}
+        values[last] = {**values[last], **joined, **table}
     return values
 
 

@@ -11,10 +11,16 @@ from grader.assignment.scores import Floats, Ints
 from grader.definitions import METRICS, Predictions
 from grader.evidence import events as ev
 from grader.evidence.lineage.columns import follows, residual
-from grader.evidence.lineage.reference import DistinctValues
+from grader.evidence.lineage.reference import TOLERANCE, DistinctValues
+from grader.evidence.models import kinds
 from grader.evidence.models.copied import are_copied
-from grader.evidence.models.evaluations import MIN_TEST_ROWS, Evaluations, TracedEvaluation
-from grader.evidence.models.fitted import OWN, TracedModel
+from grader.evidence.models.evaluations import (
+    MIN_TEST_ROWS,
+    Evaluations,
+    TracedEvaluation,
+    seen_rows,
+)
+from grader.evidence.models.fitted import OWN, TracedModel, predict_calls
 from grader.evidence.models.metric_calls import MAX_RECENT, EvaluationIndex
 from grader.evidence.models.metrics_by_hand import DIGITS_NAMED_ON_LINE, possible_values
 from grader.evidence.models.origins import given_values, is_blend, keeps_order
@@ -51,6 +57,7 @@ _TRAINS = re.compile(
     r"linalg\.(p?inv|solve|lstsq)|polyfit|curve_fit|\.T\s*(@|\.dot)|\.dot\([\w.]+\.T\b"
     r"|def \w*(fit|gradient|predict)\w*\("
 )
+_WEIGHTED_SUM = re.compile(r"(@|\bdot\().*\.(coef_|params)\b|\.(coef_|params)\b.*(@|\bdot\()")
 _TWICE = re.compile(r"\(\s*([\w.]+)\s*,\s*\1\s*[,)]")
 
 
@@ -71,7 +78,9 @@ class OwnModels:
     """The cell and line of each score whose predictions were made from the true values."""
 
 
-def find_own_models(run: TracedRun, evaluations: Evaluations) -> OwnModels:
+def find_own_models(
+    run: TracedRun, fitted: Sequence[TracedModel], evaluations: Evaluations
+) -> OwnModels:
     """The hand-written models whose predictions were scored, by a library or by hand."""
     found: dict[ev.ArrayId, TracedEvaluation] = {}
     predictions_in = Counter(event.cell for event in run.trace.events(ev.Predict))
@@ -83,6 +92,9 @@ def find_own_models(run: TracedRun, evaluations: Evaluations) -> OwnModels:
             continue
         each = _evaluation(run, candidate)
         if each is None or (isinstance(event, ev.Vector) and not _is_shown(run, each, evaluations)):
+            continue
+        if completed := _of_a_library_model(run, fitted, each):
+            found[array] = completed
             continue
         target, rows = candidate.found.target, candidate.found.rows
         if evaluations.all and _is_baseline(run, each.predicted.labels, rows.ids):
@@ -97,6 +109,33 @@ def find_own_models(run: TracedRun, evaluations: Evaluations) -> OwnModels:
     return OwnModels(list(found.values()), list(copied.values()))
 
 
+def _of_a_library_model(
+    run: TracedRun, fitted: Sequence[TracedModel], each: TracedEvaluation
+) -> TracedEvaluation | None:
+    """The evaluation as that of a model which predicts a rate, such as a price for each metre."""
+    rates = [model for model in fitted if model.rows and not model.target]
+    if not (rates and each.rows and run.task.has_numeric_target):
+        return None
+    data = run.lineage.data
+    for model, event in reversed([*predict_calls(run, rates)][-MAX_OUTPUTS:]):
+        rates_given = run.trace.column(event.out.values)
+        if not (model.rows and event.order <= each.event.order and len(rates_given) == each.size):
+            continue
+        factors = each.predicted.labels / rates_given
+        columns = data.values[each.rows.ids][:, data.features].T
+        if any(np.allclose(factors, column, rtol=TOLERANCE, atol=0) for column in columns):
+            seen = seen_rows(each.rows, model.rows)
+            return replace(
+                each,
+                model=replace(model, target=each.model.target),
+                event=event.model_copy(update={"out": each.event.out, "model_x": None}),
+                seen=seen,
+                kind="holdout" if (~seen).sum() >= MIN_TEST_ROWS else "training",
+                train_rows=len(model.rows),
+            )
+    return None
+
+
 def hand_written_cell(text: Text) -> int | None:
     """The first cell whose code looks like a model's training, written by hand."""
     return next((cell for cell, code in text.code.items() if _TRAINS.search(code)), None)
@@ -106,8 +145,10 @@ def form_of(run: TracedRun, evaluation: TracedEvaluation) -> str | None:
     """`linear` or `logistic`, where predictions are exactly what such a model of the data gives."""
     data, rows, scores = run.lineage.data, evaluation.rows, evaluation.predicted.scores
     family, values = "linear", evaluation.predicted.labels
-    if rows is None or (run.task.has_classes and scores is None):
+    if rows is None:
         return None
+    if run.task.has_classes and scores is None:
+        return "logistic" if _applies_coefficients(run, evaluation) else None
     if scores is not None:
         family, values = "logistic", np.log(scores[:, 0] / scores[:, 1])
     known = np.isfinite(values) & (rows.ids >= 0)
@@ -121,6 +162,15 @@ def form_of(run: TracedRun, evaluation: TracedEvaluation) -> str | None:
         return None
     left = residual(values[known], np.column_stack(columns))
     return family if left.std() < EXACT * values[known].std() else None
+
+
+def _applies_coefficients(run: TracedRun, evaluation: TracedEvaluation) -> bool:
+    """Whether classes come after a library's logistic regression whose weights the code uses."""
+    event = evaluation.event
+    fits = (fit for fit in run.trace.events(ev.Fit) if fit.order <= event.order)
+    since = min((f.cell for f in fits if kinds.family_of(f.estimator) == "logistic"), default=None)
+    cells = () if since is None else range(since, event.cell + 1)
+    return any(_WEIGHTED_SUM.search(run.text.code.get(cell, "")) for cell in cells)
 
 
 def _is_baseline(run: TracedRun, labels: Floats, ids: Ints) -> bool:

@@ -44,6 +44,8 @@ def _plain(output: Output) -> str:
     if not isinstance(data, dict):
         return str(output.get("text", ""))
     text = str(data.get("text/markdown") or data.get("text/plain") or "")
+    if text.startswith("<") and "text/latex" in data:
+        return str(data["text/latex"]).replace("{,}", ",")
     if text.startswith("<") and "text/html" in data:  # A Styler, or HTML of the student's own.
         rows = str(data["text/html"])[:MAX_OUTPUT].replace("\n", " ").replace("</tr>", "\n")
         return html.unescape(_TAG.sub(" ", rows))

@@ -2,10 +2,20 @@
 
 from __future__ import annotations
 
+from numbers import Real
+from typing import Any
+from weakref import WeakKeyDictionary
+
 from ...patching import caller
 from ..adapter import Adapter
 from ..calls import Call, Observation, Observer
 from ..observers.plots import caption, emit_plot, emit_table, plotted
+
+# So many points, drawn one at a time, are a scatter plot. Fewer mark something on another plot.
+POINTS_OF_A_PLOT = 20
+QUARTILES = ("q1", "med", "q3")
+
+_points: WeakKeyDictionary[Any, list[Any]] = WeakKeyDictionary()
 
 
 def _plot(kind: str, arguments: int) -> Observer:
@@ -15,15 +25,30 @@ def _plot(kind: str, arguments: int) -> Observer:
         result = yield
         data = call.kwargs.get("data")
         vectors = [plotted(data, call.at(position + 1)) for position in range(arguments)]
-        if kind == "line":
-            dots = all(line.get_linestyle() == "None" for line in result)
-            emit_plot("scatter" if dots else "line", vectors)
-        elif kind == "bar":  # One bar at a time is passed as a plain number.
-            emit_plot(kind, [[v] if isinstance(v, (int, float)) else v for v in vectors])
-        elif kind != "heatmap" or getattr(vectors[0], "ndim", 2) == 2:
-            emit_plot(kind, vectors)
+        are_dots = kind == "line" and all(line.get_linestyle() == "None" for line in result)
+        shown = "scatter" if are_dots else kind
+        if shown == "scatter" and all(isinstance(v, Real) for v in vectors):
+            _add_point(call.args[0], vectors)
+        elif shown == "bar":  # One bar at a time is passed as a plain number.
+            emit_plot(shown, [[v] if isinstance(v, (int, float)) else v for v in vectors])
+        elif shown != "heatmap" or getattr(vectors[0], "ndim", 2) == 2:
+            emit_plot(shown, vectors)
 
     return observe
+
+
+def _add_point(axes: Any, point: list[Any]) -> None:
+    points = _points.setdefault(axes, [])
+    if len(points) < POINTS_OF_A_PLOT:
+        points.append(point)
+        if len(points) == POINTS_OF_A_PLOT:
+            emit_plot("scatter", [list(values) for values in zip(*points)])
+
+
+def _boxes(call: Call) -> Observation:
+    if not call.outer:
+        yield
+        emit_plot("box", [[box[part] for box in call.at(1) for part in QUARTILES]])
 
 
 def _table(call: Call) -> Observation:
@@ -45,6 +70,7 @@ ADAPTER = Adapter(
             "Axes.bar": _plot("bar", 2),
             "Axes.barh": _plot("bar", 2),
             "Axes.boxplot": _plot("box", 1),
+            "Axes.bxp": _boxes,
             "Axes.violinplot": _plot("violin", 1),
             "Axes.hist": _plot("histogram", 1),
             "Axes.pie": _plot("pie", 1),

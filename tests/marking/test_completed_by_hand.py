@@ -1,0 +1,116 @@
+"""Work that a library starts and the student's own code completes."""
+
+import pytest
+
+from tests.marking.preludes import criterion, leaks, standing
+
+SPLIT = "a, b, c, d = split(X, y)\n"
+KNN = "from sklearn.neighbors import KNeighborsRegressor as Near\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("for row in df[:20].itertuples(): plt.scatter(row.bmi, row.charges)", ["scatter"]),
+        ("for row in df[:99].itertuples(): plt.plot(row.bmi, row.charges, 'o')", ["scatter"]),
+        ("for row in df[:19].itertuples(): plt.scatter(row.bmi, row.charges)", []),
+        ("for n in range(50): plt.scatter(n, n)", []),
+        ("from matplotlib import cbook; plt.gca().bxp(cbook.boxplot_stats(y))", ["box"]),
+    ],
+)
+def test_a_plot_may_be_drawn_in_parts(mark, text, expected):
+    assert mark(text).observed.plots == expected
+
+
+@pytest.mark.parametrize(
+    ("weights", "title", "expected"),
+    [
+        ("make().fit(X / X.std(), y).coef_", "Feature importance", ["feature_importance"]),
+        ("SelectKBest(k=3).fit(X, y > 9000).scores_", "Importances", ["feature_importance"]),
+        ("make().fit(X, y).coef_", "Coefficients", []),
+        ("X.mean()", "Feature importance", []),
+    ],
+)
+def test_a_chart_of_weights_shows_importances_if_it_says_so(mark, weights, title, expected):
+    result = mark(f"pd.Series({weights}, X.columns).plot.barh(title={title!r})")
+    assert result.observed.exploration == expected
+
+
+def test_a_metric_may_be_shown_as_a_formula(mark):
+    result = mark(
+        SPLIT + "from IPython.display import Math\n"
+        'Math(rf"\\mathrm{{MAE}} = \\${abs(d - make().fit(a, c).predict(b)).mean():,.1f}")'
+    )
+    assert result.observed.metrics == ["mae"]
+
+
+def test_errors_may_be_added_up_over_batches(mark):
+    result = mark(
+        SPLIT + "model, total = make().fit(a, c), 0\n"
+        "for at in range(0, len(b), 45):\n"
+        "    total += abs(model.predict(b[at : at + 45]) - d[at : at + 45]).sum()\n"
+        "print('MAE', total / len(b))"
+    )
+    assert result.observed.metrics == ["mae"]
+
+
+def test_a_confusion_matrix_may_be_added_up_over_folds(mark):
+    text = """
+        cm, X = np.zeros((2, 2), int), X.iloc[:, :2]
+        for fitted, held in KFold(4, shuffle=True, random_state=0).split(X):
+            model = make().fit(X.iloc[fitted], y[fitted])
+            np.add.at(cm, (y[held], model.predict(X.iloc[held])), 1)
+        print(cm)
+    """
+    assert "confusion_matrix" in mark(text, "cancer").observed.metrics
+
+
+@pytest.mark.parametrize(("rows", "points"), [("a, c / a.age", 10), ("X, y / X.age", 0)])
+def test_a_model_of_a_rate_is_judged_by_the_amounts_that_it_gives(mark, rows, points):
+    result = mark(
+        f"{SPLIT}forest = RandomForestRegressor(20, max_depth=6, random_state=0).fit({rows})\n"
+        "print('test R2', r2_score(d, forest.predict(b) * b.age))"
+    )
+    assert standing(result, "model-forest") == "passed"
+    assert [model.family for model in result.observed.models] == ["forest"]
+    assert criterion(result, "leakage").points == points
+    assert result.flags == []
+
+
+def test_a_model_of_another_column_is_not_given_the_credit_for_a_rule(mark):
+    result = mark(
+        f"{SPLIT}RandomForestRegressor(5).fit(a.drop(columns='bmi'), a.bmi)"
+        ".predict(b.drop(columns='bmi'))\n"
+        "print(r2_score(d, 250 * b.age + 23000 * b.smoker_yes))"
+    )
+    assert standing(result, "model-forest") == "failed"
+
+
+@pytest.mark.parametrize(
+    ("weights", "expected"),
+    [("b @ model.coef_[0] + model.intercept_", 6), ("15 - b.iloc[:, 0] + b.iloc[:, 1] / 99", 0)],
+)
+def test_a_logistic_regression_may_be_applied_by_its_weights(mark, weights, expected):
+    result = mark(
+        f"X = X.iloc[:, :2]\n{SPLIT}model = make().fit(a, c)\n"
+        f"print(accuracy_score(d, ({weights} > 0).astype(int)))",
+        "cancer",
+    )
+    assert criterion(result, "model-logistic").points == expected
+
+
+@pytest.mark.parametrize(
+    ("feature", "expected"),
+    [
+        ("Near(3).fit(X, y).predict(X)", ["target"]),
+        ("Near(30).fit(X, y).predict(X) / 1000", ["target"]),
+        ("Near(30).fit(a, c).predict(X)", []),
+        ("cross_val_predict(Near(30), X, y)", []),
+        (
+            "X.smoker_yes * (X.bmi > 30); DecisionTreeRegressor(max_depth=2).fit(X, y).predict(X)",
+            [],
+        ),
+    ],
+)
+def test_another_models_predictions_leak_if_it_knew_the_test_rows(mark, feature, expected):
+    assert leaks(mark(f"{KNN}{SPLIT}X['more'] = {feature}\nfinish(*split(X, y))")) == expected
