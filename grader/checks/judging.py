@@ -1,5 +1,6 @@
 """Judges the facts of a run by each criterion of a rubric."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from types import MappingProxyType
@@ -15,6 +16,7 @@ from grader.definitions import ANY, FAMILIES
 from grader.evidence.facts import Facts
 from grader.results.result import CriterionResult, Flag, tidy
 
+_PARTS = re.compile(r"\.oob_\w+_\b|\bin \S+\.estimators_\b")
 _UNWATCHED = "Some of this run could not be watched, so your instructor will look."
 _FAULT = Outcome(
     0,
@@ -71,6 +73,9 @@ def _unobserved_flag(criterion: Criterion, facts: Facts) -> Flag | None:
     if family in facts.unexplained and not facts.evaluated(family):
         cell, name = facts.unexplained[family], a(FAMILIES.label(family))
         message = f"Cell {cell} uses {name} whose training rows were not found"
+    elif cell := _taken_apart(family, facts):
+        name = a(FAMILIES.label(family))
+        message = f"Cell {cell} may test {name} by its members or its out-of-bag rows"
     elif facts.hand_written_cell is not None and (family == "own" or is_all_there_is):
         message = (
             f"Cell {facts.hand_written_cell} seems to hold a hand-written model, but its "
@@ -79,6 +84,15 @@ def _unobserved_flag(criterion: Criterion, facts: Facts) -> Flag | None:
     else:
         return None
     return Flag(kind="unobserved", message=f"{message}, so it may be unmarked.")
+
+
+def _taken_apart(family: str, facts: Facts) -> int:
+    """The cell, or 0, that reads the parts of an ensemble whose own predictions were not seen."""
+    fitted = [model.cell for model in facts.models if model.on_task and model.belongs_to(family)]
+    if not fitted or facts.evaluated(family):
+        return 0
+    later = (cell for cell in facts.cells if cell.number >= min(fitted))
+    return next((cell.number for cell in later if _PARTS.search(cell.code)), 0)
 
 
 def _fault_flag(criterion: Criterion, error: BaseException) -> Flag:

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.marking.preludes import criterion, leaks, standing
+from tests.marking.preludes import PRELUDES, criterion, leaks, standing
+from tests.notebooks import write_notebook
 
 SPLIT = "a, b, c, d = split(X, y)\n"
 KNN = "from sklearn.neighbors import KNeighborsRegressor as Near\n"
@@ -36,11 +37,17 @@ def test_a_chart_of_weights_shows_importances_if_it_says_so(mark, weights, title
     assert result.observed.exploration == expected
 
 
-def test_a_metric_may_be_shown_as_a_formula(mark):
-    result = mark(
-        SPLIT + "from IPython.display import Math\n"
-        'Math(rf"\\mathrm{{MAE}} = \\${abs(d - make().fit(a, c).predict(b)).mean():,.1f}")'
-    )
+@pytest.mark.parametrize(
+    "shown",
+    [
+        r'Math(rf"\mathrm{{MAE}} = \${error():,.1f}")',
+        "print(f'MAE {error():_.0f}')",
+        """print(f'MAE {error():,.1f}'.replace(",", "'"))""",
+    ],
+)
+def test_a_metric_may_be_shown_in_any_form(mark, shown):
+    error = "error = lambda: float(abs(d - make().fit(a, c).predict(b)).mean())"
+    result = mark(f"{SPLIT}from IPython.display import Math\n{error}\n{shown}")
     assert result.observed.metrics == ["mae"]
 
 
@@ -114,3 +121,50 @@ def test_a_logistic_regression_may_be_applied_by_its_weights(mark, weights, expe
 )
 def test_another_models_predictions_leak_if_it_knew_the_test_rows(mark, feature, expected):
     assert leaks(mark(f"{KNN}{SPLIT}X['more'] = {feature}\nfinish(*split(X, y))")) == expected
+
+
+@pytest.mark.parametrize(
+    ("ranking", "chosen", "expected"),
+    [
+        ("Forest(5).fit(X, y).feature_importances_", "best", ["preprocessing"]),
+        ("mutual_info_regression(X, y)", "best", ["preprocessing"]),
+        ("Forest(5).fit(X, y).feature_importances_", "['age', 'bmi', 'smoker_yes']", []),
+        ("Forest(5).fit(X[:600], y[:600]).feature_importances_", "best", []),
+    ],
+)
+def test_features_that_code_picks_by_their_importance_in_all_rows_leak(
+    mark, ranking, chosen, expected
+):
+    result = mark(f"""
+        from sklearn.feature_selection import mutual_info_regression
+        Forest = RandomForestRegressor
+        best = pd.Series({ranking}, X.columns).nlargest(3).index
+        finish(*train_test_split(X[{chosen}], y, shuffle=False))
+    """)
+    assert leaks(result) == expected
+
+
+def test_made_up_test_rows_are_said_to_be_unchecked(mark):
+    result = mark("""
+        X, y = (pd.concat([t, t[:200] * 0.6 + t[200:400].values * 0.4]) for t in (X, y))
+        finish(*split(X, y))
+    """)
+    assert "Not checked: where some of the rows" in criterion(result, "leakage").message
+
+
+@pytest.mark.parametrize(
+    ("use", "doubtful"),
+    [
+        ("print(forest.oob_score_)", True),
+        ("print(r2_score(d, np.mean([t.predict(b.values) for t in forest.estimators_], 0)))", True),
+        ("print(forest.estimators_[0].get_depth())", False),
+    ],
+)
+def test_a_forest_that_is_tested_by_its_parts_waits_for_a_person(
+    checker_for, tmp_path, use, doubtful
+):
+    fit = "forest = RandomForestRegressor(30, oob_score=True).fit(a, c)"
+    text = f"{PRELUDES['insurance']}{SPLIT}{fit}\n{use}"
+    result = checker_for("insurance").check(write_notebook(tmp_path / "a.ipynb", text))
+    assert standing(result, "model-forest") == ("review" if doubtful else "failed")
+    assert any("out-of-bag" in flag.message for flag in result.flags) == doubtful

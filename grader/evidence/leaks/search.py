@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from grader.evidence.facts import Leak
-from grader.evidence.leaks import contamination, correlation, filling, future, preprocessing, tuning
+from grader.evidence.leaks import contamination, filling, future, preprocessing, selection, tuning
 from grader.evidence.leaks.finding import Case, Detector, Finding, LeakSearch
 from grader.evidence.leaks.ranking import ranked_by_target
 from grader.evidence.leaks.source import Source
@@ -58,7 +58,7 @@ DETECTORS: tuple[Detector, ...] = (
     preprocessing.fitted_on_test,
     preprocessing.by_hand,
     filling.filled_by_hand,
-    correlation.chosen_by_correlation,
+    selection.chosen_by_all_rows,
     tuning.searched_on_test,
     future.trained_on_later_rows,
 )

@@ -8,7 +8,8 @@ from grader.evidence import events as ev
 from grader.evidence.leaks.finding import provenance
 from grader.evidence.leaks.preprocessing import learner_name
 from grader.evidence.models import kinds
-from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
+from grader.evidence.models.evaluations import NEGLIGIBLE, Evaluations, TracedEvaluation
+from grader.evidence.models.fitted import FORECASTER
 from grader.evidence.traced_run import TracedRun
 
 MAX_LISTED = 3
@@ -31,6 +32,8 @@ def _unchecked(run: TracedRun, each: TracedEvaluation) -> Iterator[str]:
     if each.rows is None:
         yield f"which rows were predicted in cell {each.event.cell}"
         return
+    if (each.rows.ids < 0).mean() > NEGLIGIBLE and model.family != FORECASTER:
+        yield f"where some of the rows that were predicted in cell {each.event.cell} came from"
     behind = provenance(each, history)
     for fit in (history.fits[number] for number in sorted(behind.fits & history.fits.keys())):
         seen, name = lineage.rows(fit.x.values), (fit.estimator.classes or ["transformer"])[0]

@@ -13,8 +13,10 @@ MAX_NUMBERS_IN_A_CELL = 5000
 MAX_PADDING = 6
 
 _NUMBER = re.compile(
-    r"(?<![\w.])(\d{1,3}(?:,\d{3}){1,5}(?!\d)|\d{1,20})(?:\.(\d{1,20}))?(?:[eE]([-+]?\d{1,2}))?"
+    r"(?<![\w.])(\d{1,3}(?:[,'_]\d{3}){1,5}(?!\d)|\d{1,20})"
+    r"(?:\.(\d{1,20}))?(?:[eE]([-+]?\d{1,2}))?"
 )
+_NO_GROUPING = str.maketrans("", "", ",'_")
 _HEADER = re.compile(r"\S+(?: \S+)*")
 # "4,181" is left as thousands.
 _CONTINENTAL = re.compile(
@@ -53,7 +55,7 @@ class Numbers:
             for number in found:
                 whole, fraction, power = number.groups("")
                 headers.append(above.get(number.end(), ""))
-                values.append(float(f"{whole.replace(',', '')}.{fraction}0e{power or 0}"))
+                values.append(float(f"{whole.translate(_NO_GROUPING)}.{fraction}0e{power or 0}"))
                 steps.append(10.0 ** (int(power or 0) - len(fraction)))
                 lines.append(line[:300])
             if len(values) > MAX_NUMBERS_IN_A_CELL:
