@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import importlib
+from importlib.machinery import PathFinder
 from typing import Any, NoReturn
 
 from ..patching import Function, nothing, provide, replace, when_imported
@@ -25,7 +26,7 @@ def install() -> None:
     when_imported("graphviz.piping", lambda module: replace(module.Pipe, "pipe", _pipe))
     when_imported("graphviz.rendering", lambda module: replace(module.Render, "_view", nothing))
     when_imported("pydot", lambda pydot: replace(pydot.Dot, "create", _create))
-    provide("pydotplus", {"__getattr__": _from_pydot})
+    provide("pydotplus", {"__getattr__": _from_pydot}, lambda: not PathFinder.find_spec("pydot"))
     # Imported before the kernel starts, pandas would cut tables to a terminal's width.
     when_imported(
         "pandas", lambda pandas: pandas.set_option("display.max_columns", JUPYTER_COLUMNS)
