@@ -333,6 +333,25 @@ net.predict(X[50:], verbose=0), net(X[50:])
     assert np.mean(error**2) == pytest.approx(shown, rel=1e-4)
 
 
+def test_keras_keeps_the_history_that_its_version_2_empties_at_a_prediction(trace_of):
+    needs("keras")
+    needs("torch")
+    trace_of(
+        KERAS_BACKEND,
+        """
+import keras
+class Old(keras.Sequential):
+    def predict(self, *args, **kwargs):
+        self.history = keras.callbacks.History()
+        return super().predict(*args, **kwargs)
+net = Old([keras.layers.Dense(1)])
+net.compile("sgd", "mse")
+net.fit(X[:50], y[:50], validation_data=(X[50:], y[50:]), epochs=2, verbose=0)
+assert len(net.history.history["val_loss"]) == 2
+""",
+    )
+
+
 def test_forecasts_know_their_periods_and_a_walk_forward_is_one(trace_of):
     needs("statsmodels")
     trace = trace_of(

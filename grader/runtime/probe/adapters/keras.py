@@ -115,7 +115,9 @@ def _emit_scores(model: Any, x: Any, y: Any, reported: Iterable[str]) -> None:
         shape = getattr(model, "input_shape", ())[1:]
         is_flattened = len(shape) > 1 and None not in shape
         shaped = x.reshape(-1, *shape) if is_flattened else x
+        history = getattr(model, "history", None)
         out = capture.numbers(_array(model.predict(shaped, batch_size=1024, verbose=0)))
+        model.history = history  # Keras 2 empties it at each prediction.
         network.emit_prediction(x, out, capture.numbers(y), _metrics(model, reported))
 
 
