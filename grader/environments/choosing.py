@@ -121,7 +121,7 @@ def _next_set(
     if stopped >= _MOST_STOPPED_RUNS or not (questions := _open_questions(best, attempts)):
         return None
     earlier = [words for _, words, _ in attempts[0].suspects]
-    candidates = likeliest_first([*questions, *earlier], notebook.python)
+    candidates = likeliest_first([*questions, *earlier], notebook)
     usual = attempts[0].run.versions
     return next((c for c in candidates if c.name not in tried and not c.is_like(usual)), None)
 

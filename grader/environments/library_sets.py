@@ -1,5 +1,7 @@
 """The pinned library sets, and the order in which a notebook is tried on them."""
 
+import base64
+import contextlib
 import functools
 import re
 from collections.abc import Iterable, Mapping
@@ -10,8 +12,11 @@ import yaml
 from pydantic import BaseModel
 
 from grader.evidence.errors.failure import version_numbers
+from grader.intake.notebook import Notebook
 
 _DEFINING = ("numpy", "pandas", "scikit-learn", "matplotlib", "seaborn")
+_SIGNATURE = 200
+"""Characters at the start of an encoded PNG, which name the program that made it."""
 
 
 class LibrarySet(BaseModel, frozen=True, extra="forbid"):
@@ -49,20 +54,31 @@ def library_sets() -> dict[str, LibrarySet]:
     return {each["name"]: LibrarySet(**each) for each in found}
 
 
-def likeliest_first(errors: Iterable[str], python: str) -> list[LibrarySet]:
-    """The sets by their distance from the year that the errors suggest, or else the Python.
+def likeliest_first(errors: Iterable[str], notebook: Notebook) -> list[LibrarySet]:
+    """The set of the year that the errors suggest, then the author's, then those near it.
 
     The oldest year that any error needs counts, since a later set would still fail there.
     """
     sets, text = list(library_sets().values()), "\n".join(errors)
-    minor = ".".join(map(str, version_numbers(python)))
     needed = [int(each.name) for each in sets if re.search(each.clues, text, re.MULTILINE)]
-    written = [int(each.name) for each in sets if minor in each.authors]
+    signs = (_drawn_with(notebook), ".".join(map(str, version_numbers(notebook.python))))
+    written = [int(each.name) for sign in signs for each in sets if sign in each.authors]
     if not (needed or written):
         return sets
-    year = min(needed or written)
-    # Of two that are as near, the one nearer to the author's Python, and then the later.
-    return sorted(
-        sets,
-        key=lambda each: [abs(int(each.name) - other) for other in (year, *written, 9999)],
-    )
+    first, own = min(needed or written[:1]), (written or [min(needed)])[0]
+
+    def unlikelihood(each: LibrarySet) -> tuple[int, ...]:
+        year = int(each.name)
+        return year != first, year != own, bool(needed) and year > first, abs(year - own), -year
+
+    return sorted(sets, key=unlikelihood)
+
+
+def _drawn_with(notebook: Notebook) -> str:
+    """The matplotlib that signed a saved figure. Colab's notebooks name no Python."""
+    for output in (output for cell in notebook.cells for output in cell.outputs):
+        picture = str(output.get("data", {}).get("image/png", ""))[:_SIGNATURE]
+        with contextlib.suppress(ValueError):
+            if found := re.search(rb"atplotlib version ?(\d+\.\d+)", base64.b64decode(picture)):
+                return f"matplotlib {found[1].decode()}"
+    return ""

@@ -4,7 +4,7 @@
 #   pythons   the versions that have wheels for it. The grader's own is used if it is among them
 #   pins      what it installs
 #   packages  versions for listed packages whose newest would not fit the year
-#   authors   the Python versions in a notebook's metadata that suggest it
+#   authors   the Python in a notebook's metadata, or the matplotlib in its figures, that suggests it
 #   clues     fits an error, with its explanation, that this set is likely to cure
 
 # Installed in every set. The bounds keep out later releases that old libraries may not survive.
@@ -17,7 +17,7 @@ sets:
            seaborn==0.13.2, pyparsing==3.1.4, joblib==1.4.2, threadpoolctl==3.5.0]
     packages: [imbalanced-learn<0.13, lightgbm<4.6, plotly<6, statsmodels<0.15, xgboost<2.2,
                pyarrow<19, shap<0.47, tensorflow<2.19, tensorflow-cpu<2.19]
-    authors: ['3.11', '3.12']
+    authors: ['3.11', '3.12', matplotlib 3.8, matplotlib 3.9]
     clues: scikit-learn 1\.6|numpy 2|numpy removed|scipy 1\.14|matplotlib 3\.9|matplotlib\.cm|plotly 6|plain floats|pandas 3
 
   - name: '2022'
@@ -27,7 +27,7 @@ sets:
     packages: [imbalanced-learn<0.11, lightgbm<4, plotly<6, statsmodels<0.15, xgboost<2,
                pyarrow<15, shap<0.45, tensorflow<2.13, tensorflow-cpu<2.13, category-encoders<2.7,
                typing-extensions>=4.6]  # IPython needs it, and TensorFlow 2.12.1 would go back.
-    authors: ['3.9']
+    authors: ['3.9', matplotlib 3.5, matplotlib 3.6]
     clues: seaborn 0\.12|seaborn renamed|scikit-learn 1\.2(?!, newer)|matplotlib 3\.7|numpy 1\.24
 
   - name: '2025'
@@ -35,7 +35,7 @@ sets:
     pins: [numpy==2.3.5, pandas==2.3.3, scikit-learn==1.7.2, scipy==1.16.3, matplotlib==3.10.7,
            seaborn==0.13.2, pyparsing==3.2.5, joblib==1.5.2, threadpoolctl==3.6.0]
     packages: [plotly<7, statsmodels<0.15]
-    authors: ['3.13']
+    authors: ['3.13', matplotlib 3.10]
     clues: scikit-learn 1\.8
 
   - name: '2023'
@@ -44,7 +44,7 @@ sets:
            seaborn==0.13.2, pyparsing==3.1.4, joblib==1.4.2, threadpoolctl==3.5.0]
     packages: [imbalanced-learn<0.12, lightgbm<4.2, plotly<6, statsmodels<0.15, xgboost<2.1,
                pyarrow<15, shap<0.45, tensorflow<2.16, tensorflow-cpu<2.16, category-encoders<2.7]
-    authors: ['3.10']
+    authors: ['3.10', matplotlib 3.7]
     clues: pandas 2\b(?!\.)|scikit-learn 1\.[34](?!, newer)|matplotlib 3\.8|scipy 1\.11
 
   - name: '2021'
@@ -54,14 +54,14 @@ sets:
            matplotlib-inline==0.1.6]
     packages: [imbalanced-learn<0.9, lightgbm<4, plotly<6, statsmodels<0.13, xgboost<1.6,
                pyarrow<15, shap<0.42, tensorflow<2.11, tensorflow-cpu<2.11, category-encoders<2.6]
-    authors: ['3.7', '3.8']
+    authors: ['3.7', '3.8', matplotlib 3.2, matplotlib 3.3, matplotlib 3.4]
     clues: matplotlib 3\.6 removed|scikit-learn removed this argument|Invalid classes|statsmodels 0\.13
 
   - name: '2026'
     pythons: ['3.12', '3.13', '3.14']
     pins: [numpy==2.4.6, pandas==3.1.2, scikit-learn==1.9.1, scipy==1.17.1, matplotlib==3.11.2,
            seaborn==0.13.2, pyparsing==3.3.4, joblib==1.6.0, threadpoolctl==3.8.0]
-    authors: ['3.14', '3.15']
+    authors: ['3.14', '3.15', matplotlib 3.11]
     clues: needs pandas 3|^SyntaxError
 
   - name: '2020'
@@ -71,5 +71,5 @@ sets:
            threadpoolctl==3.5.0, matplotlib-inline==0.1.6]
     packages: [imbalanced-learn<0.7, lightgbm<4, plotly<6, statsmodels<0.13, xgboost<1.6,
                pyarrow<15, shap<0.42, tensorflow<2.11, tensorflow-cpu<2.11, category-encoders<2.6]
-    authors: ['2.7', '3.4', '3.5', '3.6']
+    authors: ['2.7', '3.4', '3.5', '3.6', matplotlib 2.2, matplotlib 3.0, matplotlib 3.1]
     clues: pandas 1 removed|removed Imputer|removed this module|Use to_numpy|no longer bundles|without shuffle=True|removed normed|as a tuple|made this module private|jaccard_score|fit_sample

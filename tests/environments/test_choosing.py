@@ -1,5 +1,7 @@
 """Which sets a notebook is tried on, and which run is kept. The runs here are made up."""
 
+from base64 import b64encode
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -92,7 +94,21 @@ def test_a_cell_that_was_run_and_shows_nothing_worked_unless_outputs_were_cleare
 
 def test_the_oldest_year_that_an_error_needs_comes_first():
     errors = ["scikit-learn 1.6 removed squared", "Since seaborn 0.12, x and y must be named"]
-    assert likeliest_first(errors, "3.12")[0].name == "2022"
+    assert likeliest_first(errors, notebook(python="3.12"))[0].name == "2022"
+
+
+def test_sets_that_an_earlier_error_rules_out_come_last():
+    order = likeliest_first(["pandas 2 removed append()"], notebook())
+    assert [each.name for each in order[:4]] == ["2023", "2022", "2021", "2020"]
+
+
+@pytest.mark.parametrize("python", ["", "3.12.1"])
+def test_a_saved_figure_dates_the_notebook(python):
+    start = b"\x89PNG\r\n" + bytes(60) + b"tEXtSoftware\0matplotlib version3.2.2, " + bytes(200)
+    figure = {"output_type": "display_data", "data": {"image/png": b64encode(start).decode()}}
+    work = notebook("plot()", saved=figure, python=python)
+    run, tried = choose(work, lambda name: [] if name == "2021" else [error("ValueError: odd")])
+    assert (tried, run.errors) == (["2021"], [])
 
 
 @pytest.mark.parametrize(
