@@ -89,6 +89,7 @@ The forest is best because its errors are closest to zero.
 The forest is best because its points lie closest to the diagonal.
 The forest is best. I am not sure why, I would need to read more about it.
 Obese smokers, so the forest is best.
+The forest is best because of its recall for class 1.
 The forest is best since it explains 87% of the variability in insurance charges.
 The forest is best because it has the lowest error on the medical cost dataset.
 """
@@ -176,6 +177,15 @@ def test_code_warnings_and_hidden_text_are_not_prose():
 def test_a_heading_that_gives_the_aim_of_tuning_is_no_verdict():
     heading = "### Adjusting the settings of the SVR to get a higher score"
     assert after_models(heading, code("search = GridSearchCV(SVR(), grid)")) == Prose()
+
+
+def test_a_picture_before_a_keras_network_is_no_verdict():
+    assert read(code("x = 1"), md("![layers](net.png)"), code("layers = [Dense(8)]")) == Prose()
+
+
+def test_a_kernels_name_is_no_reason():
+    prose = after_models("SVR with the RBF kernel gave the best score.")
+    assert (prose.winner, prose.explained) == ("svm", False)
 
 
 def test_the_starter_says_nothing():

@@ -31,6 +31,7 @@ NAMES = {
 FOREST_WINS = """
 The best model is the random forest.
 Best model: Random Forest
+Best model selected RandomForestRegressor
 Winner - random forest (R2 = 0.86)
 ## Best model: RF
 The best model (Random Forest) reached 0.86.

@@ -41,7 +41,7 @@ _MECHANISM = re.compile(
     r"(?:few|so many) (?:rows|samples|features)|small data\w*|too (?:simple|rigid|deep|shallow)|"
     r"(?:many|multiple|several|lots of|hundreds of) (?:\w+ )?trees|"
     r"cop(?:es?|ing) with|spherical|density|"
-    r"kernel)\b"
+    r"kernel (?:trick|can|lets|allows|helps|maps|finds|fits|suits))\b"
 )
 _OPENING = r"(?:(?:now|next|first|then|finally|so),? )?"
 _PLAN = re.compile(
@@ -78,7 +78,7 @@ _RESULT_WORD = re.compile(
     r"varia[nt][ci]|expla|well|work|tuning|tuned|hyper|param|before|after|improv|indicat|"
     r"consequent|summary|random|decision|machine|gradient|reason|because|since|problem|task)\w*|"
     r"\w{1,2}|the|and|but|for|its|has|had|was|are|all|not|our|can|did|got|won|mae|mse|top|far|out|"
-    r"dollars?|roughly|points?|lies?|diagonal|mistakes?|remaining|determination|zero|reliabl\w|choice|actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
+    r"class(?:es)?|dollars?|roughly|points?|lies?|diagonal|mistakes?|remaining|determination|zero|reliabl\w|choice|actual|true|near\w*|fewe\w+|bigg\w+|seen|seems?|figures?|plots?|graphs?|means?|wise|"
     r"any|use|fit|who|how|why|you|see|per|two|get|one|acc|made|make|makes|unseen|"
     r"than|that|this|with|which|have|from|also|both|they|their|them|these|those|were|while|"
     r"very|much|only|just|when|what|will|would|here|rest|ones?|each|every|being|been|does|into|"

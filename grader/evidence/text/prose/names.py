@@ -61,7 +61,8 @@ def models_in(marked: str) -> list[str]:
 
 def built_in(code: str) -> list[str]:
     """The families whose classes this code calls."""
-    classes = dict.fromkeys(_CLASS_CALL.findall(without_comments(code[:MAX_CELL])))
+    code = without_comments(code[:MAX_CELL]).replace("Dense(", "MLP(")  # Keras names only layers.
+    classes = dict.fromkeys(_CLASS_CALL.findall(code))
     return [*dict.fromkeys(family for name in classes for family in models_in(mark_models(name)))]
 
 

@@ -83,7 +83,7 @@ _LINK = any_of(
 _SUBJECT = rf"{_WINNER}(?: with(?: \w+){{1,3}}?)?(?: {_LINK}| [:(=|]){{0,5}}"
 # A number or a verb after the name makes it one model's own best: "best score with SVR: 0.8".
 _NAMED_AFTER = (
-    rf"{_WORDS} (?:is|was|be|:|=|\(|by|with|from|using|to) {_WINNER}"
+    rf"{_WORDS} (?:is|was|be|:|=|\(|by|with|from|using|to|(?<=best )selected) {_WINNER}"
     r"(?![\w+]| (?:is|was|[:=](?! [a-z]+ [a-z,]+ [a-z])))"
 )
 
