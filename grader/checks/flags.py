@@ -24,8 +24,9 @@ def raise_flags(facts: Facts) -> list[Flag]:
     if reached & {"linear", "logistic"}:  # Outputs name these loosely.
         reached |= {"linear", "logistic", "polynomial", "regularised"}
     reached |= {model.family for model in facts.models if not model.on_task}
-    if not facts.errors:  # A loose or wrong label on another model's score is printed again here.
-        reached |= set(facts.named_in_outputs)
+    # A loose label on another model's score is printed again here, and so is a fit's own summary.
+    fitted = {model.family for model in facts.models}
+    reached |= {each for each in facts.named_in_outputs if each in fitted or not facts.errors}
     unreached = sorted(facts.saved_scores.keys() - reached - {"other"})
     if unreached:
         names = listed(FAMILIES.label(family) for family in unreached)
