@@ -29,6 +29,11 @@ def test_names_that_the_rest_of_the_cell_would_have_bound(explain):
     assert errors[0].message == "ZeroDivisionError: division by zero"
 
 
+def test_one_missing_import_is_one_mistake(explain):
+    errors = explain("metrics.r2_score", "metrics.max_error", "stats.mode")
+    assert [error.follows for error in errors] == [None, 1, None]
+
+
 def test_columns_fits_and_files_that_were_never_made(explain):
     errors = explain(
         SETUP,

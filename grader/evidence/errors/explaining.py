@@ -123,8 +123,8 @@ class _Walk:
                 self.suspects.append((error, f"{failure.text}\n{found.explanation}", found.sets))
             if failure.text_cell:
                 blame = self.refusals.setdefault(("text cell", str(failure.text_cell)), blame)
-            elif error.name == "ValueError":
-                # One flaw in the data stops each model in turn, with the same words.
+            elif error.name in ("ValueError", "NameError"):
+                # One flaw in the data, or one missing import, stops each model with the same words.
                 key = (found.explanation, failure.text.partition("\n")[0])
                 blame = self.refusals.setdefault(key, blame)
         self.explained.append(
