@@ -99,6 +99,16 @@ def test_a_copy_elsewhere_may_have_had_another_encoding(execute):
     assert (printed(run), errors(run)) == ("(1, 2)", [(2, "UnicodeDecodeError")])
 
 
+def test_a_missing_sample_submission_has_the_keys_of_the_test_file(warm_executor):
+    files = {
+        "train.csv": b"id,y,x\n1,no,5\n2,no,6\n3,yes,7\n",
+        "test.csv": b"id,x\n4,1\n5,2\n6,3\n",
+    }
+    cell = START + "print(pd.read_csv('../input/sample_submission.csv').to_dict('list'))"
+    run = warm_executor.run(dataclasses.replace(job([cell]), data_files=files))
+    assert printed(run) == "{'id': [4, 5, 6], 'y': ['no', 'yes', 'no']}"
+
+
 def test_several_files_are_found_by_near_names(warm_executor):
     files = {"train.csv": DATA, "test.csv": b"age,id\n1,2\n", "gender_submission.csv": b"a,b\n"}
     rows = {

@@ -78,6 +78,13 @@ def is_another_part(name: str, data: str) -> bool:
     return bool((words_of(name) - words_of(data)) & (PARTS.keys() - {"train"}))
 
 
+def is_sample_submission(name: str) -> bool:
+    """Whether it names the example of a submission that comes with a competition's data."""
+    return bool(
+        re.search(r"(sample|gender|example)[\W_]?submission|submission.?(sample|example)", name)
+    )
+
+
 def is_another_data_set(name: str, data: str, top: str) -> bool:
     """Whether a name is that of a well-known data set which `data`, starting with `top`, is not."""
     letters = re.sub(r"[^a-z]", "", top.lower())

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 import base64
+import csv
 import io
 import os
 import sys
 import zipfile
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 from .. import journal
 from .callers import named_by_student
-from .names import ADDRESS, TABLES, as_text, is_another_data_set, is_another_part, name_of, near
+from .names import (
+    ADDRESS,
+    TABLES,
+    as_text,
+    is_another_data_set,
+    is_another_part,
+    is_sample_submission,
+    name_of,
+    near,
+)
 
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".jfif")
 SYSTEM = ("/dev", "/proc", "/sys", "/etc", "/usr", "/lib", "/System", "/Library")
@@ -80,6 +91,9 @@ class PathResolver:
         if table or name.endswith(TABLES):
             if found := self.table_for(text):
                 journal.note(f"{text} is not here, so {self._label(found)} was read instead.")
+                return str(found)
+            if is_sample_submission(name) and (found := self._sample_submission()):
+                journal.note(f"{text} is not here, so one with dummy predictions stands for it.")
                 return str(found)
         elif name.endswith(".zip") and self.may_hold_data(name):
             journal.note(f"{text} is not here, so a zip of {GIVEN} stands for it.")
@@ -193,6 +207,20 @@ class PathResolver:
         file.write_bytes(base64.b64decode(GREY_PIXEL))
         return file
 
+    def _sample_submission(self) -> Path | None:
+        """The keys of the file that lacks the target, beside two of its values in turn."""
+        tables = [_rows_of(file) for file in self.given.values() if file.suffix == ".csv"]
+        for header, *rows in tables[1:]:
+            lacking = [k for k, name in enumerate(tables[0][0]) if name not in header]
+            if len(lacking) == 1:
+                target, *values = dict.fromkeys("".join(r[lacking[0] :][:1]) for r in tables[0])
+                made = [(header[0], target), *zip((row[0] for row in rows), cycle(values[:2]))]
+                text, file = io.StringIO(), self.home / "sample_submission.csv"
+                csv.writer(text).writerows(made)
+                file.write_bytes(text.getvalue().encode())
+                return file
+        return None
+
     def _zipped(self) -> Path:
         file = self.home / "data.zip"
         with zipfile.ZipFile(file, "w") as archive:
@@ -205,6 +233,11 @@ def content_of(file: Path, size: int = -1) -> bytes:
     """A file's bytes, without this counting as one of the notebook's own reads."""
     with io.FileIO(str(file)) as stream:
         return stream.read(size)
+
+
+def _rows_of(file: Path) -> list[list[str]]:
+    text = content_of(file).decode("utf-8-sig", errors="replace")
+    return [row for row in csv.reader(io.StringIO(text, newline="")) if row] or [[]]
 
 
 def _absolute(text: str) -> Path:
