@@ -127,6 +127,13 @@ CASES = {
         "d['age'] = d.apply(fill, axis=1)\nfinish(*split(encode(d), d.late))",
         ("preprocessing", "d.apply(fill"),
     ),
+    "drawn from all rows' values": (
+        "trips",
+        "drawn = d.age.dropna().sample(d.age.isna().sum(), random_state=0)\n"
+        "drawn.index = d[d.age.isna()].index\nd.loc[d.age.isna(), 'age'] = drawn\n"
+        "finish(*split(encode(d), d.late))",
+        ("preprocessing", "= drawn"),
+    ),
     "imputed and made whole": (
         "trips",
         "d['age'] = SimpleImputer().fit_transform(d[['age']]).astype(int)\n"

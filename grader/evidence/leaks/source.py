@@ -16,6 +16,7 @@ MAX_QUOTED = 160
 # How many assignments back a value is followed.
 MAX_STEPS_BACK = 3
 _NAME = re.compile(r"(?<![\w.'\"])[^\W\d]\w*")
+_RELABELS = re.compile(r"\w+\.(index|columns|name) ?=")
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,8 @@ class Source:
     def _assignments(self) -> dict[str, list[Statement]]:
         found = defaultdict(list)
         for statement in self.statements:
-            for name in statement.assigned:
+            # New labels leave a variable's values as they were.
+            for name in () if _RELABELS.match(statement.code) else statement.assigned:
                 found[name].append(statement)
         return dict(found)
 
