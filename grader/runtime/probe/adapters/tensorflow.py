@@ -6,6 +6,7 @@ from ..adapter import SEED, Adapter
 from ..calls import Call, Observation
 from ..observers.metric_functions import metric
 from ..recorder import recorder
+from . import keras
 
 
 def _gradient(call: Call) -> Observation:
@@ -21,7 +22,9 @@ ADAPTER = Adapter(
         "tensorflow": {
             "GradientTape.gradient": _gradient,
             "math.confusion_matrix": metric(["confusion_matrix"]),
-        }
+        },
+        # TensorFlow's private copy of Keras, which editors suggest for imports.
+        "tensorflow.python.keras.engine.training": keras.OBSERVERS,
     },
     seeders={"tensorflow": lambda tensorflow: tensorflow.random.set_seed(SEED)},
 )
