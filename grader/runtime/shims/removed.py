@@ -1,4 +1,4 @@
-"""Gives the oldest library set the names that scikit-learn had just removed.
+"""Gives the oldest library set the names that scikit-learn and pandas had just removed.
 
 The versions that have them need a Python too old for the runtime.
 """
@@ -18,6 +18,14 @@ SPLITTERS = {"KFold": 3, "StratifiedKFold": 3, "ShuffleSplit": 10, "StratifiedSh
 
 def install() -> None:
     when_imported("sklearn.preprocessing", _restore)
+    when_imported("pandas", _restore_windows)
+
+
+def _restore_windows(pandas: Any) -> None:
+    if pandas.__version__.startswith("0."):
+        pandas.rolling_mean = lambda table, *args, **more: table.rolling(*args, **more).mean()
+        pandas.rolling_std = lambda table, *args, **more: table.rolling(*args, **more).std()
+        pandas.ewma = lambda table, *args, **more: table.ewm(*args, **more).mean()
 
 
 def _restore(preprocessing: Any) -> None:
