@@ -123,6 +123,7 @@ def test_what_a_barer_machine_cannot_do(name, message, advice):
         ("No module named 'imblearn'", "imbalanced-learn"),
         ("No module named 'xgboost'", "xgboost"),
         ("No module named 'sympy'", "sympy"),
+        ("No module named 'tensorflow_hub'", "tensorflow-hub"),
         ("Missing optional dependency 'openpyxl'.", "openpyxl"),
     ],
 )

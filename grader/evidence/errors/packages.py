@@ -28,6 +28,7 @@ _POPULAR |= {"plotly", "statsmodels", "warnings", "pickle", "joblib", "tensorflo
 _LOOK_ALIKES = re.compile(
     r"sympy|cupy|numba|sktime|geopandas|pandasql|pandasgui|pandera|mplot\w*|pickle5|cPickle|ipympl"
     r"|mysql|mypy|sparse|scapy|spacy|cloudpickle|python_utils|more_itertools|scikeras|sklearnex"
+    r"|(?:tensorflow|sklearn|plotly|seaborn|matplotlib)_[a-z]{3,}"
 )
 _OWN = re.compile(
     r"(?:^|_)(?:help(?:ers?|ing)|util\w*|tools|func(?:s|tions?)|src|common|config|settings|custom"
