@@ -106,8 +106,10 @@ def test_a_series(new, tmp_path):
 
 
 def test_a_series_with_a_baseline_beside_its_model(new):
-    baseline = 'print(mean_absolute_error(future["sales"], table.sales.shift(7)[300:]))'
-    made = new(kinds.SERIES + baseline, {"sales.csv": kinds.sales()}, "sales")
+    baseline = 'print(mean_absolute_error(future["sales"], future["yesterday"]))\nmodel ='
+    made = new(
+        kinds.SERIES.replace("model =", baseline), {"sales.csv": kinds.sales().round()}, "sales"
+    )
     assert (made.rubric.data.time, scores(made)) == ("day", [("linear", "mae")])
 
 

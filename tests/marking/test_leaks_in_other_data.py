@@ -429,6 +429,12 @@ FORECASTS = {
         "plt.plot(AutoReg(d.heat.diff().dropna().to_numpy()[:749], 3).fit().forecast(50))",
         ("forecaster", 50, "review"),
     ),
+    "of fitted changes, added up from the first value": (
+        "changes = AutoReg(d.heat, 1).fit().fittedvalues - d.heat.shift()\n"
+        "errors = d.heat[0] + changes.fillna(0).cumsum() - d.heat\n"
+        "print('MAE', errors.abs().mean())",
+        ("forecaster", 0, "failed"),
+    ),
     "of the rows that it was fitted on": (
         "print(mean_absolute_error(d.heat[3:], AutoReg(d.heat, 3).fit().fittedvalues))",
         ("forecaster", 0, "failed"),

@@ -299,7 +299,7 @@ def _forecasts(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[Traced
             continue
         kind: EvaluationKind = "holdout" if model.rows else "untraced"
         place = {"cell": forecast.cell, "line": forecast.line, "order": forecast.order}
-        yield TracedEvaluation(
+        found = TracedEvaluation(
             model,
             ev.Predict(
                 event="predict", fit=forecast.fit, x=forecast.out, out=forecast.out, **place
@@ -311,6 +311,13 @@ def _forecasts(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[Traced
             len(trained),
             horizon=forecast.horizon,
         )
+        yield found
+        is_in_sample = model.rows and forecast.start == 1 and len(labels) == len(trained) - 1
+        if is_in_sample and any("cumsum" in code for code in run.text.code.values()):
+            # An old ARIMA gives the fitted changes, which are then added up from the first value.
+            summed = Predictions(np.cumsum(np.r_[trained[0], labels - trained[:-1]]))
+            seen = np.ones(len(trained), dtype=bool)
+            yield replace(found, rows=model.rows, predicted=summed, seen=seen, identity=object())
 
 
 def _told_from_twins(run: TracedRun, rows: Rows, trained: Rows) -> Rows:
