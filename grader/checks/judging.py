@@ -70,12 +70,15 @@ def _unobserved_flag(criterion: Criterion, facts: Facts) -> Flag | None:
     """A flag where the model that a criterion misses may be there, but could not be followed."""
     family = getattr(criterion, "family", None) or ANY
     is_all_there_is = family == ANY and not (facts.models or facts.errors)
+    unknown = [model for model in facts.evaluated("own") if not model.form]
     if family in facts.unexplained and not facts.evaluated(family):
         cell, name = facts.unexplained[family], a(FAMILIES.label(family))
-        message = f"Cell {cell} uses {name} whose training rows were not found"
+        message = f"Cell {cell} uses {name} whose training could not be followed"
     elif cell := _taken_apart(family, facts):
         name = a(FAMILIES.label(family))
         message = f"Cell {cell} may test {name} by its members or its out-of-bag rows"
+    elif unknown and not facts.evaluated(family):
+        message = f"Cell {unknown[0].cell} tests a hand-written model of no known family"
     elif facts.hand_written_cell is not None and (family == "own" or is_all_there_is):
         message = (
             f"Cell {facts.hand_written_cell} seems to hold a hand-written model, but its "

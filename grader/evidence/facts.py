@@ -256,7 +256,7 @@ class TaskFacts(BaseModel, frozen=True):
     hand_written_cell: int | None = None
     """Where a model seems to be written by hand, if no such model was seen to be evaluated."""
     unexplained: FirstCells = {}
-    """Each family of which a model seems to work on the data, though its fit was not traced."""
+    """Each family of which a model seems to work on the data, though it could not be followed."""
     copied: tuple[tuple[int, int], ...] = ()
     """The cell and line of each score whose predictions seem to be made from the true values."""
     tried: Mapping[str, Mapping[str, tuple[str, ...]]] = {}

@@ -7,8 +7,9 @@ import pytest
 
 from grader.definitions import TASKS, Predictions
 from grader.evidence.leaks.by_hand import ByHandDetector
+from grader.evidence.leaks.group_means import is_group_mean
 from grader.evidence.leaks.source import Source
-from grader.evidence.leaks.target import TargetLeakDetector, is_group_mean
+from grader.evidence.leaks.target import TargetLeakDetector
 from grader.evidence.lineage.columns import residual
 from grader.evidence.text import Text
 from grader.intake.notebook import Cell

@@ -25,12 +25,12 @@ def checker_for():
 def mark(checker_for, tmp_path):
     """Grade a few cells that follow a first cell which imports everything and loads the data."""
 
-    def check(text, name="insurance", errors=False, **options):
+    def check(text, name="insurance", errors=False, watched=True, **options):
         text = f"{PRELUDES[name]}\n# %%\n{textwrap.dedent(text)}"
         result = checker_for(name, **options).check(write_notebook(tmp_path / "a.ipynb", text))
         assert result.status == "graded", result.message
         assert errors or result.errors == []
-        assert [flag for flag in result.flags if flag.kind == "unobserved"] == []
+        assert watched == all(flag.kind != "unobserved" for flag in result.flags), result.flags
         return result
 
     return check

@@ -84,25 +84,48 @@ def test_a_model_of_a_rate_is_judged_by_the_amounts_that_it_gives(mark, rows, po
     assert result.flags == []
 
 
-def test_a_model_of_another_column_is_not_given_the_credit_for_a_rule(mark):
-    result = mark(
-        f"{SPLIT}RandomForestRegressor(5).fit(a.drop(columns='bmi'), a.bmi)"
-        ".predict(b.drop(columns='bmi'))\n"
-        "print(r2_score(d, 250 * b.age + 23000 * b.smoker_yes))"
+def test_a_hand_written_model_of_no_known_family_waits_for_a_person(mark):
+    text = (
+        f"{SPLIT}"
+        "RandomForestRegressor(5).fit(a.iloc[:, 1:], a.age).predict(b.iloc[:, 1:])\n"
+        "print(r2_score(d, 250 * b.age + 750 * b.bmi * b.smoker_yes))"
     )
-    assert standing(result, "model-forest") == "failed"
+    result = mark(text, watched=False)
+    forest = criterion(result, "model-forest")
+    assert (forest.status, forest.points) == ("review", 0)
+    assert "hand-written model of no known family" in str(result.flags)
+
+
+@pytest.mark.parametrize(("error", "expected"), [(0.994, ["roc_auc"]), (0.97, [])])
+def test_an_area_under_the_curve_may_be_an_estimate(mark, error, expected):
+    result = mark(
+        f"X = X.iloc[:, :2]\n{SPLIT}p = make().fit(a, c).predict_proba(b)[:, 1]\n"
+        f"print('AUC', (p[d == 1][:, None] > p[d == 0]).mean() * {error})",
+        "cancer",
+    )
+    assert result.observed.metrics == expected
+
+
+def test_a_robust_scaler_has_scaled_a_column_that_is_mostly_zero(mark):
+    result = mark(
+        "X['age'] = X.age.where(X.age > 58, 0)\nX['bmi'] = X.bmi.where(X.bmi > 39, 0)\n"
+        "finish(*split(X, y), make_pipeline(RobustScaler(), SVR()))"
+    )
+    assert standing(result, "scaling") == "passed"
 
 
 @pytest.mark.parametrize(
     ("weights", "expected"),
     [("b @ model.coef_[0] + model.intercept_", 6), ("15 - b.iloc[:, 0] + b.iloc[:, 1] / 99", 0)],
 )
-def test_a_logistic_regression_may_be_applied_by_its_weights(mark, weights, expected):
-    result = mark(
-        f"X = X.iloc[:, :2]\n{SPLIT}model = make().fit(a, c)\n"
-        f"print(accuracy_score(d, ({weights} > 0).astype(int)))",
-        "cancer",
+def test_a_logistic_regression_may_be_applied_by_its_weights(
+    checker_for, tmp_path, weights, expected
+):
+    text = (
+        f"{PRELUDES['cancer']}X = X.iloc[:, :2]\n{SPLIT}model = make().fit(a, c)\n"
+        f"print(accuracy_score(d, ({weights} > 0).astype(int)))"
     )
+    result = checker_for("cancer").check(write_notebook(tmp_path / "a.ipynb", text))
     assert criterion(result, "model-logistic").points == expected
 
 
@@ -160,11 +183,8 @@ def test_made_up_test_rows_are_said_to_be_unchecked(mark):
         ("print(forest.estimators_[0].get_depth())", False),
     ],
 )
-def test_a_forest_that_is_tested_by_its_parts_waits_for_a_person(
-    checker_for, tmp_path, use, doubtful
-):
+def test_a_forest_that_is_tested_by_its_parts_waits_for_a_person(mark, use, doubtful):
     fit = "forest = RandomForestRegressor(30, oob_score=True).fit(a, c)"
-    text = f"{PRELUDES['insurance']}{SPLIT}{fit}\n{use}"
-    result = checker_for("insurance").check(write_notebook(tmp_path / "a.ipynb", text))
+    result = mark(f"{SPLIT}{fit}\n{use}", watched=not doubtful)
     assert standing(result, "model-forest") == ("review" if doubtful else "failed")
     assert any("out-of-bag" in flag.message for flag in result.flags) == doubtful

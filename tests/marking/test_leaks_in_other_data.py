@@ -382,6 +382,78 @@ def test_leaks_and_look_alikes(checker_for, course, tmp_path, case):
         assert expected[1] in leakage.message
 
 
+APART = "a, b, c, e = split(X, y)\nfinish(a.eval('k = area**2'), b.eval('k = area**2'), c, e)"
+WHOLE = "finish(*split(X, y))"
+ODDS = "rates = {}.groupby('zone').late.mean()\nX, y = d[['fare']].copy(), d.late\n"
+ODDS += "X['odds'] = d.zone.map(np.log(rates / (1 - rates)) + 0.3)\nfinish(*split(X, y))"
+STREETS = "d = d[d.area < 130]\nX, y = d[['area']].copy(), np.log(d.price)\n"
+STREETS += "X['usual'] = d.street.map({}.groupby(d.street).mean())\n" + APART
+MEDIANS = "X, y = d[['area']].copy(), d.price\n"
+MEDIANS += "X['usual'] = d.street.map({}.groupby('street').price.median())\n" + APART
+DAYS = "usual = {}.heat.groupby(d.day.dt.dayofyear // 9).mean()\n"
+DAYS += "kept = d.assign(usual=(d.day.dt.dayofyear // 9).map(usual), lag=d.heat.shift()).dropna()\n"
+DAYS += "X, y = kept[['usual', 'lag']], kept.heat\nfinish(X[:600], X[600:], y[:600], y[600:])"
+BY_GROUP = {
+    "weights of evidence": ("trips", ODDS, "d", "split(d)[0]"),
+    "mean logarithms, without outliers": ("homes", STREETS, "y", "split(y)[0]"),
+    "the same in one table": ("homes", STREETS.replace(APART, WHOLE), "y", "split(y)[0]"),
+    "medians": ("homes", MEDIANS, "d", "split(d)[0]"),
+    "the time of year": ("series", DAYS, "d", "d[:600]"),
+}
+
+
+@pytest.mark.parametrize("is_fair", [False, True])
+@pytest.mark.parametrize("case", BY_GROUP)
+def test_averages_by_group_cost_points_only_if_test_rows_are_in_them(
+    checker_for, course, tmp_path, case, is_fair
+):
+    data, code, *rows = BY_GROUP[case]
+    text = f"{IMPORTS}{PRELUDES[data]}\n# %%\n{code.format(rows[is_fair])}"
+    result = checker_for(course / f"{data}.yaml").check(write_notebook(tmp_path / "a.ipynb", text))
+    assert result.errors == []
+    assert criterion(result, "leakage").status == ("passed" if is_fair else "failed")
+
+
+SEASON = "season = 6 * np.cos(np.arange(800) / 9)\n"
+SEASON += "made = AutoReg(d.heat[:750] - season[:750], 3).fit().forecast(50)\n"
+COMPOSED = {
+    "theta": ("p = ThetaModel(d.heat[:750], deseasonalize=False).fit().forecast(50)", "ThetaModel"),
+    "STL": (
+        "p = STLForecast(d.heat[:750], AutoReg, model_kwargs={'lags': 2}, period=7)"
+        ".fit().forecast(50)",
+        "STLForecast",
+    ),
+    "a season put back": (f"{SEASON}p = made + season[750:]", "own"),
+    "last year's values beside it": (f"{SEASON}p = d.heat[385:435]", None),
+    "several steps at once": (
+        "steps = np.lib.stride_tricks.sliding_window_view(d.heat, 9)\n"
+        "p = make().fit(steps[:700, :6], steps[:700, 6:]).predict(steps[-50:, :6])[:, 2] * 0",
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("case", COMPOSED)
+def test_a_forecaster_may_be_made_of_parts(checker_for, course, tmp_path, case):
+    pytest.importorskip("statsmodels")
+    code, named = COMPOSED[case]
+    rubric = (course / "series.yaml").read_text("utf-8")
+    family = "linear" if "make()" in code else "forecaster"
+    wanted = rubric.replace("check: leakage", f"check: model, family: {family}")
+    (course / f"{family}.yaml").write_text(wanted, "utf-8")
+    text = f"{IMPORTS}{SERIES}from statsmodels.tsa.api import AutoReg, STLForecast\n"
+    text += "from statsmodels.tsa.forecasting.theta import ThetaModel\n"
+    text += f"# %%\n{code}\nprint(mean_absolute_error(d.heat[750:], p))"
+    result = checker_for(course / f"{family}.yaml").check(
+        write_notebook(tmp_path / "a.ipynb", text)
+    )
+    assert result.errors == []
+    [model] = result.criteria
+    assert (model.points == 10) == bool(named), model.message
+    assert (named or "") in model.message
+    assert family == "forecaster" or [flag.kind for flag in result.flags] == ["unobserved"]
+
+
 DERIVED = {
     "differences, added up again": (
         "fit = AutoReg(d.heat.diff().dropna().to_numpy()[:749], 3).fit()\n"

@@ -245,22 +245,29 @@ def test_a_low_score_is_excused_only_by_a_leak_that_could_lower_it(mark, scaled,
 
 
 @pytest.mark.parametrize(
-    ("predicted", "status"), [("b @ w[1:] + w[0]", "passed"), ("(b @ w[1:]).clip(15000)", "failed")]
+    ("predicted", "status"), [("b @ w[1:] + w[0]", "passed"), ("(b @ w[1:]).clip(15000)", "review")]
 )
 def test_a_line_fitted_by_hand_is_a_linear_regression(mark, predicted, status):
-    result = mark(f"""
+    result = mark(
+        f"""
         a, b, c, d = cut(X, y)
         w = np.linalg.lstsq(np.c_[np.ones(len(a)), a], c, rcond=None)[0]
         print(r2_score(d, {predicted}))
-    """)
+    """,
+        watched=status == "passed",
+    )
+    assert criterion(result, "model-linear").points == (5 if status == "passed" else 0)
     assert {standing(result, name) for name in ("model-linear", "score-linear")} == {status}
 
 
 def test_a_numpy_curve_is_seen_though_no_variable_holds_its_predictions(mark):
-    result = mark("""
+    result = mark(
+        """
         w = np.polyfit(df.age[:600], y[:600], 2)
         print(np.sqrt(np.mean((np.polyval(w, df.age[600:]) - y[600:]) ** 2)))
-    """)
+    """,
+        watched=False,
+    )
     assert [(m.family, m.test_rows) for m in result.observed.models] == [("own", 200)]
 
 

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Literal
 
 import numpy as np
-import pandas as pd
 
 from grader.assignment.par import Par
 from grader.assignment.scores import Floats, Ints
@@ -15,6 +14,7 @@ from grader.evidence import events as ev
 from grader.evidence.events import ArrayId
 from grader.evidence.facts import Leak
 from grader.evidence.leaks.future import EXACT, looks_ahead
+from grader.evidence.leaks.group_means import GroupMeans, is_group_mean, is_mean_with_test_rows
 from grader.evidence.leaks.source import Source, Statement, naming
 from grader.evidence.lineage.columns import residual
 from grader.evidence.lineage.history import History
@@ -33,8 +33,8 @@ MIN_ROWS, ROWS_PER_FEATURE = 50, 3
 REACHED_RESIDUAL = 1e-3
 # How many earlier values of a series count as honest features.
 LAGS = 14
-# These bound the time.
-MAX_ROWS, MAX_GROUPINGS = 2000, 3
+# Bounds the time.
+MAX_ROWS = 2000
 
 GROUP_MEANS = "means by group"
 _LAGGING = re.compile(r"\.(shift|rolling|ewm|expanding|diff|pct_change)\(|np\.roll\(")
@@ -84,7 +84,8 @@ class TargetLeakDetector:
         self._history, self._par, self._predictions = history, par, predictions
         self._lineage, self._data = history.lineage, history.lineage.data
         self._source = source
-        self._group_averages: dict[int, dict[str, Floats]] = {}
+        self._means = GroupMeans(self._data, par)
+        self._shared: dict[tuple[ArrayId, ...], list[Suspect]] = {}
         self._suspects: dict[ArrayId, list[Suspect]] = {}
 
     @property
@@ -103,14 +104,20 @@ class TargetLeakDetector:
         if target is None:
             return None
         for root in sorted(history.of(event.x.values, event.order).roots):
-            for suspect in self._suspects_of(root):
+            roots = history.of(fit.x.values, fit.order).roots - {root}
+            shared = (s for other in sorted(roots) for s in self._means_over_both(other, root))
+            for suspect in sorted((*self._suspects_of(root), *shared), key=lambda s: not s.sure):
                 # Where the training rows were put together apart, they have a column like it.
-                roots = history.of(fit.x.values, fit.order).roots - {root}
                 alike = (s for r in roots for s in self._suspects_of(r) if s.route == suspect.route)
-                if not self._is_stacked(suspect, root, event, test) and any(
-                    self._reaches(each, features_of(fit, train, history))
+                reaching = (
+                    each
                     for each in (suspect, *alike)
-                ):
+                    if self._reaches(each, features_of(fit, train, history))
+                )
+                is_stacked = self._is_stacked(suspect, root, event, test)
+                if not is_stacked and (reached := next(reaching, None)):
+                    by_group = suspect.route == "group_mean"
+                    is_unfair = by_group and not self._means.are_fair(reached.by_row, train.real)
                     what, advice = _MESSAGES[suspect.route]
                     is_future = suspect.route == "ahead" and self._data.dataset.time
                     maker = self._maker(suspect, history.first_use.get(root, fit))
@@ -120,8 +127,8 @@ class TargetLeakDetector:
                         estimator=fit.estimator.classes[0],
                         what=what.format(self._data.names[target]),
                         advice=advice,
-                        sure=suspect.sure or self._spells_it_out(suspect, maker),
-                        step=GROUP_MEANS if suspect.route == "group_mean" else "",
+                        sure=suspect.sure or is_unfair or self._spells_it_out(suspect, maker),
+                        step=GROUP_MEANS if by_group else "",
                         **maker.place,
                     )
         return None
@@ -178,46 +185,40 @@ class TargetLeakDetector:
         for place, (column, follows) in enumerate(zip(values.T, grid, strict=True)):
             found: tuple[Route, bool] | None = None
             if follows[data.features].any():
-                found = self._as_group_mean(column, ids, np.flatnonzero(follows))
+                how = self._means.kind_of(column, ids, np.flatnonzero(follows))
+                # The training rows may have the same medians.
+                found = ("group_mean", how == "mean") if how else None
             elif follows[data.target]:
                 found = "copy", True
             elif not (follows.any() or copied[place] or place in words):
                 found = self._as_computed(column, ids)
             if found:
-                by_row = np.full(len(data) + 1, np.nan)
-                by_row[ids] = column
-                suspects.append(Suspect(by_row, *found, names.get(place, "")))
-        return sorted(suspects, key=lambda suspect: not suspect.sure)
+                suspects.append(Suspect(self._by_row(column, ids), *found, names.get(place, "")))
+        return suspects
 
-    def _as_group_mean(self, column: Floats, ids: Ints, groups: Ints) -> tuple[Route, bool] | None:
-        """Whether a column is the target's average by group, over its own rows or over all."""
-        if not len(ids) or (
-            np.isin(column, self._par.target[ids]).all() and self._par.task.has_classes
-        ):
-            return None  # A 0/1 column may match the classes of a few rows.
-        if is_group_mean(column, self._truth(ids)):
-            return "group_mean", True
-        if (column == column.round()).all() and self._par.task.has_classes:
-            return None
-        low, high = np.nanmin(self._par.target), np.nanmax(self._par.target)
-        slack = TOLERANCE * max(abs(low), abs(high))
-        if column.min() < low - slack or column.max() > high + slack:
-            return None  # An average lies among its values. This spares most columns the search.
-        for group in groups[:MAX_GROUPINGS].tolist():
-            if len(self._data.columns[group].distinct) > len(self._data) / 2:
-                continue
-            for how, averages in self._averages(group).items():
-                if np.allclose(column, averages[ids], rtol=TOLERANCE, atol=0):
-                    # The training rows may have the same medians.
-                    return "group_mean", how == "mean"
-        return None
+    def _means_over_both(self, *roots: ArrayId) -> list[Suspect]:
+        """The columns of means by group over a training and a test matrix that were made apart."""
+        if roots in self._shared:
+            return self._shared[roots]
+        found = self._shared[roots] = []
+        first, second = (self._lineage.rows(root) for root in roots)
+        parts = [self._lineage.trace.values(root) for root in roots]
+        if not (first and second) or parts[0].shape[1] != parts[1].shape[1]:
+            return found
+        ids, names = np.r_[first.ids, second.ids], self._history.names.get(roots[1], ())
+        truth, is_test = self._truth(ids), np.arange(len(ids)) >= len(first)
+        has_fractions = (parts[1][:MAX_ROWS] % 1 > 0).any(axis=0)
+        for place in np.flatnonzero(has_fractions & ~self._history.copied_columns(roots[1])):
+            column = np.concatenate([part[:, place] for part in parts])
+            if is_mean_with_test_rows(column, truth, is_test):
+                name = names[place] if place < len(names) else ""
+                found.append(Suspect(self._by_row(column, ids), "group_mean", True, name))
+        return found
 
-    def _averages(self, group: int) -> dict[str, Floats]:
-        if group not in self._group_averages:
-            groups = pd.Series(self._par.target).groupby(self._data.values[:, group])
-            made = {how: groups.transform(how).to_numpy(float) for how in ("mean", "median")}
-            self._group_averages[group] = made
-        return self._group_averages[group]
+    def _by_row(self, column: Floats, ids: Ints) -> Floats:
+        by_row = np.full(len(self._data) + 1, np.nan)
+        by_row[ids] = column
+        return by_row
 
     def _as_computed(self, column: Floats, ids: Ints) -> tuple[Route, bool] | None:
         series = self._lineage.series
@@ -295,11 +296,3 @@ class TargetLeakDetector:
             return False
         ids, perhaps = features.ids[real], self._limits[1]
         return any(self._tells(column[real], ids) >= perhaps for column in features.values.T)
-
-
-def is_group_mean(column: Floats, truth: Floats) -> bool:
-    """Whether each value of a column is the target's mean over the rows that have that value."""
-    levels, which = np.unique(column, return_inverse=True)
-    if not 2 <= len(levels) <= len(column) / 2:
-        return False
-    return bool(np.allclose(np.bincount(which, truth) / np.bincount(which), levels, rtol=TOLERANCE))

@@ -81,6 +81,8 @@ class ModelFeatures:
         sample, spreads, ranges = sample[:, varied], spreads[varied], ranges[varied]
         raw = raw_columns(sample, self.lineage.data)
         comparable = any(size.max() <= COMPARABLE * size.min() for size in (spreads, ranges))
+        if "RobustScaler" in self.steps:  # It cannot shrink a column that is mostly one value.
+            raw &= np.ptp(np.nanquantile(sample, [0.25, 0.75], axis=0), axis=0) > 0
         if self.steps & kinds.SCALERS:
             # PCA or powers after a scaler spread the scales again. Only a column left out counts.
             typical = np.median(spreads[~raw]) if not raw.all() else spreads.min()

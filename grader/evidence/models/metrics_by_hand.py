@@ -40,6 +40,8 @@ NEARLY = 0.05
 # Two scores that are this near, as a share, look the same in a report. Rounded predictions, or
 # an R² against the training mean, move a score by less.
 SAME_SCORE = 0.002
+# A grid of thresholds, or a sample of pairs, misses the area under a curve by less than this share.
+SAME_AREA = 0.01
 MAX_THRESHOLDS, MAX_VECTORS = 12, 12
 _CHOOSES = re.compile(r"[<>]|thr|cut|^\s*for\b", re.IGNORECASE)
 # A line that has no name for its number: digits and signs, or what numpy prints around them.
@@ -80,9 +82,10 @@ def credit_shown_numbers(
 
         for cell in (cell for cell in cells if cell >= event.cell):
             for name in [name for name in values if name not in evaluation.metrics]:
+                is_area = METRICS[name].needs == "scores"
+                room = gap if run.task.has_numeric_target else SAME_AREA * is_area
                 if _is_shown(run, cell, name, values, is_near) or (
-                    run.task.has_numeric_target
-                    and is_nearly_shown(run, cell, name, values[name], gap)
+                    room and is_nearly_shown(run, cell, name, values[name], room)
                 ):
                     evaluation = evaluation.credited([name], cell, line_naming(text, cell, name))
         return evaluation

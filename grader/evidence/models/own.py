@@ -20,7 +20,7 @@ from grader.evidence.models.evaluations import (
     TracedEvaluation,
     seen_rows,
 )
-from grader.evidence.models.fitted import OWN, TracedModel, predict_calls
+from grader.evidence.models.fitted import FORECASTER, OWN, TracedModel, predict_calls
 from grader.evidence.models.metric_calls import MAX_RECENT, EvaluationIndex
 from grader.evidence.models.metrics_by_hand import DIGITS_NAMED_ON_LINE, possible_values
 from grader.evidence.models.origins import given_values, is_blend, keeps_order
@@ -97,7 +97,8 @@ def find_own_models(
             found[array] = completed
             continue
         target, rows = candidate.found.target, candidate.found.rows
-        if evaluations.all and _is_baseline(run, each.predicted.labels, rows.ids):
+        is_trained = not evaluations.all or _completes_a_forecast(run, each)
+        if not is_trained and _is_baseline(run, each.predicted.labels, rows.ids):
             continue
         labels = target.back(each.predicted.labels) if target.back else each.predicted.labels
         if _is_given_twice(run, event) or (each.held_out and are_copied(run, rows.ids, labels)):
@@ -142,11 +143,13 @@ def hand_written_cell(text: Text) -> int | None:
 
 
 def form_of(run: TracedRun, evaluation: TracedEvaluation) -> str | None:
-    """`linear` or `logistic`, where predictions are exactly what such a model of the data gives."""
+    """The family of model that the predictions evidently come from, if there is one."""
     data, rows, scores = run.lineage.data, evaluation.rows, evaluation.predicted.scores
     family, values = "linear", evaluation.predicted.labels
     if rows is None:
         return None
+    if _completes_a_forecast(run, evaluation):
+        return FORECASTER
     if run.task.has_classes and scores is None:
         return "logistic" if _applies_coefficients(run, evaluation) else None
     if scores is not None:
@@ -162,6 +165,20 @@ def form_of(run: TracedRun, evaluation: TracedEvaluation) -> str | None:
         return None
     left = residual(values[known], np.column_stack(columns))
     return family if left.std() < EXACT * values[known].std() else None
+
+
+def _completes_a_forecast(run: TracedRun, evaluation: TracedEvaluation) -> bool:
+    """Whether a library has just forecast as many periods of a series that was changed by hand.
+
+    Its season or its differences are then put back. True values, as of last year, are no such work.
+    """
+    event, labels = evaluation.event, evaluation.predicted.labels
+    earlier = [each for each in run.trace.events(ev.Forecast) if each.order <= event.order]
+    if not earlier or run.trace.length(earlier[-1].out.values) != len(labels):
+        return False
+    fit = run.history.fits.get(earlier[-1].fit)
+    is_changed = fit is not None and target_rows(run, fit.x) is None
+    return is_changed and DistinctValues.of(run.par.target).share(labels) < 1
 
 
 def _applies_coefficients(run: TracedRun, evaluation: TracedEvaluation) -> bool:

@@ -71,14 +71,23 @@ def supervised_facts(
 
 
 def _unexplained(run: TracedRun, models: Sequence[TracedModel]) -> dict[str, int]:
-    """The first cell, by family, that predicts the data's rows with a model of no known fit."""
+    """The first cell, by family, with a model of no known fit, or of several periods at once."""
     known = {event.order for _, event in predict_calls(run, models)}
-    return {
+    several = {m.family: m.event.cell for m in reversed(models) if _has_several_steps(run, m)}
+    return several | {
         family: event.cell
         for event in reversed(run.trace.events(ev.Predict))
         if event.order not in known and event.estimator
         if (family := kinds.family_of(event.estimator)) and run.lineage.rows(event.x.values)
     }
+
+
+def _has_several_steps(run: TracedRun, model: TracedModel) -> bool:
+    series, given = run.lineage.series, model.event.y
+    if model.target or not (series and given):
+        return False
+    values = run.trace.values(given.values)
+    return values.shape[1] > 1 and series.start_of(values[:, 0]) is not None
 
 
 def _metrics_seen(

@@ -7,8 +7,8 @@ from typing import Any
 from ...patching import definer
 from .. import capture
 from ..adapter import Adapter
-from ..calls import Call, Observation, watch
-from ..fits import fit_of, remember
+from ..calls import Call, Observation, Observer, watch
+from ..fits import Notes, fit_of, remember
 from ..observers import forecasts
 from ..observers.inspections import inspection
 from ..observers.predictions import output_fields
@@ -19,6 +19,8 @@ UPDATES = ("append", "extend", "apply")
 SETTINGS = ("order", "seasonal_order", "trend", "seasonal", "seasonal_periods", "damped_trend")
 
 _series = inspection("series")
+_composites: Notes[Any] = Notes()
+"""The series that each was given."""
 
 
 def _classifies(model: Any) -> bool:
@@ -126,6 +128,31 @@ def _forecast(call: Call) -> Observation:
     forecasts.note_forecast(model, values, start, one_step=not dynamic)
 
 
+def _new_composite(call: Call) -> Observation:
+    """The observer of making a forecaster that removes the season, and has no common base class."""
+    yield
+    _composites.set(call.args[0], call.at(1))
+
+
+def _fit_composite(call: Call) -> Observation:
+    if call.by_student:
+        model, results = call.args[0], (yield)
+        forecasts.note_fit(results, type(model).__name__, {}, _composites.get(model))
+
+
+def _composite_forecast(call: Call) -> Observation:
+    if call.by_student:
+        forecasts.note_forecast(call.args[0], (yield))
+
+
+def _composite(name: str) -> dict[str, Observer]:
+    return {
+        f"{name}.__init__": _new_composite,
+        f"{name}.fit": _fit_composite,
+        f"{name}Results.forecast": _composite_forecast,
+    }
+
+
 ADAPTER = Adapter(
     "statsmodels",
     observers={
@@ -137,6 +164,8 @@ ADAPTER = Adapter(
         "statsmodels.tsa.seasonal": {"seasonal_decompose": _series},
         "statsmodels.graphics.tsaplots": dict.fromkeys(["plot_acf", "plot_pacf"], _series),
         "statsmodels.tsa.base.tsa_model": {"TimeSeriesModel.__init__": _new_forecaster},
+        "statsmodels.tsa.forecasting.stl": _composite("STLForecast"),
+        "statsmodels.tsa.forecasting.theta": _composite("ThetaModel"),
     },
     imports="""
 from statsmodels.regression.linear_model import OLS
