@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from grader.assignment.scores import Floats, Ints, Mask
 from grader.evidence.lineage.columns import AffineMap, affine_between, sources
@@ -27,6 +28,8 @@ MIN_DISTINCTIVE_VALUES, MAX_NEIGHBOUR_SHARE = 10, 0.6
 MIN_ALTERED_VALUES = 15
 # A rounding or an encoding is believed only if it accounts for nearly every row.
 MIN_SHARE_ALTERED = 0.98
+# This many certain rows, with this share of them in the table's order, show that it was kept.
+MIN_ORDERED_ROWS, MIN_SHARE_IN_ORDER = 30, 0.9
 # What undoing a float32 scaling loses, as a share of the column's range.
 SCALING_ERROR = 3e-7
 
@@ -203,7 +206,9 @@ def _join(values: Floats, table: ReferenceTable, pairs: list[ColumnPair]) -> Row
             continue
         for pair in encoded:
             levels.append(levels[-1].plus(pair))
-        return _with_edited_rows(assign(levels), _all_of([*used[1:], *encoded]))
+        return _between_neighbours(
+            _with_edited_rows(assign(levels), _all_of([*used[1:], *encoded]))
+        )
     return None
 
 
@@ -273,6 +278,24 @@ def _with_edited_rows(found: RowMatch, others: Keys | None) -> RowMatch:
         return found
     second = assign([others])
     return RowMatch(np.where((found.ids < 0) & second.sure, second.ids, found.ids), found.sure)
+
+
+def _between_neighbours(found: RowMatch) -> RowMatch:
+    """Where the rows keep the table's order, settle those that just fill the room between two."""
+    sure, places = np.flatnonzero(found.sure), np.arange(len(found.ids))
+    if len(sure) < MIN_ORDERED_ROWS:
+        return found
+    # A filled gap may make a row another's twin. Its neighbours then disagree with it.
+    skipped = found.ids[sure] - sure
+    usual = np.median(sliding_window_view(np.pad(skipped, 2, "edge"), 5), axis=1)
+    sure, skipped = sure[skipped == usual], skipped[skipped == usual]
+    if len(sure) < MIN_SHARE_IN_ORDER * len(usual) or (np.diff(skipped) < 0).any():
+        return found
+    before, after = np.searchsorted(sure, places, "right") - 1, np.searchsorted(sure, places)
+    skipped = np.append(skipped, -1)  # For the rows beyond either end.
+    is_settled = (skipped[before] == skipped[after]) & (before >= 0)
+    ids = np.where(is_settled, places + skipped[before], found.ids)
+    return RowMatch(ids, found.sure | is_settled)
 
 
 def _slack(known: DistinctValues) -> float:
