@@ -82,8 +82,9 @@ class FillDetector:
                 )
                 for sets in (fair, unfair)
             )
-            name = self._data.names[column]
-            fits = fill and (fill.groups or fill.statistic == FREQUENCIES or fill.names(name))
+            fits = fill and (
+                fill.groups or fill.statistic == FREQUENCIES or self._is_of(fill, column)
+            )
         else:
             ours = np.concatenate([np.array([]), *(self._statistics(column, r) for r in fair)])
             theirs = np.concatenate(
@@ -96,6 +97,12 @@ class FillDetector:
         elif (is_fair and not is_unfair) or not fits:
             return None
         return self._described(case, fill, column, only_test) if fill else None
+
+    def _is_of(self, fill: Fill, column: int) -> bool:
+        """Whether it fills this column by name, or a variable with values that come from it."""
+        name, statement = self._data.names[column], fill.statement
+        code = self._source.behind(statement.value, statement)
+        return fill.names(name) or bool(re.search(naming(name), code))
 
     def _predicted(
         self, case: Case, until: ev.Event, column: int, ids: Ints, filled: Floats

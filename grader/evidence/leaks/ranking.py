@@ -21,12 +21,13 @@ MIN_LEVELS, NATURAL_LEVELS = 3, 7
 
 _SORTING = re.compile(r"\.(sort_values|rank|argsort)\(|\bsorted\(")
 _NUMBERING = re.compile(r"\b(enumerate|a?range|rank|argsort|get_loc|Categorical)\(")
+_LOOKING_UP = re.compile(r"\.(map|replace|apply|to_dict|codes)\b")
 
 
 def ranked_by_target(search: LeakSearch) -> Iterator[Finding]:
     """Examines the codes of categories that reach each tested model."""
     sorting = [each for each in search.source.statements if _sorts_groups(search.source, each)]
-    sorting.sort(key=lambda each: not _NUMBERING.search(each.value))
+    sorting.sort(key=lambda each: not _numbers_categories(search.source, each))
     data = search.run.lineage.data
     if not sorting or data.target is None:
         return
@@ -57,6 +58,15 @@ def _sorts_groups(source: Source, statement: Statement) -> bool:
     return bool(_SORTING.search(code) and re.search(r"groupby.*me(di)?an|me(di)?an.*groupby", code))
 
 
+def _numbers_categories(source: Source, statement: Statement) -> bool:
+    """Whether it makes numbers that categories are then looked up in, and not a chart's ticks."""
+    names = re.compile("|".join(rf"\b{name}\b" for name in statement.assigned))
+    uses = (each for each in source.statements if each.cell >= statement.cell)
+    return bool(_NUMBERING.search(statement.value)) and any(
+        _LOOKING_UP.search(each.code) and names.search(each.code) for each in uses
+    )
+
+
 def _used_test_rows(search: LeakSearch, case: Case, statement: Statement) -> bool:
     run, fit = search.run, case.evaluation.model.event
     features, data = features_of(fit, case.trained, run.history), run.lineage.data
@@ -66,7 +76,7 @@ def _used_test_rows(search: LeakSearch, case: Case, statement: Statement) -> boo
     ids, (fair, unfair) = features.ids[real], row_sets(run.lineage, case)
     if isinstance(fit, ev.CrossValidation) and len(ids) < len(case.trained):
         fair = [ids]  # A Pipeline may have ranked them afresh for the fold.
-    is_numbered = bool(_NUMBERING.search(statement.value))
+    is_numbered = _numbers_categories(search.source, statement)
     lead, is_either = 0, False
     for column in np.flatnonzero(grid[:, data.features].any(axis=1)):
         values = features.values[real, column]
