@@ -62,6 +62,8 @@ def never_held_out(models: Sequence[FittedModel], consequence: str) -> Outcome:
     fault = "predicts only rows that it was trained on"
     if not models[0].training_seen:
         fault = "is scored on most of the data's rows, which leaves too few to have trained it"
+    elif first.trained_on and not first.tested_on:
+        fault = "is scored on the rows of another file, whose true values are not given"
     return Outcome(
         0,
         f"In cell {first.cell}, {name_of(models[0])} {fault}, so {consequence}.",

@@ -134,6 +134,19 @@ CASES = {
         "finish(*split(encode(d), d.late))",
         ("preprocessing", "= drawn"),
     ),
+    "drawn about all rows' mean, into a copy of the column": (
+        "trips",
+        "middle, ages = d.age.mean(), d.age.copy()\n"
+        "drawn = np.random.randint(middle - 9, middle + 9, d.age.isna().sum())\n"
+        "ages[np.isnan(ages)] = drawn\nfinish(*split(encode(d.assign(age=ages)), d.late))",
+        ("preprocessing", "= drawn"),
+    ),
+    "filled after rows were dropped, with no index left": (
+        "trips",
+        "d = d.drop([7, 150])\nd['age'] = d.age.fillna(d.age.mean())\n"
+        "finish(*split(encode(d).to_numpy(), d.late.to_numpy()))",
+        ("preprocessing", "d.age.mean()"),
+    ),
     "imputed and made whole": (
         "trips",
         "d['age'] = SimpleImputer().fit_transform(d[['age']]).astype(int)\n"
@@ -265,8 +278,8 @@ CASES = {
     },
     "grades in their natural order, and means sorted for a plot": (
         "homes",
-        "means = d.groupby('grade').price.mean().sort_values()\n"
-        "plt.bar(range(len(means)), means)\nd['grade'] = d.grade.map(GRADES)\n"
+        "means = d.groupby('grade').price.mean().sort_values()\nticks = range(len(means))\n"
+        "plt.bar(ticks, means)\nd['grade'] = d.grade.map(GRADES)\n"
         "finish(*split(d[['grade', 'area']], d.price))",
         None,
     ),
@@ -452,6 +465,18 @@ def test_a_forecaster_may_be_made_of_parts(checker_for, course, tmp_path, case):
     assert (model.points == 10) == bool(named), model.message
     assert (named or "") in model.message
     assert family == "forecaster" or [flag.kind for flag in result.flags] == ["unobserved"]
+
+
+def test_a_score_against_a_sample_submission_is_no_test(checker_for, course, tmp_path):
+    code = """
+guesses = make().fit(d[["fare"]], d.late).predict(other[["fare"]])
+print(accuracy_score(pd.read_csv("sample_submission.csv").late, guesses))
+"""
+    text = f"{IMPORTS}{PRELUDES['trips']}\n# %%{code}"
+    result = checker_for(course / "trips.yaml").check(write_notebook(tmp_path / "a.ipynb", text))
+    leakage = criterion(result, "leakage")
+    assert (result.errors, result.observed.metrics, leakage.status) == ([], ["accuracy"], "failed")
+    assert "whose true values are not given" in leakage.message
 
 
 DERIVED = {

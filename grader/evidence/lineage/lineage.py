@@ -152,6 +152,12 @@ class Lineage:
                 return True
         return False
 
+    def lacks_target(self, array: ArrayId) -> bool:
+        """Whether a matrix holds another file's rows, and no other file has true values."""
+        others, target = self.data.others, self.data.target
+        is_unlabelled = bool(others) and all(np.isnan(t.values[:, target]).all() for t in others)
+        return is_unlabelled and self.rows(array) is None and self.is_other_file(array)
+
     def recognise(self, values: Floats, array: ArrayId = UNNUMBERED) -> Rows | None:
         """Find a root's rows by its index, its order or, failing those, its values."""
         if len(values) < MIN_ROWS or (array != UNNUMBERED and self.is_other_file(array)):

@@ -192,6 +192,8 @@ def without_guesses(run: TracedRun, evaluations: Evaluations) -> Evaluations:
     }
 
     def is_evident(each: TracedEvaluation) -> bool:
+        if each.kind == "training" and run.lineage.lacks_target(each.event.x.values):
+            return each.scored and not any(other.held_out for other in evaluations)
         sizes = each.train_rows, each.size
         fits_a_split = sizes in splits or sum(sizes) == total
         if run.lineage.series:  # Differences cost it some periods, so the sizes tell less.
@@ -252,7 +254,8 @@ def _predictions(run: TracedRun, models: Sequence[TracedModel]) -> Iterator[Trac
             rows = None  # They are made up, or of a file with no target.
         kind: EvaluationKind = "untraced"
         seen = np.zeros(len(labels), dtype=bool)
-        if event.x.values == model.event.x.values:
+        # A score against a sample submission is no more a test than one of the training rows.
+        if event.x.values == model.event.x.values or run.lineage.lacks_target(event.x.values):
             kind, seen = "training", ~seen
         elif rows and model.rows:
             rows = _told_from_twins(run, rows, model.rows)

@@ -109,7 +109,7 @@ def _metrics_seen(
         matrix.values
         for model, event in predict_calls(run, models)
         for matrix in (event.out, event.chances)
-        if matrix and model.rows and not model.target
+        if matrix and model.rows and (not model.target or run.lineage.lacks_target(event.x.values))
     }
     for call in run.trace.events(ev.MetricCall):
         if call.second.values in of_other_targets:
