@@ -145,3 +145,16 @@ def test_the_given_data_is_read_whatever_separator_the_students_copy_had(mark):
         finish(*split(encode(df), df.charges))
     """)
     assert standing(result, "score-linear") == "passed"
+
+
+def test_a_rising_id_does_not_bear_out_an_index_that_was_reset(mark):
+    text = """
+        table = pd.read_csv("data.csv").dropna(axis=1)
+        kept = table[table.area_se < 100].reset_index(drop=True)
+        X, y = kept.drop(columns="diagnosis"), kept.diagnosis
+        finish(*split(SelectKBest(k=5).fit_transform(X, y), y))
+    """
+    result = mark(text, "cancer")
+    (model,) = result.observed.models
+    assert (model.family, leaks(result)) == ("logistic", ["preprocessing"])
+    assert model.scores["accuracy"] > 0.85

@@ -33,7 +33,7 @@ class Agreement(IntEnum):
 
     NONE = 0
     WEAK = 1
-    """Only columns with few values, such as a class, follow the data."""
+    """Only columns with few values, such as a class, or a rising id follow the data."""
     CERTAIN = 2
 
 
@@ -117,19 +117,25 @@ def sources(values: Floats, ids: Ints, table: ReferenceTable) -> Mask:
     return np.asarray(grid & is_varied(sample)[:, np.newaxis], dtype=bool)
 
 
+def _telling(values: Floats, ids: Ints, table: ReferenceTable) -> Mask:
+    """The columns that follow the table's. An id still rises with a guess that skips other rows."""
+    return np.asarray(np.delete(sources(values, ids, table), table.counters, axis=1).any(axis=1))
+
+
 def agreement(values: Floats, ids: Ints, table: ReferenceTable) -> Agreement:
     """How well a matrix bears out a guess at its rows. Those guessed as -1 are left out."""
     if ids.min() < 0:
         values, ids = values[ids >= 0], ids[ids >= 0]
-    followed = sources(values, ids, table).any(axis=1)
+    followed = _telling(values, ids, table)
     if not followed.any():
-        return Agreement.NONE
+        is_in_order = table.counters and sources(values, ids, table).any()
+        return Agreement.WEAK if is_in_order else Agreement.NONE
     distinct = distinct_counts(values[spaced(len(values), MAX_ROWS)])
     if distinct[followed].max() < min(MIN_ROWS, distinct.max()):
         return Agreement.WEAK
     # Only a sample was compared, and a frame may have lost a row near its end.
     last = slice(-2 * MAX_ROWS // 3, None)
-    tail_agrees = len(values) <= MAX_ROWS or sources(values[last], ids[last], table).any()
+    tail_agrees = len(values) <= MAX_ROWS or _telling(values[last], ids[last], table).any()
     return Agreement.CERTAIN if tail_agrees else Agreement.NONE
 
 
@@ -140,6 +146,6 @@ def alternates_with(values: Floats, ids: Ints, table: ReferenceTable) -> bool:
     """
     rows = np.flatnonzero(ids >= 0)
     rows = rows[np.argsort(ids[rows], kind="stable")]
-    followed = values[:, sources(values, ids, table).any(axis=1)][rows]
+    followed = values[:, _telling(values, ids, table)][rows]
     changes = (np.abs(np.diff(followed, axis=0)) > 0).sum(axis=0)
     return bool((changes >= max(MIN_CHANGES, MIN_CHANGING_SHARE * len(rows))).any())

@@ -49,6 +49,8 @@ class ReferenceTable:
         self.values = values
         self.text = text
         """The columns whose numbers only stand for words."""
+        self.counters: list[int] = []
+        """The columns, other than times, that rise from each row to the next, as an id does."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -79,6 +81,8 @@ class DataTable(ReferenceTable):
         super().__init__(_row_keys(dataset.table), text)
         self.kinds = [kind.name for kind in kinds]
         self.dates = frozenset(k for k, kind in enumerate(self.kinds) if kind == "time")
+        rising = np.flatnonzero((np.diff(self.values, axis=0) > 0).all(axis=0)).tolist()
+        self.counters = [k for k in rising if k not in self.dates and self.names[k] != dataset.time]
         self.target = self.names.index(dataset.target) if dataset.target else None
         self.features = [self.names.index(name) for name in dataset.features]
 
