@@ -71,6 +71,14 @@ ALL_TEN = {
         "train_on_test",
         "a, b, c, d = split(X, y)\nfinish(X, b, y, d)",
     ),
+    "a search's refit scored as the result": (
+        "train_on_test",
+        """
+        search = GridSearchCV(make(), {"fit_intercept": [True, False]}).fit(X, y)
+        # %%
+        print("R2:", r2_score(y, search.best_estimator_.predict(X)))
+        """,
+    ),
     "fitted on the test rows": ("train_on_test", "a, b, c, d = split(X, y)\nfinish(b, b, d, d)"),
     "fitted on all, scored on a slice": ("train_on_test", "finish(X, X[-150:], y, y[-150:])"),
     "two different splits": (

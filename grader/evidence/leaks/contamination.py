@@ -171,7 +171,7 @@ def _stands_as_the_result(search: LeakSearch, case: Case) -> bool:
     scored = [other for other in search.evaluations if other.scored]
     if max(scored, key=lambda other: other.event.order).model is not each.model:
         return False
-    tests = [other.rows for other in scored if other.kind == "holdout" and other.rows]
+    tests = [other.rows for other in scored if other.held_out and other.rows]
     if not any(test.share_among(case.predicted) > SAME_ROWS for test in tests):
         return False
     cells = range(each.event.cell - 1, max([each.event.cell, *each.metrics.values()]) + 1)
