@@ -188,6 +188,11 @@ def test_a_kernels_name_is_no_reason():
     assert (prose.winner, prose.explained) == ("svm", False)
 
 
+def test_a_label_in_code_does_not_make_the_next_heading_an_answer():
+    ranking = code("print('Ranking of the columns')", "Ranking of the columns")
+    assert after_models(ranking, "## Ridge Regression", code("model = Ridge()")) == Prose()
+
+
 def test_the_starter_says_nothing():
     cells = [*map(md, STARTER[:3]), code(STARTER[3])]
     assert after_models(*cells, given=STARTER) == Prose()

@@ -42,11 +42,12 @@ def parse_sentences(sentences: list[Sentence], timeline: Timeline) -> list[Parse
     """Read each of the student's sentences in the light of those before it."""
     parsed = []
     topic: list[str] = []
-    cell, prompt, before, place = 0, "", "", 0
+    cell, prompt, before, place, in_code = 0, "", "", 0, False
     for sentence in sentences:
         if sentence.cell != cell:
             nearby = topic if sentence.cell - cell <= 2 else []
-            prompt = prompt if sentence.cell - cell == 1 else ""
+            # A label in code, such as "Feature ranking", asks nothing of the next cell.
+            prompt = prompt if sentence.cell - cell == 1 and not in_code else ""
             cell, topic = sentence.cell, timeline.built.get(sentence.cell - 1, nearby)
         marked = mark_models(sentence.text, timeline.lr)
         clauses: list[Clause] = []
@@ -61,7 +62,7 @@ def parse_sentences(sentences: list[Sentence], timeline: Timeline) -> list[Parse
             else:
                 prompt, place = text, 0
             clauses = clauses_of(text, topic)
-        before = marked
+        before, in_code = marked, sentence.origin != "text"
         claims = [clause for clause in clauses if _can_claim(clause, sentence, timeline)]
         topic = list(claims[-1].winners) if claims else models_in(marked) or topic
         if not sentence.given:
