@@ -25,6 +25,7 @@ hyperopt: [hyperopt>=0.2.7, setuptools<80]
 skopt: [scikit-optimize>=0.9]
 bayes_opt: [bayesian-optimization>=1.4]
 pingouin: [pingouin>=0.5]
+lazypredict: [lazypredict>=0.2.12]
 
 # Neural networks
 torch: [torch==2.13.0]
@@ -60,7 +61,8 @@ pydot: [pydot]
 pydotplus: [pydot]  # It has no wheel, so a stand-in is made of this.
 networkx: [networkx>=2.6]
 ipywidgets: [ipywidgets>=8]
-ydata_profiling: [ydata-profiling>=4.6, setuptools<80]
+ydata_profiling: &profiling [ydata-profiling>=4.6, setuptools<80]
+pandas_profiling: *profiling
 sweetviz: [sweetviz>=2.2, setuptools<80]
 
 # Tables and files
