@@ -42,7 +42,7 @@ _by_shape: dict[tuple[Any, ...], Network] = {}
 
 
 def _shape(model: Any) -> tuple[Any, ...]:
-    return tuple(tuple(weights.shape) for weights in model.weights)
+    return tuple(tuple(getattr(weights, "shape", ())) for weights in model.weights)
 
 
 def _array(value: Any) -> Any:
