@@ -147,6 +147,12 @@ CASES = {
         "finish(*split(encode(d).to_numpy(), d.late.to_numpy()))",
         ("preprocessing", "d.age.mean()"),
     ),
+    "filled and shuffled, with no index left": (
+        "trips",
+        "d['age'] = d.age.fillna(d.age.mean())\nd = d.sample(frac=1).reset_index(drop=True)\n"
+        "finish(*split(encode(d), d.late))",
+        ("preprocessing", "d.age.mean()"),
+    ),
     "imputed and made whole": (
         "trips",
         "d['age'] = SimpleImputer().fit_transform(d[['age']]).astype(int)\n"

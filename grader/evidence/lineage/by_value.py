@@ -166,7 +166,16 @@ def _pair(
         known.share(found + step, step / 100) < MAX_NEIGHBOUR_SHARE
         for step in (np.diff(known.distinct).min(), np.diff(found).min())
     )
-    return ColumnPair(column, source, ours, known.codes(table.values[:, source]), distinctive)
+    theirs = known.codes(table.values[:, source])
+    if (gaps := theirs < 0).any():
+        # A value that is commoner here by about the gaps' share is what they were filled with.
+        levels, counts = np.unique(numbers, return_counts=True, equal_nan=False)
+        is_filled = numbers == levels[counts.argmax()]
+        code = ours[is_filled].max(initial=-1)
+        code = len(known.distinct) if code < 0 else code
+        if abs(is_filled.mean() - np.mean(theirs == code) - gaps.mean()) < gaps.mean() / 2:
+            ours, theirs = np.where(is_filled, code, ours), np.where(gaps, code, theirs)
+    return ColumnPair(column, source, ours, theirs, distinctive)
 
 
 def _join(values: Floats, table: ReferenceTable, pairs: list[ColumnPair]) -> RowMatch | None:
