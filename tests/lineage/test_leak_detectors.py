@@ -129,6 +129,7 @@ def test_each_way_in_has_its_own_message():
 
 
 @pytest.mark.parametrize(("groups", "found"), [(200, True), (201, False)])
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_group_mean_needs_two_rows_to_a_group(groups, found):
     group = ROWS % groups
     assert is_group_mean((np.bincount(group, Y) / np.bincount(group))[group], Y) == found

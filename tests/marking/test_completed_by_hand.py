@@ -2,8 +2,7 @@
 
 import pytest
 
-from tests.marking.preludes import PRELUDES, criterion, leaks, standing
-from tests.notebooks import write_notebook
+from tests.marking.preludes import criterion, leaks, standing
 
 SPLIT = "a, b, c, d = split(X, y)\n"
 KNN = "from sklearn.neighbors import KNeighborsRegressor as Near\n"
@@ -118,14 +117,13 @@ def test_a_robust_scaler_has_scaled_a_column_that_is_mostly_zero(mark):
     ("weights", "expected"),
     [("b @ model.coef_[0] + model.intercept_", 6), ("15 - b.iloc[:, 0] + b.iloc[:, 1] / 99", 0)],
 )
-def test_a_logistic_regression_may_be_applied_by_its_weights(
-    checker_for, tmp_path, weights, expected
-):
-    text = (
-        f"{PRELUDES['cancer']}X = X.iloc[:, :2]\n{SPLIT}model = make().fit(a, c)\n"
-        f"print(accuracy_score(d, ({weights} > 0).astype(int)))"
+def test_a_logistic_regression_may_be_applied_by_its_weights(mark, weights, expected):
+    result = mark(
+        f"X = X.iloc[:, :2]\n{SPLIT}model = make().fit(a, c)\n"
+        f"print(accuracy_score(d, ({weights} > 0).astype(int)))",
+        "cancer",
+        watched=bool(expected),
     )
-    result = checker_for("cancer").check(write_notebook(tmp_path / "a.ipynb", text))
     assert criterion(result, "model-logistic").points == expected
 
 
@@ -188,3 +186,34 @@ def test_a_forest_that_is_tested_by_its_parts_waits_for_a_person(mark, use, doub
     result = mark(f"{SPLIT}{fit}\n{use}", watched=not doubtful)
     assert standing(result, "model-forest") == ("review" if doubtful else "failed")
     assert any("out-of-bag" in flag.message for flag in result.flags) == doubtful
+
+
+def test_a_rare_categorys_flag_does_not_spoil_scaling_by_hand(mark):
+    result = mark("""
+        X["rare"], X["children"] = X.index == 3, (X.index == 5) * 7.0
+        a, b, c, d = split(X.astype(float), y)
+        numbers = ["age", "bmi", "children"]
+        mean, spread = a[numbers].mean(), a[numbers].std()
+        a[numbers], b[numbers] = (a[numbers] - mean) / spread, (b[numbers] - mean) / spread
+        finish(a, b, c, d, SVR())
+    """)
+    assert standing(result, "scaling") == "passed"
+
+
+@pytest.mark.parametrize(
+    ("hidden", "status"),
+    [("nn.Identity()", "passed"), ("nn.Linear(8, 8), nn.Tanh()", "failed")],
+)
+def test_a_network_of_one_layer_is_a_linear_regression(mark, hidden, status):
+    pytest.importorskip("torch")
+    result = mark(f"""
+        import torch
+        from torch import nn
+        a, b, c, d = (torch.tensor(part.values).float() for part in split(X / 20, y / 1e4))
+        net = nn.Sequential({hidden}, nn.Linear(8, 1))
+        steps = torch.optim.Adam(net.parameters(), 0.1)
+        for _ in range(30):
+            steps.zero_grad(); nn.MSELoss()(net(a)[:, 0], c).backward(); steps.step()
+        print(r2_score(d, net(b).detach()))
+    """)
+    assert standing(result, "model-linear") == status

@@ -407,6 +407,8 @@ ODDS = "rates = {}.groupby('zone').late.mean()\nX, y = d[['fare']].copy(), d.lat
 ODDS += "X['odds'] = d.zone.map(np.log(rates / (1 - rates)) + 0.3)\nfinish(*split(X, y))"
 STREETS = "d = d[d.area < 130]\nX, y = d[['area']].copy(), np.log(d.price)\n"
 STREETS += "X['usual'] = d.street.map({}.groupby(d.street).mean())\n" + APART
+SMOOTHED = "X, y = d[['area']].copy(), d.price\ngroups = {}.groupby(d.street)\n"
+SMOOTHED += "X['usual'] = d.street.map((groups.sum() + 9 * 150) / (groups.size() + 9))\n" + WHOLE
 MEDIANS = "X, y = d[['area']].copy(), d.price\n"
 MEDIANS += "X['usual'] = d.street.map({}.groupby('street').price.median())\n" + APART
 DAYS = "usual = {}.heat.groupby(d.day.dt.dayofyear // 9).mean()\n"
@@ -416,6 +418,7 @@ BY_GROUP = {
     "weights of evidence": ("trips", ODDS, "d", "split(d)[0]"),
     "mean logarithms, without outliers": ("homes", STREETS, "y", "split(y)[0]"),
     "the same in one table": ("homes", STREETS.replace(APART, WHOLE), "y", "split(y)[0]"),
+    "drawn towards the mean": ("homes", SMOOTHED, "y", "split(y)[0]"),
     "medians": ("homes", MEDIANS, "d", "split(d)[0]"),
     "the time of year": ("series", DAYS, "d", "d[:600]"),
 }
@@ -434,7 +437,7 @@ def test_averages_by_group_cost_points_only_if_test_rows_are_in_them(
 
 
 SEASON = "season = 6 * np.cos(np.arange(800) / 9)\n"
-SEASON += "made = AutoReg(d.heat[:750] - season[:750], 3).fit().forecast(50)\n"
+ADJUSTED = SEASON + "made = AutoReg(d.heat[:750] - season[:750], 3).fit().forecast(50)\n"
 COMPOSED = {
     "theta": ("p = ThetaModel(d.heat[:750], deseasonalize=False).fit().forecast(50)", "ThetaModel"),
     "STL": (
@@ -442,8 +445,18 @@ COMPOSED = {
         ".fit().forecast(50)",
         "STLForecast",
     ),
-    "a season put back": (f"{SEASON}p = made + season[750:]", "own"),
-    "last year's values beside it": (f"{SEASON}p = d.heat[385:435]", None),
+    "a season put back": (f"{ADJUSTED}p = made + season[750:]", "own"),
+    "anomalies in a regression": (
+        f"{SEASON}a, b = windows(d.heat.values - season)\n"
+        "p = make().fit(a[:745], b[:745]).predict(a[745:]) + season[750:]",
+        "own",
+    ),
+    "rows in another order": (
+        "a, b = windows(d.heat.sample(frac=1, random_state=0).values)\n"
+        "p = make().fit(a[:745], b[:745]).predict(a[745:]) * 0",
+        None,
+    ),
+    "last year's values beside it": (f"{ADJUSTED}p = d.heat[385:435]", None),
     "several steps at once": (
         "steps = np.lib.stride_tricks.sliding_window_view(d.heat, 9)\n"
         "p = make().fit(steps[:700, :6], steps[:700, 6:]).predict(steps[-50:, :6])[:, 2] * 0",
@@ -470,7 +483,15 @@ def test_a_forecaster_may_be_made_of_parts(checker_for, course, tmp_path, case):
     [model] = result.criteria
     assert (model.points == 10) == bool(named), model.message
     assert (named or "") in model.message
-    assert family == "forecaster" or [flag.kind for flag in result.flags] == ["unobserved"]
+    if family == "linear":
+        assert [flag.kind for flag in result.flags] == ([] if named else ["unobserved"])
+
+
+def test_a_vectoriser_that_is_given_its_words_learns_nothing(checker_for, course, tmp_path):
+    text = f"{IMPORTS}{PRELUDES['notes']}words = set(' '.join(d.note[:60]).lower().split())\n"
+    text += "finish(*split(CountVectorizer(vocabulary=words).fit_transform(d.note), d.label))"
+    result = checker_for(course / "notes.yaml").check(write_notebook(tmp_path / "a.ipynb", text))
+    assert (result.errors, leaks(result), result.score) == ([], [], 10)
 
 
 def test_a_score_against_a_sample_submission_is_no_test(checker_for, course, tmp_path):

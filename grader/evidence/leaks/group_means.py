@@ -1,7 +1,5 @@
 """Recognises a column that holds the target's average by group, with test rows among those."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
@@ -14,6 +12,8 @@ from grader.evidence.lineage.reference import TOLERANCE, DataTable
 MIN_LEVELS = 3
 # Rows that were dropped later, as for their gaps, spoil the means of a few groups.
 MIN_SHARE_OF_LEVELS = 0.8
+# So does the cut at each end of a stretch of time, which among this many levels is no matter.
+CUT_GROUPS, MANY_LEVELS = 2, 12
 # Bounds the time.
 MAX_GROUPINGS = 3
 
@@ -31,32 +31,24 @@ class GroupMeans:
             return None  # A 0/1 column may match the classes of a few rows.
         if is_group_mean(column, np.where(ids >= 0, self._target[ids], np.nan)):
             return "mean"
-        is_whole = (column == column.round()).all()
-        if is_whole and self._has_classes:
+        if (column == column.round()).all() and self._has_classes:
             return None
         low, high = np.nanmin(self._target), np.nanmax(self._target)
         slack = TOLERANCE * max(abs(low), abs(high))
-        # An average lies among its values. This spares most columns the search.
-        is_plain = low - slack <= column.min() and column.max() <= high + slack
-        has_shape = not is_whole and len(np.unique(column)) >= MIN_LEVELS
+        if column.min() < low - slack or column.max() > high + slack:
+            return None  # An average lies among its values. This spares most columns the search.
         for group in groups[:MAX_GROUPINGS].tolist():
-            may_be_bent = has_shape and group in self._data.text
-            distinct = len(self._data.columns[group].distinct)
-            if not (is_plain or may_be_bent) or distinct > len(self._data) / 2:
+            if len(self._data.columns[group].distinct) > len(self._data) / 2:
                 continue
             for how, averages in self._by(group).items():
-                if np.allclose(column, averages[ids], rtol=TOLERANCE, atol=0) or (
-                    may_be_bent and _is_made_from(column, averages[ids])
-                ):
+                if np.allclose(column, averages[ids], rtol=TOLERANCE, atol=0):
                     return how
         return None
 
     def are_fair(self, by_row: Floats, trained: Ints) -> bool:
         """Whether the training rows alone give the medians that a column holds for each row."""
         fair = pd.Series(self._target[trained]).groupby(by_row[trained]).median()
-        return _is_made_from(fair.index.to_numpy(float), fair.to_numpy(float)) or bool(
-            np.allclose(fair.index, fair, rtol=TOLERANCE, atol=0)
-        )
+        return bool(np.allclose(fair.index, fair, rtol=TOLERANCE, atol=0))
 
     def _by(self, group: int) -> dict[str, Floats]:
         if group not in self._averages:
@@ -66,21 +58,13 @@ class GroupMeans:
         return self._averages[group]
 
 
-def _is_made_from(column: Floats, averages: Floats) -> bool:
-    """Whether a column is these averages scaled, logged, or as log odds: a weight of evidence."""
-    curves = (averages, np.log(averages), np.log1p(averages), np.log(averages / (1 - averages)))
-    return any(
-        len(np.unique(curve[np.isfinite(curve)])) >= MIN_LEVELS and affine_between(curve, column)
-        for curve in curves
-    )
-
-
 def is_group_mean(column: Floats, truth: Floats) -> bool:
     """Whether each value of a column is the target's mean over the rows that have that value."""
     levels, which = np.unique(column, return_inverse=True)
     if not 2 <= len(levels) <= len(column) / 2:
         return False
-    return any(each.all() for each in _matches(levels, which, truth))
+    spare = CUT_GROUPS if len(levels) >= MANY_LEVELS else 0
+    return any((~each).sum() <= spare for each in _matches(levels, which, truth))
 
 
 def is_mean_with_test_rows(column: Floats, truth: Floats, is_test: Mask) -> bool:
@@ -89,11 +73,25 @@ def is_mean_with_test_rows(column: Floats, truth: Floats, is_test: Mask) -> bool
     sizes, tested = np.bincount(which), np.bincount(which, is_test)
     shared = (tested > 0) & (tested < sizes)
     enough = max(MIN_LEVELS, MIN_SHARE_OF_LEVELS * shared.sum())
-    return any(each[shared].sum() >= enough for each in _matches(levels, which, truth))
+    found = _matches(levels, which, truth) if shared.sum() >= enough else ()
+    return any(each[shared].sum() >= enough for each in found)
 
 
-def _matches(levels: Floats, which: Ints, truth: Floats) -> Iterator[Mask]:
-    """Which levels are their rows' mean: of the target, and then of its logarithms."""
-    sizes = np.bincount(which)
+def _matches(levels: Floats, which: Ints, truth: Floats) -> list[Mask]:
+    """Which levels are made from their rows' mean, for each way in which they could be."""
+    sizes, centred = np.bincount(which), levels - levels.mean()
+    # Codes, years and dates go in even steps, and so may the shares of a few small groups.
+    may_be_made = np.ptp(np.diff(levels)) > TOLERANCE * np.ptp(levels)
+    found = []
     for values in (truth, np.log(truth), np.log1p(truth)):
-        yield np.isclose(np.bincount(which, values) / sizes, levels, rtol=TOLERANCE)
+        means = np.bincount(which, values) / sizes
+        found.append(np.isclose(means, levels, rtol=TOLERANCE))
+        # Scaled, logged, as a weight of evidence, or drawn towards the mean of all rows.
+        curves = [means, np.log(means), np.log(means / (1 - means))]
+        if means.min() <= levels[0] and levels[-1] <= means.max():
+            curves.append((means - levels) * sizes)
+        for curve in curves if may_be_made else ():
+            is_telling = len(np.unique(curve[np.isfinite(curve)])) >= MIN_LEVELS
+            if is_telling and affine_between(curve, centred):
+                found.append(np.isfinite(curve))
+    return found

@@ -53,6 +53,8 @@ def learner_name(fit: ev.Fit, history: History) -> str | None:
         steps -= kinds.IMPUTERS
     if steps & kinds.TARGET_ENCODERS:
         return kinds.TARGET_ENCODER
+    if fit.estimator.settings.get("vocabulary") is not None:  # It was told its words.
+        steps -= {"CountVectorizer"}
     return next((name for name, classes in kinds.LEARNERS.items() if steps & classes), None)
 
 

@@ -79,6 +79,8 @@ class ModelFeatures:
         if not varied.any():
             return False
         sample, spreads, ranges = sample[:, varied], spreads[varied], ranges[varied]
+        # A rare category's flag hardly varies, and is on the scale of any other flag.
+        spreads[np.isin(sample, (0, 1)).all(axis=0)] = DUMMY_SPREAD
         raw = raw_columns(sample, self.lineage.data)
         comparable = any(size.max() <= COMPARABLE * size.min() for size in (spreads, ranges))
         if "RobustScaler" in self.steps:  # It cannot shrink a column that is mostly one value.

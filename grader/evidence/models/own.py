@@ -20,7 +20,7 @@ from grader.evidence.models.evaluations import (
     TracedEvaluation,
     seen_rows,
 )
-from grader.evidence.models.fitted import FORECASTER, OWN, TracedModel, predict_calls
+from grader.evidence.models.fitted import OWN, TracedModel, predict_calls
 from grader.evidence.models.metric_calls import MAX_RECENT, EvaluationIndex
 from grader.evidence.models.metrics_by_hand import DIGITS_NAMED_ON_LINE, possible_values
 from grader.evidence.models.origins import given_values, is_blend, keeps_order
@@ -97,7 +97,7 @@ def find_own_models(
             found[array] = completed
             continue
         target, rows = candidate.found.target, candidate.found.rows
-        is_trained = not evaluations.all or _completes_a_forecast(run, each)
+        is_trained = not evaluations.all or _family_completed(run, each)
         if not is_trained and _is_baseline(run, each.predicted.labels, rows.ids):
             continue
         labels = target.back(each.predicted.labels) if target.back else each.predicted.labels
@@ -148,10 +148,11 @@ def form_of(run: TracedRun, evaluation: TracedEvaluation) -> str | None:
     family, values = "linear", evaluation.predicted.labels
     if rows is None:
         return None
-    if _completes_a_forecast(run, evaluation):
-        return FORECASTER
+    is_own = evaluation.model.family == OWN
+    if is_own and (completed := _family_completed(run, evaluation)):
+        return completed
     if run.task.has_classes and scores is None:
-        return "logistic" if _applies_coefficients(run, evaluation) else None
+        return "logistic" if is_own and _applies_coefficients(run, evaluation) else None
     if scores is not None:
         family, values = "logistic", np.log(scores[:, 0] / scores[:, 1])
     known = np.isfinite(values) & (rows.ids >= 0)
@@ -161,24 +162,32 @@ def form_of(run: TracedRun, evaluation: TracedEvaluation) -> str | None:
     for k in data.features:
         levels = np.unique(table[:, k]) if k in data.text else ()
         columns += [table[:, k] == level for level in levels[:MAX_LEVELS]] or [table[:, k]]
+    if not is_own:  # A network of one layer, whose features are known.
+        given = run.trace.values(evaluation.event.x.values)
+        columns = list(given[known].T) if len(given) == len(known) else []
     if not columns or known.sum() < len(columns) + MIN_TEST_ROWS:
         return None
     left = residual(values[known], np.column_stack(columns))
     return family if left.std() < EXACT * values[known].std() else None
 
 
-def _completes_a_forecast(run: TracedRun, evaluation: TracedEvaluation) -> bool:
-    """Whether a library has just forecast as many periods of a series that was changed by hand.
+def _family_completed(run: TracedRun, evaluation: TracedEvaluation) -> str | None:
+    """The family that has just predicted as many periods of a series that was changed by hand.
 
     Its season or its differences are then put back. True values, as of last year, are no such work.
     """
-    event, labels = evaluation.event, evaluation.predicted.labels
-    earlier = [each for each in run.trace.events(ev.Forecast) if each.order <= event.order]
-    if not earlier or run.trace.length(earlier[-1].out.values) != len(labels):
-        return False
-    fit = run.history.fits.get(earlier[-1].fit)
-    is_changed = fit is not None and target_rows(run, fit.x) is None
-    return is_changed and DistinctValues.of(run.par.target).share(labels) < 1
+    trace, labels = run.trace, evaluation.predicted.labels
+    made: list[ev.Forecast | ev.Predict] = [*trace.events(ev.Forecast)]
+    made += trace.events(ev.Predict) if run.lineage.series else []
+    earlier = [each for each in made if each.order <= evaluation.event.order]
+    last = max(earlier, key=lambda each: each.order, default=None)
+    if last is None or last.fit is None or trace.length(last.out.values) != len(labels):
+        return None
+    fit = run.history.fits.get(last.fit)
+    if not (fit and fit.y) or target_rows(run, fit.y) is not None:
+        return None
+    are_copies = DistinctValues.of(run.par.target).share(labels) == 1
+    return None if are_copies else kinds.family_of(fit.estimator)
 
 
 def _applies_coefficients(run: TracedRun, evaluation: TracedEvaluation) -> bool:

@@ -10,7 +10,7 @@ from grader.assignment.scores import Ints
 from grader.definitions import ANY, METRICS
 from grader.evidence import events as ev
 from grader.evidence.facts import Evaluation, FittedModel, Leak, Mismatch, Remark, RowSet, TaskFacts
-from grader.evidence.lineage.reference import row_set
+from grader.evidence.lineage.reference import DistinctValues, row_set
 from grader.evidence.models import kinds
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
 from grader.evidence.models.features import raw_columns
@@ -71,10 +71,10 @@ def supervised_facts(
 
 
 def _unexplained(run: TracedRun, models: Sequence[TracedModel]) -> dict[str, int]:
-    """The first cell, by family, with a model of no known fit, or of several periods at once."""
+    """The first cell, by family, with a model of the data that could not be followed."""
     known = {event.order for _, event in predict_calls(run, models)}
-    several = {m.family: m.event.cell for m in reversed(models) if _has_several_steps(run, m)}
-    return several | {
+    lost = {m.family: m.event.cell for m in reversed(models) if _is_off_the_rows(run, m)}
+    return lost | {
         family: event.cell
         for event in reversed(run.trace.events(ev.Predict))
         if event.order not in known and event.estimator
@@ -82,12 +82,15 @@ def _unexplained(run: TracedRun, models: Sequence[TracedModel]) -> dict[str, int
     }
 
 
-def _has_several_steps(run: TracedRun, model: TracedModel) -> bool:
+def _is_off_the_rows(run: TracedRun, model: TracedModel) -> bool:
+    """Whether a model learns a series' own values: several at once, or in an unknown order."""
     series, given = run.lineage.series, model.event.y
     if model.target or not (series and given):
         return False
     values = run.trace.values(given.values)
-    return values.shape[1] > 1 and series.start_of(values[:, 0]) is not None
+    if values.shape[1] > 1:
+        return series.start_of(values[:, 0]) is not None
+    return model.rows is None and DistinctValues.of(series.values).share(values[:, 0]) == 1
 
 
 def _metrics_seen(
@@ -153,7 +156,8 @@ def _fitted_model(
     run: TracedRun, model: TracedModel, evaluations: Evaluations, scorer: Scorer
 ) -> FittedModel:
     fact, own = describe(run, model), evaluations.of(model)
-    form = form_of(run, own[0]) if own and not fact.training_seen else None
+    may_be_any = not fact.training_seen or "NeuralNetwork" in model.event.estimator.classes
+    form = form_of(run, own[-1 if fact.training_seen else 0]) if own and may_be_any else None
     families = [fact.family, *fact.variants, *filter(None, [form]), ANY]
     distinct = _distinct(model, evaluations)
     metrics: set[str] = set()

@@ -24,6 +24,8 @@ SHUFFLED_SHARE = 0.95
 ROUNDED_GAP = 0.01
 # The share of rows in which a label must go with one class to stand for it.
 MIN_CLASS_AGREEMENT = 0.9
+# Beyond this exponent, a power of the target loses its digits.
+MAX_POWER = 3
 
 Curve = Callable[[Floats], Floats]
 
@@ -75,7 +77,7 @@ def regression_target(
         return found
     continuous = len(np.unique(given)) > MAX_BINS
     if continuous and follows(given[:, np.newaxis], true)[0]:
-        return _by_interpolation(true, given)
+        return _by_a_power(true, given) or _by_interpolation(true, given)
     if continuous and every_value.share(given) > SHUFFLED_SHARE:
         return TargetTransform()
     if kept.mean() > EDITED_SHARE:
@@ -95,8 +97,34 @@ def _through(bend: Curve, unbend: Curve, true: Floats, given: Floats) -> TargetT
     )
 
 
+def _by_a_power(true: Floats, given: Floats) -> TargetTransform | None:
+    """Box-Cox or Yeo-Johnson. Their formula holds beyond the values known, as in a forecast."""
+    from scipy.optimize import brentq
+    from scipy.special import boxcox, inv_boxcox
+
+    three = np.argsort(true)[[0, len(true) // 2, -1]]
+
+    def bend(values: Floats) -> float:
+        return float((values[1] - values[0]) / (values[2] - values[0]))
+
+    def through(shift: int) -> TargetTransform | None:
+        points, wanted = true[three] + shift, bend(given[three])
+        try:
+            power = brentq(lambda p: bend(boxcox(points, p)) - wanted, -MAX_POWER, MAX_POWER)
+        except ValueError:  # No power bends these points so.
+            return None
+        return _through(
+            lambda values: boxcox(values + shift, power),
+            lambda values: inv_boxcox(values, power) - shift,
+            true,
+            given,
+        )
+
+    return through(0) or through(1)
+
+
 def _by_interpolation(true: Floats, given: Floats) -> TargetTransform:
-    """Any transform that keeps the order: Box-Cox, quantiles, rounding or a cap."""
+    """Any other transform that keeps the order: quantiles, rounding or a cap."""
     points, firsts = np.unique(true, return_index=True)
     heights = given[firsts]
 
