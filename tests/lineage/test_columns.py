@@ -10,6 +10,7 @@ from grader.evidence.lineage.columns import (
     agreement,
     follows,
     is_varied,
+    sources,
 )
 from grader.evidence.lineage.reference import DistinctValues, ReferenceTable
 from tests.lineage.recording import normal
@@ -58,3 +59,20 @@ def test_a_class_alone_bears_out_a_guess_only_weakly():
     assert agreement(table.values, ids, table) is Agreement.CERTAIN
     assert agreement(np.column_stack([noise, table.values[:, 1]]), ids, table) is Agreement.WEAK
     assert agreement(table.values, np.roll(ids, 1), table) is Agreement.NONE
+
+
+def test_a_column_of_mostly_gaps_bears_out_no_wrong_guess():
+    ids = np.arange(300)
+    sparse = np.where(ids % 15 == 0, ids // 15 % 2, np.nan)
+    pool = np.where(ids % 15 == 7, normal(300) + 9, 0)
+    table = ReferenceTable(np.column_stack([normal(300, seed=1), pool, sparse]))
+    values = table.values[:, :2]
+    assert agreement(values, ids, table) is Agreement.CERTAIN
+    assert agreement(values, np.roll(ids, 1), table) is Agreement.NONE
+
+
+@pytest.mark.parametrize("filled", [0, 1, 2])
+def test_a_column_of_mostly_gaps_is_followed_once_it_is_filled(filled):
+    ids = np.arange(300)
+    sparse = np.where(ids % 15 == 0, ids // 15 % 2, np.nan)[:, None]
+    assert sources(np.nan_to_num(sparse, nan=filled), ids, ReferenceTable(sparse)).all()

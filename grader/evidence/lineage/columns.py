@@ -114,7 +114,12 @@ def sources(values: Floats, ids: Ints, table: ReferenceTable) -> Mask:
     rows = rows[spaced(len(rows), MAX_ROWS)]
     sample, known = np.asfortranarray(values[rows]), np.asfortranarray(table.values[ids[rows]])
     grid = np.column_stack([follows(sample, source) for source in known.T])
-    return np.asarray(grid & is_varied(sample)[:, np.newaxis], dtype=bool)
+    grid &= is_varied(sample)[:, np.newaxis]
+    # A rare flag is one value wherever a source of mostly gaps is known, and so seems to follow it.
+    for k in np.flatnonzero(grid.any(axis=0) & np.isnan(known).any(axis=0)):
+        found, gaps = sample[:, grid[:, k]], np.isnan(known[:, k])
+        grid[grid[:, k], k] = is_varied(found[~gaps]) | (found[gaps] == found[gaps][0]).all(axis=0)
+    return np.asarray(grid, dtype=bool)
 
 
 def _telling(values: Floats, ids: Ints, table: ReferenceTable) -> Mask:
