@@ -106,3 +106,9 @@ def test_columns_whose_products_are_looked_for(column, found):
 def test_whole_numbers_up_to_ten_apart_need_no_scaling(highest, scaled):
     bands = np.column_stack([np.arange(200) % (highest + 1), np.arange(200) < 5]).astype(float)
     assert features(bands, data=np.column_stack([bands, WIDE])).are_scaled() == scaled
+
+
+def test_whole_numbers_that_are_seldom_over_ten_need_no_scaling():
+    rows = np.arange(200)
+    bands = np.column_stack([np.where(rows < 3, 12, rows % 7), rows < 5]).astype(float)
+    assert features(bands, data=np.column_stack([bands, WIDE])).are_scaled()

@@ -89,7 +89,8 @@ class ModelFeatures:
             # PCA or powers after a scaler spread the scales again. Only a column left out counts.
             typical = np.median(spreads[~raw]) if not raw.all() else spreads.min()
             return comparable or not (spreads[raw] > LEFT_OUT * max(typical, DUMMY_SPREAD)).any()
-        if (sample == sample.round()).all() and ranges.max() <= MAX_BANDS:
+        is_narrow = ranges.max() <= MAX_BANDS or spreads.max() <= MAX_SCALED_SPREAD
+        if is_narrow and (sample == sample.round()).all():
             return True  # Bands and flags, whose numbers the data may hold by chance.
         unchanged = raw.all() or (spreads[raw] > MAX_SCALED_SPREAD).any()
         return comparable and (not unchanged or _has_one_scale(self.lineage.data))
