@@ -73,7 +73,7 @@ def _unobserved_flag(criterion: Criterion, facts: Facts) -> Flag | None:
     unknown = [model for model in facts.evaluated("own") if not model.form]
     if family in facts.unexplained and not facts.evaluated(family):
         cell, name = facts.unexplained[family], a(FAMILIES.label(family))
-        message = f"Cell {cell} uses {name} whose training could not be followed"
+        message = f"Cell {cell} uses {name} that could not be followed"
     elif cell := _taken_apart(family, facts):
         name = a(FAMILIES.label(family))
         message = f"Cell {cell} may test {name} by its members or its out-of-bag rows"

@@ -47,6 +47,8 @@ class Estimator(BaseModel, frozen=True):
     steps: list[Word]
     """Those of everything that the data passes through."""
     settings: dict[Word, HyperparameterValue]
+    held: "Estimator | None" = None
+    """The model inside a selector that can also predict with it."""
 
 
 class Inner(BaseModel, frozen=True):

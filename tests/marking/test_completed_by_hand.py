@@ -217,3 +217,30 @@ def test_a_network_of_one_layer_is_a_linear_regression(mark, hidden, status):
         print(r2_score(d, net(b).detach()))
     """)
     assert standing(result, "model-linear") == status
+
+
+@pytest.mark.parametrize(
+    ("use", "status"),
+    [
+        ("print(RFE(make(), n_features_to_select=6).fit(a, c).score(b, d))", "passed"),
+        ("print(r2_score(d, RFECV(make()).fit(a, c).predict(b)))", "passed"),
+        ("print(cross_val_score(RFE(make(), n_features_to_select=6), X, y))", "passed"),
+        ("print(RFE(make()).fit(a, c).transform(b))", "failed"),
+    ],
+)
+def test_a_selector_that_predicts_stands_for_its_model(mark, use, status):
+    result = mark(f"from sklearn.feature_selection import RFE, RFECV\n{SPLIT}{use}")
+    assert standing(result, "model-linear") == status
+    assert (leaks(result), result.flags) == ([], [])
+
+
+def test_a_threshold_may_be_known_only_from_the_output(mark):
+    result = mark(
+        f"X = X.iloc[:, :2]\n{SPLIT}p = make().fit(a, c).predict_proba(b)[:, 1]\n"
+        "def report(cut):\n"
+        "    print(f'Threshold {cut:.2f}')\n"
+        "    print('recall', (p[d == 1] >= cut).mean())\n"
+        "report(17 / 20)",
+        "cancer",
+    )
+    assert result.observed.metrics == ["recall"]

@@ -456,6 +456,11 @@ COMPOSED = {
         "p = make().fit(a[:745], b[:745]).predict(a[745:]) * 0",
         None,
     ),
+    "medians of twenty days": (
+        "a, b = windows(d.heat.groupby(d.index // 20).median().values)\n"
+        "p = make().fit(a[:25], b[:25]).predict(a[25:]).repeat(5) * 0",
+        None,
+    ),
     "last year's values beside it": (f"{ADJUSTED}p = d.heat[385:435]", None),
     "several steps at once": (
         "steps = np.lib.stride_tricks.sliding_window_view(d.heat, 9)\n"

@@ -50,7 +50,10 @@ def find_models(run: TracedRun) -> tuple[TracedModel, ...]:
     events: list[ev.Fit | ev.CrossValidation] = [*run.trace.events(ev.Fit)]
     events += run.trace.events(ev.CrossValidation)
     every_value, models = DistinctValues.of(run.par.target), []
+    asked = {call.fit for call in run.trace.events(ev.Predict)}
     for event in sorted(events, key=lambda event: event.order):
+        if isinstance(event, ev.CrossValidation) or event.id in asked:
+            event = _as_its_model(event)
         family = kinds.family_of(event.estimator)
         if family is None:
             continue
@@ -66,6 +69,12 @@ def find_models(run: TracedRun) -> tuple[TracedModel, ...]:
             inner = regression_target(given, run.trace.column(event.inner.y.values), every_value)
         models.append(TracedModel(event, family, rows, target, inner))
     return tuple(_as_derived(run, model) or model for model in models)
+
+
+def _as_its_model(event: ev.Fit | ev.CrossValidation) -> ev.Fit | ev.CrossValidation:
+    """A selector that is asked to predict, as RFE can be, stands for the model that it holds."""
+    held = event.estimator.held
+    return event.model_copy(update={"estimator": held, "specification": None}) if held else event
 
 
 def _as_derived(run: TracedRun, model: TracedModel) -> TracedModel | None:

@@ -48,6 +48,7 @@ _CHOOSES = re.compile(r"[<>]|thr|cut|^\s*for\b", re.IGNORECASE)
 _NAMES = re.compile(r"(?<![a-z.])(?!np\b|float|array|tensor|e[-+]\d)[a-z]", re.IGNORECASE)
 _FRACTION = re.compile(r"(?<![\w.])0?\.\d{1,9}")
 _THRESHOLD = re.compile(r"thr|cut|tau|(^|_)t$", re.IGNORECASE)
+_SHOWN_THRESHOLD = re.compile(r"(?:threshold|cut-?off)[^\d\n]{0,20}(0\.\d{1,9})", re.IGNORECASE)
 # Two ratios that are this close look alike at three digits.
 SAME_RATIO = 1e-3
 # The one metric that is a table of counts, and not a number.
@@ -134,7 +135,9 @@ def _at_chosen_thresholds(run: TracedRun, each: TracedEvaluation) -> Iterator[Tr
         for name, value in variables.numbers.items()
         if _THRESHOLD.search(name) or value in scores
     ]
-    thresholds = [value for value in dict.fromkeys([*named, *typed[::-1]]) if 0 < value < 1]
+    printed = [float(n) for out in run.text.output.values() for n in _SHOWN_THRESHOLD.findall(out)]
+    candidates = dict.fromkeys([*named, *typed[::-1], *printed[::-1]])
+    thresholds = [value for value in candidates if 0 < value < 1]
     if target and target.back:
         second = int(target.back(np.array(each.event.classes))[-1])
         for threshold in thresholds[:MAX_THRESHOLDS]:

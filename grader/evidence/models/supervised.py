@@ -10,6 +10,7 @@ from grader.assignment.scores import Ints
 from grader.definitions import ANY, METRICS
 from grader.evidence import events as ev
 from grader.evidence.facts import Evaluation, FittedModel, Leak, Mismatch, Remark, RowSet, TaskFacts
+from grader.evidence.lineage.columns import sources
 from grader.evidence.lineage.reference import DistinctValues, row_set
 from grader.evidence.models import kinds
 from grader.evidence.models.evaluations import Evaluations, TracedEvaluation
@@ -60,7 +61,7 @@ def supervised_facts(
     return TaskFacts(
         models=[fact for model, fact in facts.items() if model.rows or model.target],
         other_data=[fact for model, fact in facts.items() if not (model.rows or model.target)],
-        unexplained=_unexplained(run, models),
+        unexplained=_unexplained(run, models, evaluations),
         leaks=leaks,
         remarks=remarks,
         metrics={name: cell for cell, name in reversed(shown)},
@@ -70,10 +71,22 @@ def supervised_facts(
     )
 
 
-def _unexplained(run: TracedRun, models: Sequence[TracedModel]) -> dict[str, int]:
+def _unexplained(
+    run: TracedRun, models: Sequence[TracedModel], evaluations: Evaluations
+) -> dict[str, int]:
     """The first cell, by family, with a model of the data that could not be followed."""
-    known = {event.order for _, event in predict_calls(run, models)}
-    lost = {m.family: m.event.cell for m in reversed(models) if _is_off_the_rows(run, m)}
+    calls = list(predict_calls(run, models))
+    known = {event.order for _, event in calls}
+    used = {model.event.order for model, _ in calls}
+    forecast = {event.fit for event in run.trace.events(ev.Forecast)}
+    lost = {
+        model.family: event.cell
+        for model in reversed(models)
+        if isinstance(event := model.event, ev.CrossValidation)
+        or event.order in used
+        or event.id in forecast
+        if not evaluations.of(model) and _may_be_of_the_target(run, model)
+    }
     return lost | {
         family: event.cell
         for event in reversed(run.trace.events(ev.Predict))
@@ -82,15 +95,20 @@ def _unexplained(run: TracedRun, models: Sequence[TracedModel]) -> dict[str, int
     }
 
 
-def _is_off_the_rows(run: TracedRun, model: TracedModel) -> bool:
-    """Whether a model learns a series' own values: several at once, or in an unknown order."""
-    series, given = run.lineage.series, model.event.y
-    if model.target or not (series and given):
+def _may_be_of_the_target(run: TracedRun, model: TracedModel) -> bool:
+    """Whether a model that was not matched to the target may predict it in some other form."""
+    given = model.event.y
+    if (
+        not (given and run.task.has_numeric_target)
+        or kinds.task_of(model.event.estimator) != run.task
+    ):
         return False
-    values = run.trace.values(given.values)
-    if values.shape[1] > 1:
-        return series.start_of(values[:, 0]) is not None
-    return model.rows is None and DistinctValues.of(series.values).share(values[:, 0]) == 1
+    if run.lineage.series:
+        return model.rows is None or model.target is None
+    values = run.trace.values(given.values)[:, :1]
+    if model.rows is None:
+        return DistinctValues.of(run.par.target).share(values[:, 0]) == 1
+    return not (model.target or sources(values, model.rows.ids, run.lineage.data).any())
 
 
 def _metrics_seen(

@@ -72,11 +72,12 @@ def parts(estimator: Any) -> list[Any]:
 
 def describe(estimator: Any) -> dict[str, Any]:
     core = chain(estimator)[-1]
-    return {
-        "classes": ancestry(core),
-        "steps": sorted({kind for part in parts(estimator) for kind in ancestry(part)}),
-        "settings": settings(core),
-    }
+    steps = sorted({kind for part in parts(estimator) for kind in ancestry(part)})
+    found: dict[str, Any] = {"classes": ancestry(core), "steps": steps, "settings": settings(core)}
+    if "RFE" in found["classes"]:
+        held = describe(core.estimator)
+        found["held"] = {**held, "steps": sorted({*steps, *held["steps"]})}
+    return found
 
 
 def settings(estimator: Any) -> dict[str, Any]:
