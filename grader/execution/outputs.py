@@ -51,12 +51,12 @@ class Outputs:
             self._cells[cell].clear()
 
     def _print(self, cell: int, name: str, text: str) -> None:
-        if not self._take("text", text):
-            self._leave_out(cell)
-            return
         outputs = self._cells[cell]
         # Printing arrives in pieces that depend on timing. Joined, it is the same on every run.
-        if outputs and outputs[-1].get("name") == name and cell not in self._clear_next:
+        joins = outputs and outputs[-1].get("name") == name and cell not in self._clear_next
+        if not self._take("text", text, overhead=0 if joins else OVERHEAD):
+            self._leave_out(cell)
+        elif joins:
             outputs[-1]["text"] += text
         else:
             self._append(cell, {"output_type": "stream", "name": name, "text": text})
@@ -105,8 +105,8 @@ class Outputs:
             self._cells[cell].clear()
         self._cells[cell].append(output)
 
-    def _take(self, budget: str, text: str) -> bool:
-        size = len(text) + OVERHEAD
+    def _take(self, budget: str, text: str, overhead: int = OVERHEAD) -> bool:
+        size = len(text) + overhead
         if size > self._room[budget]:
             return False
         self._room[budget] -= size

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 import os
-from typing import Any
+from typing import Any, ClassVar
 
 from ipykernel.iostream import OutStream
 from jupyter_client.session import Session
@@ -23,6 +23,7 @@ class BoundedStream(OutStream):
     _room = END_CHARS
     _tail = ""
     _skipped = 0
+    _last_written: ClassVar[OutStream | None] = None
 
     def write(self, string: str) -> int:
         if not isinstance(string, str):
@@ -56,6 +57,10 @@ class BoundedStream(OutStream):
         """The kernel needs its streams, whatever the notebook does."""
 
     def _send(self, text: str) -> None:
+        # Each stream has its own timer, which would decide their order.
+        last, BoundedStream._last_written = BoundedStream._last_written, self
+        if last is not None and last is not self:
+            last.flush()
         super().write(text.encode(errors="replace").decode())
 
 

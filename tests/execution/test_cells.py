@@ -133,6 +133,16 @@ def test_a_warning_is_no_error(execute):
     assert "careful" in run.cells[0].outputs[0]["text"]
 
 
+def test_printing_and_logs_keep_the_order_in_which_they_were_written(execute):
+    run = execute("import logging; print('a'); logging.error('b'); print('c'); logging.error('d')")
+    assert [output["text"][-2] for output in run.cells[0].outputs] == list("abcd")
+
+
+def test_many_flushed_dots_leave_room_for_a_conclusion(execute):
+    dots = "for _ in range(10_500): print('.', end='', flush=True)"
+    assert printed(execute([dots, dots, "print('The forest is best.')"])).endswith("is best.")
+
+
 def test_figures_stay_inline_whatever_backend_is_asked_for(execute):
     run = execute("""
         import matplotlib
