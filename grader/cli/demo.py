@@ -1,5 +1,6 @@
 """`grader demo`: a small sample class."""
 
+import sys
 from pathlib import Path
 
 from grader.cli import arguments
@@ -22,7 +23,8 @@ def demo(out: arguments.Out = Path("grader-demo")) -> None:
             _PACKAGE / "demo",
             builtin_course() / "rubrics" / "insurance.yaml",
             out,
-            Options(data="practice"),
+            # With a Python named, the sample that fails is not retried on downloaded libraries.
+            Options(data="practice", python=sys.executable),
             progress=progress,
         )
     show_class(graded)

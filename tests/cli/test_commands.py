@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from grader.cli.main import main
+from grader.environments.installing import Installer, Unavailable
 from tests.grading.course import CAREFUL, CARELESS, Course, gradebook, grader, sandbox_flags
 
 
@@ -139,6 +140,20 @@ def test_the_demo_shows_different_mistakes_on_practice_data(tmp_path, call, monk
     assert all(0 < float(row["score"]) < 100 for row in rows)
     for path in folder.glob("students/*/result.json"):
         assert json.loads(path.read_bytes())["practice_data"]
+
+
+def test_the_demo_asks_for_no_other_libraries(tmp_path, call, monkeypatch):
+    asked = []
+
+    def offline(_, libraries):
+        asked.append(libraries)
+        raise Unavailable("There is no network.")
+
+    monkeypatch.delenv("GRADER_NO_INSTALLS")
+    monkeypatch.setattr(Installer, "environment", offline)
+    status, out, _ = call("demo", "-o", tmp_path / "marks")
+    assert (status, asked) == (0, [])
+    assert "sample-cell-that-fails: 87" in out
 
 
 def test_list_shows_this_folders_assignments_and_the_built_in_ones(course, call, monkeypatch):
